@@ -7,7 +7,7 @@ ARFLAGS = cr
 
 # What libncprof.a needs. Only ncprof-fetch links a network library.
 LIBRARY_LIBS = $(LIBIBERTY_LIBS) $(LIBDW_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) $(LZ4_LIBS) \
-	$(JANSSON_LIBS) $(EXPAT_LIBS) $(PCRE2_LIBS) $(PROTOBUF_LIBS) $(ZLIB_LIBS)
+	$(EXPAT_LIBS) $(PCRE2_LIBS) $(PROTOBUF_LIBS) $(ZLIB_LIBS)
 ncprof_LDADD = libncprof.a $(LIBRARY_LIBS) $(CURSES_LIBS)
 
 bin_PROGRAMS = ncprof
@@ -27,58 +27,57 @@ ncprof_SOURCES = \
 	src/cli/options.c \
 	src/ui/about.c \
 	src/ui/actions.c \
-	src/ui/bookmark.c \
 	src/ui/browser.c \
 	src/ui/command.c \
 	src/ui/complete.c \
-	src/ui/explain.c \
+	src/ui/find.c \
 	src/ui/frame.c \
 	src/ui/header.c \
 	src/ui/list.c \
-	src/ui/measure.c \
 	src/ui/navigate.c \
 	src/ui/neighbours.c \
-	src/ui/page.c \
-	src/ui/pane_callers.c \
-	src/ui/pane_chooser.c \
-	src/ui/pane_flame.c \
-	src/ui/pane_flat.c \
-	src/ui/pane_labels.c \
-	src/ui/pane_source.c \
-	src/ui/pane_stacks.c \
-	src/ui/pane_tree.c \
-	src/ui/panes.c \
+	src/ui/panes/callers.c \
+	src/ui/panes/chooser.c \
+	src/ui/panes/flame.c \
+	src/ui/panes/flat.c \
+	src/ui/panes/labels.c \
+	src/ui/panes/page.c \
+	src/ui/panes/source.c \
+	src/ui/panes/stacks.c \
+	src/ui/panes/tree.c \
 	src/ui/prompt.c \
 	src/ui/run.c \
 	src/ui/screen.c \
 	src/ui/search.c \
+	src/ui/selection.c \
+	src/ui/session.c \
 	src/ui/share.c \
 	src/ui/steps.c \
 	src/ui/table.c \
-	src/ui/terminal.c
+	src/ui/terminal.c \
+	src/ui/undo.c \
+	src/ui/wrap.c
 
 libncprof_a_SOURCES = \
 	src/analysis/edges.c \
 	src/analysis/filter.c \
 	src/analysis/flat.c \
+	src/analysis/graph_rows.c \
 	src/analysis/groups.c \
 	src/analysis/label_table.c \
 	src/analysis/lines.c \
 	src/analysis/match.c \
 	src/analysis/match_labels.c \
 	src/analysis/rows.c \
-	src/analysis/stacks.c \
 	src/analysis/step.c \
 	src/analysis/summary.c \
+	src/analysis/traces.c \
 	src/analysis/tree.c \
-	src/analysis/tree_align.c \
+	src/analysis/tree_members.c \
 	src/analysis/tree_paths.c \
 	src/analysis/view.c \
-	src/analysis/waiting.c \
-	src/analysis/waiting_samples.c \
 	src/base/alloc.c \
 	src/base/arena.c \
-	src/base/csv.c \
 	src/base/date.c \
 	src/base/encoding.c \
 	src/base/error.c \
@@ -96,90 +95,95 @@ libncprof_a_SOURCES = \
 	src/base/text.c \
 	src/base/units.c \
 	src/base/vec.c \
-	src/load/apple/call_graph.c \
-	src/load/apple/frames.c \
-	src/load/apple/header.c \
-	src/load/apple/instruments.c \
-	src/load/apple/leaves.c \
-	src/load/apple/paste.c \
-	src/load/apple/sample.c \
-	src/load/apple/spindump.c \
-	src/load/callgrind/callgrind.c \
-	src/load/callgrind/graph.c \
-	src/load/codec/gzip.c \
-	src/load/codec/lz4.c \
-	src/load/codec/utf16.c \
-	src/load/codec/zstd.c \
-	src/load/drop_frames.c \
-	src/load/folded/folded.c \
-	src/load/folded/syntax.c \
-	src/load/foreign.c \
-	src/load/formats.c \
-	src/load/gprof/gmon.c \
-	src/load/gprof/gmon_layouts.c \
-	src/load/gprof/gmon_program.c \
-	src/load/gprof/metrics.c \
-	src/load/gprof/report.c \
-	src/load/gprof/report_graph.c \
-	src/load/gprof/row.c \
-	src/load/input.c \
-	src/load/jfr/events.c \
-	src/load/jfr/jfr.c \
-	src/load/jfr/metadata.c \
-	src/load/jfr/stacks.c \
-	src/load/jfr/values.c \
-	src/load/json/calls.c \
-	src/load/json/reader.c \
-	src/load/json/speedscope.c \
-	src/load/json/v8.c \
-	src/load/json/v8_cpu.c \
-	src/load/legacy/binary_cpu.c \
-	src/load/legacy/contention.c \
-	src/load/legacy/counts.c \
-	src/load/legacy/dropped.c \
-	src/load/legacy/go_syntax.c \
-	src/load/legacy/go_traceback.c \
-	src/load/legacy/heap.c \
-	src/load/legacy/memory_map.c \
-	src/load/legacy/records.c \
-	src/load/legacy/text.c \
-	src/load/legacy/threadz.c \
-	src/load/load.c \
-	src/load/outline.c \
-	src/load/perf/data.c \
-	src/load/perf/events.c \
-	src/load/perf/probe.c \
-	src/load/perf/script.c \
-	src/load/perf/stack.c \
-	src/load/perf/syntax.c \
-	src/load/plain.c \
-	src/load/pprof/metrics.c \
-	src/load/pprof/pprof.c \
-	src/load/pprof/records.c \
-	src/load/pprof/resolve.c \
-	src/load/pprof/samples.c \
-	src/load/read_ahead.c \
-	src/load/sources/batch.c \
-	src/load/sources/catalog.c \
-	src/load/sources/cloud.c \
-	src/load/sources/describe.c \
-	src/load/sources/gather.c \
-	src/load/sources/labels.c \
-	src/load/sources/open.c \
-	src/load/sources/select.c \
-	src/load/sources/sniff.c \
-	src/load/sources/url.c \
-	src/load/stream.c \
-	src/load/symbol_file.c \
-	src/load/yourkit/cells.c \
-	src/load/yourkit/table.c \
-	src/load/yourkit/view.c \
-	src/load/yourkit/xml.c \
-	src/load/yourkit/yourkit.c \
+	src/export/export.c \
+	src/export/folded.c \
+	src/export/pprof/additions.c \
+	src/export/pprof/code.c \
+	src/export/pprof/gzip.c \
+	src/export/pprof/pprof.c \
+	src/export/pprof/samples.c \
+	src/export/pprof/whole.c \
+	src/export/speedscope.c \
+	src/formats/apple/call_graph.c \
+	src/formats/apple/frames.c \
+	src/formats/apple/header.c \
+	src/formats/apple/instruments.c \
+	src/formats/apple/leaves.c \
+	src/formats/apple/paste.c \
+	src/formats/apple/sample.c \
+	src/formats/apple/spindump.c \
+	src/formats/callgrind/callgrind.c \
+	src/formats/callgrind/graph.c \
+	src/formats/folded/folded.c \
+	src/formats/folded/syntax.c \
+	src/formats/foreign.c \
+	src/formats/formats.c \
+	src/formats/gprof/gmon.c \
+	src/formats/gprof/gmon_layouts.c \
+	src/formats/gprof/gmon_program.c \
+	src/formats/gprof/metrics.c \
+	src/formats/gprof/report.c \
+	src/formats/gprof/report_graph.c \
+	src/formats/gprof/row.c \
+	src/formats/jfr/events.c \
+	src/formats/jfr/jfr.c \
+	src/formats/jfr/metadata.c \
+	src/formats/jfr/stacks.c \
+	src/formats/jfr/values.c \
+	src/formats/json/document.c \
+	src/formats/json/speedscope.c \
+	src/formats/json/v8.c \
+	src/formats/json/v8_cpu.c \
+	src/formats/legacy/binary_cpu.c \
+	src/formats/legacy/contention.c \
+	src/formats/legacy/counts.c \
+	src/formats/legacy/dropped.c \
+	src/formats/legacy/go_syntax.c \
+	src/formats/legacy/go_traceback.c \
+	src/formats/legacy/heap.c \
+	src/formats/legacy/memory_map.c \
+	src/formats/legacy/records.c \
+	src/formats/legacy/text.c \
+	src/formats/legacy/threadz.c \
+	src/formats/load.c \
+	src/formats/outline.c \
+	src/formats/perf/data.c \
+	src/formats/perf/events.c \
+	src/formats/perf/probe.c \
+	src/formats/perf/script.c \
+	src/formats/perf/stack.c \
+	src/formats/perf/syntax.c \
+	src/formats/pprof/additions.c \
+	src/formats/pprof/metrics.c \
+	src/formats/pprof/pprof.c \
+	src/formats/pprof/records.c \
+	src/formats/pprof/resolve.c \
+	src/formats/pprof/samples.c \
+	src/formats/yourkit/cells.c \
+	src/formats/yourkit/table.c \
+	src/formats/yourkit/view.c \
+	src/formats/yourkit/xml.c \
+	src/formats/yourkit/yourkit.c \
+	src/io/clean.c \
+	src/io/codec/gzip.c \
+	src/io/codec/lz4.c \
+	src/io/codec/utf16.c \
+	src/io/codec/zstd.c \
+	src/io/csv.c \
+	src/io/input.c \
+	src/io/json.c \
+	src/io/read_ahead.c \
+	src/io/stream.c \
 	src/model/builder.c \
 	src/model/builder_code.c \
-	src/model/builder_samples.c \
-	src/model/cycles.c \
+	src/model/builder_figures.c \
+	src/model/call_tree.c \
+	src/model/complete.c \
+	src/model/estimate/cycles.c \
+	src/model/estimate/propagate.c \
+	src/model/estimate/routes.c \
+	src/model/estimate/spread.c \
+	src/model/events.c \
 	src/model/labels.c \
 	src/model/merge/code.c \
 	src/model/merge/facts.c \
@@ -187,32 +191,40 @@ libncprof_a_SOURCES = \
 	src/model/merge/merge.c \
 	src/model/merge/metrics.c \
 	src/model/merge/samples.c \
+	src/model/metric.c \
 	src/model/profile.c \
-	src/model/propagate.c \
-	src/model/routes.c \
-	src/model/spread.c \
-	src/report/columns.c \
-	src/report/export.c \
-	src/report/export_folded.c \
-	src/report/export_gzip.c \
-	src/report/export_pprof.c \
-	src/report/export_pprof_code.c \
-	src/report/export_pprof_samples.c \
-	src/report/export_speedscope.c \
-	src/report/export_stacks.c \
-	src/report/export_whole.c \
-	src/report/facts.c \
+	src/model/samples.c \
+	src/model/stacks.c \
+	src/model/states.c \
+	src/present/columns.c \
+	src/present/explain.c \
+	src/present/facts.c \
+	src/present/output.c \
+	src/present/settings.c \
+	src/present/source.c \
 	src/report/info.c \
+	src/report/labels.c \
 	src/report/list.c \
-	src/report/output.c \
+	src/report/peek.c \
 	src/report/printer.c \
-	src/report/settings.c \
-	src/report/source.c \
+	src/report/text.c \
 	src/report/top.c \
 	src/report/traces.c \
-	src/report/tree_report.c \
+	src/report/tree.c \
+	src/report/tsv.c \
+	src/sources/batch.c \
+	src/sources/catalog.c \
+	src/sources/cloud.c \
+	src/sources/describe.c \
+	src/sources/gather.c \
+	src/sources/open.c \
+	src/sources/select.c \
+	src/sources/sniff.c \
+	src/sources/symbol_file.c \
+	src/sources/url.c \
 	src/symbols/debug_info.c \
 	src/symbols/demangle.c \
+	src/symbols/drop_frames.c \
 	src/symbols/program.c \
 	src/symbols/resolve.c \
 	src/symbols/scopes.c \
@@ -225,21 +237,20 @@ noinst_HEADERS = \
 	include/ncprof/analysis/edges.h \
 	include/ncprof/analysis/filter.h \
 	include/ncprof/analysis/flat.h \
+	include/ncprof/analysis/graph_rows.h \
 	include/ncprof/analysis/groups.h \
 	include/ncprof/analysis/label_table.h \
 	include/ncprof/analysis/lines.h \
 	include/ncprof/analysis/match.h \
 	include/ncprof/analysis/rows.h \
-	include/ncprof/analysis/stacks.h \
 	include/ncprof/analysis/step.h \
 	include/ncprof/analysis/summary.h \
+	include/ncprof/analysis/traces.h \
 	include/ncprof/analysis/tree.h \
 	include/ncprof/analysis/tree_paths.h \
 	include/ncprof/analysis/view.h \
-	include/ncprof/analysis/waiting.h \
 	include/ncprof/base/alloc.h \
 	include/ncprof/base/arena.h \
-	include/ncprof/base/csv.h \
 	include/ncprof/base/date.h \
 	include/ncprof/base/encoding.h \
 	include/ncprof/base/error.h \
@@ -259,55 +270,69 @@ noinst_HEADERS = \
 	include/ncprof/base/units.h \
 	include/ncprof/base/vec.h \
 	include/ncprof/cli/options.h \
-	include/ncprof/load/catalog.h \
-	include/ncprof/load/codec.h \
-	include/ncprof/load/drop_frames.h \
-	include/ncprof/load/foreign.h \
-	include/ncprof/load/format.h \
-	include/ncprof/load/input.h \
-	include/ncprof/load/load.h \
-	include/ncprof/load/outline.h \
-	include/ncprof/load/plain.h \
-	include/ncprof/load/read_ahead.h \
-	include/ncprof/load/sources.h \
-	include/ncprof/load/stream.h \
-	include/ncprof/load/symbol_file.h \
-	include/ncprof/load/tree_work.h \
-	include/ncprof/load/yourkit.h \
+	include/ncprof/export/export.h \
+	include/ncprof/formats/exported.h \
+	include/ncprof/formats/foreign.h \
+	include/ncprof/formats/format.h \
+	include/ncprof/formats/load.h \
+	include/ncprof/formats/outline.h \
+	include/ncprof/formats/yourkit.h \
+	include/ncprof/io/clean.h \
+	include/ncprof/io/codec.h \
+	include/ncprof/io/csv.h \
+	include/ncprof/io/input.h \
+	include/ncprof/io/json.h \
+	include/ncprof/io/read_ahead.h \
+	include/ncprof/io/stream.h \
+	include/ncprof/io/wire.h \
 	include/ncprof/model/builder.h \
-	include/ncprof/model/cycles.h \
+	include/ncprof/model/call_tree.h \
+	include/ncprof/model/draft.h \
+	include/ncprof/model/estimate/cycles.h \
+	include/ncprof/model/estimate/propagate.h \
+	include/ncprof/model/estimate/routes.h \
+	include/ncprof/model/estimate/spread.h \
+	include/ncprof/model/events.h \
 	include/ncprof/model/labels.h \
 	include/ncprof/model/merge.h \
+	include/ncprof/model/metric.h \
 	include/ncprof/model/profile.h \
-	include/ncprof/model/propagate.h \
-	include/ncprof/model/routes.h \
-	include/ncprof/model/spread.h \
-	include/ncprof/report/columns.h \
-	include/ncprof/report/export.h \
-	include/ncprof/report/facts.h \
-	include/ncprof/report/output.h \
+	include/ncprof/model/samples.h \
+	include/ncprof/model/stacks.h \
+	include/ncprof/model/states.h \
+	include/ncprof/present/columns.h \
+	include/ncprof/present/explain.h \
+	include/ncprof/present/facts.h \
+	include/ncprof/present/output.h \
+	include/ncprof/present/settings.h \
+	include/ncprof/present/source.h \
 	include/ncprof/report/report.h \
-	include/ncprof/report/settings.h \
-	include/ncprof/report/source.h \
+	include/ncprof/sources/catalog.h \
+	include/ncprof/sources/sources.h \
+	include/ncprof/sources/symbol_file.h \
+	include/ncprof/symbols/drop_frames.h \
 	include/ncprof/symbols/names.h \
 	include/ncprof/symbols/symbols.h \
 	include/ncprof/symbols/table.h \
 	include/ncprof/ui/actions.h \
-	include/ncprof/ui/bookmark.h \
 	include/ncprof/ui/browser.h \
 	include/ncprof/ui/frame.h \
 	include/ncprof/ui/header.h \
 	include/ncprof/ui/list.h \
-	include/ncprof/ui/measure.h \
 	include/ncprof/ui/neighbours.h \
-	include/ncprof/ui/page.h \
 	include/ncprof/ui/pane.h \
 	include/ncprof/ui/prompt.h \
 	include/ncprof/ui/run.h \
 	include/ncprof/ui/screen.h \
 	include/ncprof/ui/search.h \
+	include/ncprof/ui/selection.h \
+	include/ncprof/ui/session.h \
 	include/ncprof/ui/table.h \
 	include/ncprof/ui/terminal.h \
+	include/ncprof/ui/wrap.h \
+	src/analysis/tree_members.h \
+	src/export/exporters.h \
+	src/export/pprof/pprof.h \
 	src/fetch/commands.h \
 	src/fetch/entry.h \
 	src/fetch/folder.h \
@@ -316,40 +341,36 @@ noinst_HEADERS = \
 	src/fetch/messages.h \
 	src/fetch/token.h \
 	src/fetch/trust.h \
-	src/load/apple/call_graph.h \
-	src/load/apple/frames.h \
-	src/load/apple/header.h \
-	src/load/apple/leaves.h \
-	src/load/apple/paste.h \
-	src/load/callgrind/costs.h \
-	src/load/folded/folded.h \
-	src/load/gprof/gmon.h \
-	src/load/gprof/metrics.h \
-	src/load/gprof/report.h \
-	src/load/gprof/row.h \
-	src/load/jfr/jfr.h \
-	src/load/json/calls.h \
-	src/load/json/reader.h \
-	src/load/json/v8.h \
-	src/load/legacy/go_syntax.h \
-	src/load/legacy/legacy.h \
-	src/load/perf/perf.h \
-	src/load/pprof/pprof.h \
-	src/load/pprof/wire.h \
-	src/load/sources/private.h \
-	src/load/yourkit/view.h \
+	src/formats/apple/call_graph.h \
+	src/formats/apple/frames.h \
+	src/formats/apple/header.h \
+	src/formats/apple/leaves.h \
+	src/formats/apple/paste.h \
+	src/formats/callgrind/costs.h \
+	src/formats/folded/folded.h \
+	src/formats/gprof/gmon.h \
+	src/formats/gprof/metrics.h \
+	src/formats/gprof/report.h \
+	src/formats/gprof/row.h \
+	src/formats/jfr/jfr.h \
+	src/formats/json/document.h \
+	src/formats/json/v8.h \
+	src/formats/legacy/go_syntax.h \
+	src/formats/legacy/legacy.h \
+	src/formats/perf/perf.h \
+	src/formats/pprof/pprof.h \
+	src/formats/yourkit/view.h \
 	src/model/merge/private.h \
-	src/report/export_pprof.h \
-	src/report/exporters.h \
 	src/report/printer.h \
+	src/sources/private.h \
 	src/symbols/debug_info.h \
 	src/symbols/files.h \
 	src/symbols/program.h \
 	src/symbols/spelling.h \
 	tests/fuzz/harness.h \
-	tests/unit/ledger.h \
-	tests/unit/sketch.h \
-	tests/unit/trial.h \
+	tests/unit/fixture.h \
+	tests/unit/oracle.h \
+	tests/unit/random_case.h \
 	tests/unit/unit.h
 
 if BUILD_FETCH
@@ -376,12 +397,12 @@ check_LIBRARIES = tests/libsupport.a
 LDADD = tests/libsupport.a libncprof.a tests/libsupport.a $(LIBRARY_LIBS) $(CURSES_LIBS) $(CMOCKA_LIBS)
 
 tests_libsupport_a_SOURCES = \
-	tests/unit/ledger.c \
-	tests/unit/ledger_read.c \
-	tests/unit/sketch.c \
+	tests/unit/oracle.c \
+	tests/unit/oracle_read.c \
+	tests/unit/fixture.c \
 	tests/unit/support.c \
-	tests/unit/trial.c \
-	tests/unit/trial_steps.c
+	tests/unit/random_case.c \
+	tests/unit/random_steps.c
 
 check_PROGRAMS = \
 	tests/unit/test_base \
@@ -389,6 +410,7 @@ check_PROGRAMS = \
 	tests/unit/test_catalog \
 	tests/unit/test_chains \
 	tests/unit/test_csv \
+	tests/unit/test_model \
 	tests/unit/test_names \
 	tests/unit/test_properties \
 	tests/unit/test_tables \

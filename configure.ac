@@ -76,7 +76,7 @@ NCPROF_OPTION([ISAL], [libisal], [-lisal], [isa-l/igzip_lib.h], [isal_inflate], 
 NCPROF_OPTION([ZSTD], [libzstd], [-lzstd], [zstd.h], [ZSTD_decompressStream], [zstd input])
 NCPROF_OPTION([LZ4], [liblz4], [-llz4], [lz4frame.h], [LZ4F_decompress], [LZ4 input])
 NCPROF_OPTION([LIBDW], [libdw libelf], [-ldw -lelf], [elfutils/libdwfl.h], [dwfl_report_offline], [symbols from programs])
-NCPROF_OPTION([JANSSON], [jansson], [-ljansson], [jansson.h], [json_loadb], [JSON input])
+NCPROF_OPTION([JANSSON], [jansson], [-ljansson], [jansson.h], [json_loadb], [ncprof-fetch])
 NCPROF_OPTION([EXPAT], [expat], [-lexpat], [expat.h], [XML_Parse], [XML input])
 NCPROF_OPTION([CURL], [libcurl], [-lcurl], [curl/curl.h], [curl_easy_init], [ncprof-fetch])
 AM_CONDITIONAL([BUILD_FETCH], [test $have_CURL = yes && test $have_JANSSON = yes])

@@ -1,6 +1,6 @@
 #include "ncprof/analysis/edges.h"
 
-#include "ncprof/base/number.h"
+#include "ncprof/analysis/flat.h"
 #include "ncprof/base/parallel.h"
 
 struct edge_tally {
@@ -16,7 +16,7 @@ struct own_tally {
     uint32_t last_recurring;
 };
 
-struct part {
+struct edge_part {
     struct id_map index;
     uint32_t *by_group; /* in place of the index when one group is chosen: its edges, plus one */
     VEC(struct edge_tally) edges;
@@ -24,21 +24,23 @@ struct part {
     char apart[64]; /* keeps workers off each other's cache lines */
 };
 
-struct counter {
+struct edge_counter {
     struct edges *edges;
     const bool *marks;
     uint32_t *chosen_of; /* by group */
-    struct part parts[MAX_WORKERS];
+    struct edge_part parts[MAX_WORKERS];
 };
 
-static struct edge_tally *find_edge(struct part *part, uint32_t chosen, enum relation relation,
+static struct edge_tally *find_edge(struct edge_part *part, uint32_t chosen, enum relation relation,
                                     uint32_t other)
 {
     uint32_t fresh = (uint32_t)part->edges.count;
     uint32_t index;
     if (part->by_group) {
         uint32_t *known = &part->by_group[(size_t)other * RELATION_COUNT + relation];
-        index = (*known = *known ? *known : fresh + 1) - 1;
+        if (!*known)
+            *known = fresh + 1;
+        index = *known - 1;
     } else {
         index = id_map_add(&part->index, id_pair(chosen * RELATION_COUNT + relation, other), fresh);
     }
@@ -57,11 +59,11 @@ static void add_edge(struct edge_tally *edge, const struct view *view, size_t sa
 }
 
 /* Counts the run of one chosen group that starts at `at`, and returns where it ends. */
-static size_t tally_run(struct counter *counter, const struct batch *batch, size_t sample,
+static size_t tally_run(struct edge_counter *counter, const struct batch *batch, size_t sample,
                         struct stack stack, size_t at, size_t leaf_run)
 {
     const struct view *view = batch->view;
-    struct part *part = &counter->parts[batch->worker];
+    struct edge_part *part = &counter->parts[batch->worker];
     uint32_t chosen = counter->chosen_of[stack.items[at]];
     size_t end = at + 1;
     while (end < stack.depth && stack.items[end] == stack.items[at])
@@ -82,8 +84,8 @@ static size_t tally_run(struct counter *counter, const struct batch *batch, size
 
 static void tally_batch(void *context, const struct batch *batch)
 {
-    struct counter *counter = context;
-    struct part *part = &counter->parts[batch->worker];
+    struct edge_counter *counter = context;
+    struct edge_part *part = &counter->parts[batch->worker];
     if (!part->own)
         part->own = allocate(counter->edges->chosen.count, sizeof *part->own);
     for (size_t sample = batch->begin; sample < batch->end; sample++) {
@@ -96,7 +98,7 @@ static void tally_batch(void *context, const struct batch *batch)
     }
 }
 
-static void fold_in(struct counter *counter, struct part *part)
+static void fold_in(struct edge_counter *counter, struct edge_part *part)
 {
     for (size_t i = 0; part->own && i < counter->edges->chosen.count; i++) {
         struct neighbours *neighbours = &counter->edges->chosen.items[i];
@@ -113,62 +115,39 @@ static void fold_in(struct counter *counter, struct part *part)
     }
 }
 
-static void count_node(struct neighbours *neighbours, const struct view *view, uint32_t index)
-{
-    const struct graph_node *node = &view->profile->graph.nodes.items[index];
-    row_add_node(&neighbours->own, view, index);
-    if (node->side == SIDE_AFTER)
-        add_saturating(&neighbours->recursive_calls, node->recursive_calls);
-}
-
-/* An arc's self is the callee's, in the proportion that the arc has of the callee's total. */
-static void count_arc(struct row *row, const struct view *view, size_t index)
-{
-    const struct arc *arc = &view->profile->graph.arcs.items[index];
-    const struct metric *metric = view->metric;
-    enum side side = view->profile->graph.nodes.items[arc->callee].side;
-    int64_t value = metric->arc_values.items[index], whole = metric->node_total.items[arc->callee],
-            self = 0;
-    if (whole)
-        round_to_integer(
-            (amount)value * (amount)metric->node_self.items[arc->callee] / (amount)whole, &self);
-    add_saturating(&row->total.side[side], value);
-    add_saturating(&row->self.side[side], self);
-    if (side == SIDE_AFTER)
-        row_add_calls(row, arc->calls);
-}
-
-static void count_graph(struct counter *counter, const struct view *view)
+static bool count_graph(struct edge_counter *counter, const struct view *view)
 {
     const struct graph *graph = &view->profile->graph;
-    for (uint32_t node = 0; node < graph->nodes.count; node++)
-        if (counter->marks[view_node_group(view, node)])
-            count_node(
-                &counter->edges->chosen.items[counter->chosen_of[view_node_group(view, node)]],
-                view, node);
+    struct flat flat;
+    bool done = flat_build(&flat, view);
+    int64_t *recursive_calls = graph_recursive_calls(view);
+    for (const struct row *row = flat.rows.items; row < flat.rows.items + flat.rows.count; row++)
+        if (counter->marks[row->group])
+            counter->edges->chosen.items[counter->chosen_of[row->group]] =
+                (struct neighbours){*row, .recursive_calls = recursive_calls[row->group]};
     for (size_t i = 0; i < graph->arcs.count; i++) {
-        uint32_t caller = view_node_group(view, graph->arcs.items[i].caller);
-        uint32_t callee = view_node_group(view, graph->arcs.items[i].callee);
-        if (caller == callee && counter->marks[caller])
-            row_discount_arc(&counter->edges->chosen.items[counter->chosen_of[caller]].own, view,
-                             i);
+        uint32_t caller = graph_node_group(view, graph->arcs.items[i].caller);
+        uint32_t callee = graph_node_group(view, graph->arcs.items[i].callee);
         if (caller != callee && counter->marks[caller])
-            count_arc(
+            graph_count_arc(
+                view, i,
                 &find_edge(counter->parts, counter->chosen_of[caller], RELATION_CALLEE, callee)
-                     ->row,
-                view, i);
+                     ->row);
         if (caller != callee && counter->marks[callee])
-            count_arc(
+            graph_count_arc(
+                view, i,
                 &find_edge(counter->parts, counter->chosen_of[callee], RELATION_CALLER, caller)
-                     ->row,
-                view, i);
+                     ->row);
     }
+    free(recursive_calls);
+    flat_free(&flat);
+    return done;
 }
 
 bool edges_build(struct edges *edges, const struct view *view, const bool *marks)
 {
     *edges = (struct edges){0};
-    struct counter counter = {.edges = edges, .marks = marks};
+    struct edge_counter counter = {.edges = edges, .marks = marks};
     counter.chosen_of = reallocate(NULL, view->groups.list.count, sizeof *counter.chosen_of);
     for (uint32_t group = 0; group < view->groups.list.count; group++) {
         if (marks[group]) {
@@ -182,7 +161,7 @@ bool edges_build(struct edges *edges, const struct view *view, const bool *marks
             allocate(view->groups.list.count, RELATION_COUNT * sizeof(uint32_t));
     bool done = true;
     if (view_shows_graph(view))
-        count_graph(&counter, view);
+        done = count_graph(&counter, view);
     else if (edges->chosen.count)
         done = view_pass(view, tally_batch, &counter);
     for (size_t worker = 0; worker < MAX_WORKERS; worker++)
@@ -214,13 +193,6 @@ void neighbours_sort(struct neighbours *neighbours, const struct view *view, enu
 {
     for (size_t relation = 0; relation < RELATION_COUNT; relation++)
         rows_sort(view, neighbours->edges[relation].items, neighbours->edges[relation].count, key);
-}
-
-struct certainty edge_certainty(const struct view *view)
-{
-    struct certainty certainty = certainty_of_tables(view);
-    certainty.self_estimated = view->profile->graph.kind > GRAPH_LIST;
-    return certainty;
 }
 
 bool neighbours_recur(const struct neighbours *neighbours)

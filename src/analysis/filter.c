@@ -1,7 +1,6 @@
 #include "ncprof/analysis/filter.h"
 
 #include "ncprof/analysis/match.h"
-#include "ncprof/analysis/waiting.h"
 
 static bool any_marked(const bool *marks, const struct cut *cut)
 {
@@ -125,10 +124,10 @@ static void apply(const struct filter *filter, struct cut *cut)
         break;
     case STEP_TAGFOCUS:
     case STEP_TAGIGNORE:
-        keep_if(cut, filter->marks[cut->label_set] == (filter->kind == STEP_TAGFOCUS));
+        keep_if(cut, filter->marks[cut->sample->label_set] == (filter->kind == STEP_TAGFOCUS));
         break;
     case STEP_TAGROOT:
-        cut->frames[cut->depth++] = filter->numbers[cut->label_set];
+        cut->frames[cut->depth++] = filter->numbers[cut->sample->label_set];
         break;
     case STEP_PATH:
         keep_if(cut, follows_path(filter, cut));
@@ -140,7 +139,7 @@ static void apply(const struct filter *filter, struct cut *cut)
         collapse_recursion(filter->numbers, cut);
         break;
     default:
-        keep_if(cut, !is_waiting(filter->waiting, cut->leaf, cut->label_set));
+        keep_if(cut, !state_waits(cut->sample->state));
     }
 }
 
@@ -148,6 +147,12 @@ void filters_apply(const filter_list *filters, struct cut *cut)
 {
     for (size_t i = 0; i < filters->count && cut->depth; i++)
         apply(&filters->items[i], cut);
+}
+
+void filters_add_root(filter_list *filters, struct groups *groups, string_id key)
+{
+    VEC_PUSH(filters,
+             (struct filter){.kind = STEP_TAGROOT, .numbers = groups_add_label(groups, key)});
 }
 
 /* The first key named is the outermost, so it is added last. */
@@ -160,8 +165,7 @@ static bool add_label_roots(filter_list *filters, struct groups *groups, struct 
         string_id key = require_label_key(groups->profile, slice_from(keys, comma + 1), error);
         if (!key)
             return false;
-        VEC_PUSH(filters,
-                 (struct filter){.kind = STEP_TAGROOT, .numbers = groups_add_label(groups, key)});
+        filters_add_root(filters, groups, key);
         keys.length = comma == SLICE_NOT_FOUND ? 0 : comma;
     }
     return true;
@@ -185,10 +189,11 @@ static uint32_t *number_frames(const struct groups *groups, enum grouping groupi
     struct groups rows;
     groups_build(&rows, groups->profile, grouping);
     uint32_t *numbers = allocate(groups->of_frame.count, sizeof *numbers);
-    for (uint32_t frame = 0; frame < groups->of_frame.count; frame++)
-        numbers[frame] = marks && !marks[frame]        ? NO_INDEX
-                         : frame < rows.of_frame.count ? rows.of_frame.items[frame]
-                                                       : frame;
+    for (uint32_t frame = 0; frame < groups->of_frame.count; frame++) {
+        numbers[frame] = frame < rows.of_frame.count ? rows.of_frame.items[frame] : frame;
+        if (marks && !marks[frame])
+            numbers[frame] = NO_INDEX;
+    }
     groups_free(&rows);
     return numbers;
 }
@@ -212,7 +217,6 @@ static void compile(struct filter *filter, const struct groups *groups, struct s
         filter->numbers = number_frames(groups, BY_FUNCTIONS, NULL);
         break;
     case STEP_NO_WAITING:
-        filter->waiting = waiting_find(groups->profile);
         break;
     case STEP_PRUNE_FROM:
     case STEP_COLLAPSE:
@@ -249,7 +253,6 @@ void filters_free(filter_list *filters)
         free(filters->items[i].marks);
         free(filters->items[i].numbers);
         VEC_FREE(&filters->items[i].path);
-        waiting_free(filters->items[i].waiting);
     }
     VEC_FREE(filters);
 }

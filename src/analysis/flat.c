@@ -25,11 +25,11 @@ static void tally_batch(void *context, const struct batch *batch)
         struct stack stack = view_stack(view, sample, batch->buffer);
         if (!stack.depth)
             continue;
-        enum side side = view_side(view, sample);
+        enum side side = view_sample(view, sample)->side;
         if (!sides[side])
             sides[side] = allocate(view->groups.list.count, sizeof **sides);
         struct tally *tallies = sides[side];
-        int64_t value = view->metric->values.items[sample];
+        int64_t value = view->values[sample];
         uint32_t stamp = (uint32_t)sample + 1;
         tallies[stack.items[0]].self += value;
         for (size_t i = 0; i < stack.depth; i++) {
@@ -57,26 +57,6 @@ static bool count_samples(struct row *rows, const struct view *view)
     return done;
 }
 
-static void count_nodes(struct row *rows, bool *listed, const struct view *view)
-{
-    const struct graph *graph = &view->profile->graph;
-    uint32_t *buffer = view_buffer(view);
-    for (uint32_t i = 0; i < graph->nodes.count; i++) {
-        const struct graph_node *node = &graph->nodes.items[i];
-        if (!view_keeps_location(view, node->location, buffer))
-            continue;
-        struct row *row = &rows[view_node_group(view, i)];
-        listed[row->group] = true;
-        row_add_node(row, view, i);
-    }
-    free(buffer);
-    for (size_t i = 0; i < graph->arcs.count; i++) {
-        uint32_t group = view_node_group(view, graph->arcs.items[i].caller);
-        if (group == view_node_group(view, graph->arcs.items[i].callee))
-            row_discount_arc(&rows[group], view, i);
-    }
-}
-
 bool flat_build(struct flat *flat, const struct view *view)
 {
     size_t count = view->groups.list.count;
@@ -88,7 +68,7 @@ bool flat_build(struct flat *flat, const struct view *view)
     bool *listed = allocate(count, sizeof *listed);
     bool done = true;
     if (view_shows_graph(view))
-        count_nodes(rows, listed, view);
+        graph_count_rows(view, rows, listed);
     else
         done = count_samples(rows, view);
     for (size_t group = 0; done && group < count; group++) {

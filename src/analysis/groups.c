@@ -27,28 +27,42 @@ struct grouper {
 /* Two builds are compared by name alone, and their programs may be called anything. */
 static bool modules_tell_apart(const struct profile *profile)
 {
-    return profile->modules_split_functions && !profile->comparison;
+    return profile->recording.modules_split_functions && !profile_compares(profile);
+}
+
+struct slice name_without_module(struct slice name)
+{
+    return slice_ends(name, ")") ? slice_head(name, slice_find_last(name, " (in ")) : name;
+}
+
+/* What a name has in common with its counterpart in another build, or in an export, which demangles
+ * it and may add its module. */
+static struct slice comparable_name(struct slice name, struct text *demangled, struct text *stable)
+{
+    text_clear(demangled);
+    text_clear(stable);
+    name = name_without_module(name);
+    if (name_demangle(name, demangled))
+        name = text_slice(demangled);
+    return name_make_stable(name, stable) ? text_slice(stable) : name;
 }
 
 /* Numbers the functions' names, and returns a bound on the numbers. */
 static size_t number_names(const struct profile *profile, uint32_t *numbers)
 {
-    struct interner stable_names = {0};
-    struct text stable = {0};
-    size_t strings = profile->strings.keys.count;
+    struct interner names = {0};
+    struct text demangled = {0}, stable = {0};
+    interner_add(&names, SLICE("")); /* as among the strings, 0 is no name */
     for (size_t i = 0; i < profile->functions.count; i++) {
         numbers[i] = profile->functions.items[i].name;
-        text_clear(&stable);
-        if (!profile->comparison || !name_make_stable(profile_string(profile, numbers[i]), &stable))
-            continue;
-        numbers[i] = interner_find(&profile->strings, text_slice(&stable));
-        if (numbers[i] == NO_INDEX)
-            numbers[i] = (uint32_t)strings + interner_add(&stable_names, text_slice(&stable));
+        if (profile_compares(profile))
+            numbers[i] = interner_add(
+                &names, comparable_name(profile_string(profile, numbers[i]), &demangled, &stable));
     }
-    size_t bound = strings + stable_names.keys.count;
-    interner_free(&stable_names);
+    interner_free(&names);
+    text_free(&demangled);
     text_free(&stable);
-    return bound;
+    return profile->strings.keys.count;
 }
 
 static uint32_t *number_modules(const struct profile *profile)
@@ -101,7 +115,7 @@ static uint32_t find_group(struct grouper *grouper, uint32_t frame)
         VEC_PUSH(&groups->list, (struct group){.frame = frame,
                                                .function = profile->frames.items[frame].function,
                                                .module = location->module,
-                                               .bare = location->bare});
+                                               .unsymbolized = location->unsymbolized});
     }
     return group;
 }
@@ -147,10 +161,8 @@ uint32_t *groups_add_label(struct groups *groups, string_id key)
     return frames;
 }
 
-void function_name(const struct profile *profile, const struct function *function,
-                   enum name_style style, struct text *out)
+void spell_name(struct slice raw, enum name_style style, struct text *out)
 {
-    struct slice raw = profile_string(profile, function->name);
     if (style == NAMES_SHORT) {
         struct text full = {0};
         name_shorten(name_demangle(raw, &full) ? text_slice(&full) : raw, NAME_SHORT_LEVEL, out);
@@ -168,7 +180,7 @@ static void add_label_name(const struct profile *profile, const struct group *gr
         text_format(out, "[no %.*s]", SLICE_ARGS(key));
         return;
     }
-    if (group->key != profile->thread_key)
+    if (group->key != profile->recording.thread_key)
         text_format(out, "%.*s=", SLICE_ARGS(key));
     profile_label_value(profile, &profile->labels.items[group->label], out);
 }
@@ -210,7 +222,7 @@ void group_name(const struct groups *groups, uint32_t group, enum name_style sty
 {
     const struct function *function = group_function(groups, group);
     if (function) {
-        function_name(groups->profile, function, style, out);
+        spell_name(profile_string(groups->profile, function->name), style, out);
         group_place(groups, group, style, out);
     } else if (group_is_label(groups, group)) {
         add_label_name(groups->profile, &groups->list.items[group], out);

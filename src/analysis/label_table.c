@@ -9,8 +9,8 @@ static void mark_batch(void *context, const struct batch *batch)
     bool *kept = context;
     const struct view *view = batch->view;
     for (size_t sample = batch->begin; sample < batch->end; sample++)
-        kept[sample] = view->filters.count ? view_stack(view, sample, batch->buffer).depth > 0
-                                           : view->metric->values.items[sample] != 0;
+        kept[sample] = view->spec.steps.count ? view_stack(view, sample, batch->buffer).depth > 0
+                                              : view->values[sample] != 0;
 }
 
 /* By size and then, keeping that order, by key. */
@@ -23,7 +23,7 @@ static void sort_rows(struct label_table *table, const struct view *view)
     sort_ranked(ranks, table->rows.count);
     for (size_t i = 0; i < table->rows.count; i++)
         ranks[i].size = fabs((double)view_amount(view, rows[ranks[i].index].busy));
-    if (view->waiting)
+    if (metric_counts_waiting(view->metric))
         sort_ranked(ranks, table->rows.count);
     for (size_t i = 0; i < table->rows.count; i++)
         ranks[i].size = UINT32_MAX - rows[ranks[i].index].key_rank;
@@ -37,12 +37,15 @@ static struct label_row *sum_sets(const struct view *view, const bool *kept)
 {
     const struct profile *profile = view->profile;
     struct label_row *sets = allocate(profile->label_sets.count, sizeof *sets);
-    for (size_t sample = 0; sample < profile->samples.count; sample++) {
-        struct label_row *set = &sets[profile->samples.items[sample].label_set];
-        if (kept[sample])
-            weight_add_sample(&set->weight, view, sample);
-        if (kept[sample] && !view_is_waiting(view, sample))
-            weight_add_sample(&set->busy, view, sample);
+    for (size_t sample = 0; sample < view->samples->list.count; sample++) {
+        const struct sample *seen = view_sample(view, sample);
+        if (!kept[sample])
+            continue;
+        weight_add_sample(&sets[seen->label_set].weight, view, sample);
+        if (seen->state == STATE_RUNNING)
+            weight_add_sample(&sets[seen->label_set].busy, view, sample);
+        if (seen->state == STATE_UNKNOWN)
+            weight_add_sample(&sets[seen->label_set].unknown, view, sample);
     }
     return sets;
 }
@@ -53,15 +56,12 @@ static void sum_values(struct label_table *table, const struct profile *profile,
     struct label_numbers numbers = {.profile = profile};
     struct id_map ranks = {0};
     index_vec last_set = {0}; /* by row, since a set may hold a label twice */
-    string_id base = profile_find_key(profile, SLICE(LABEL_BASE));
     id_map_add(&ranks, profile_find_key(profile, SLICE(LABEL_THREAD)), 0);
     for (uint32_t i = 1; i < profile->label_sets.count; i++) {
         struct label_set set = profile->label_sets.items[i];
         bool counts = !weight_is_zero(sets[i].weight) || !weight_is_zero(sets[i].busy);
         for (uint32_t label = set.first; counts && label < set.first + set.count; label++) {
             string_id key = profile->labels.items[label].key;
-            if (base && key == base)
-                continue;
             uint32_t row = label_number(&numbers, label);
             if (row == table->rows.count)
                 VEC_PUSH(&table->rows, (struct label_row){.label = label,
@@ -73,6 +73,7 @@ static void sum_values(struct label_table *table, const struct profile *profile,
             last_set.items[row] = i;
             weight_add(&table->rows.items[row].weight, sets[i].weight);
             weight_add(&table->rows.items[row].busy, sets[i].busy);
+            weight_add(&table->rows.items[row].unknown, sets[i].unknown);
         }
     }
     label_numbers_free(&numbers);
@@ -84,7 +85,7 @@ bool label_table_build(struct label_table *table, const struct view *view)
 {
     *table = (struct label_table){0};
     VEC_RESERVE(&table->rows, 1);
-    bool *kept = allocate(view->profile->samples.count, sizeof *kept);
+    bool *kept = allocate(view->samples->list.count, sizeof *kept);
     bool done = view_pass(view, mark_batch, kept);
     struct label_row *sets = sum_sets(view, kept);
     sum_values(table, view->profile, sets);

@@ -10,23 +10,23 @@ struct line_key {
     uint32_t line;
 };
 
-struct tally {
+struct line_tally {
     struct weight self, total;
     uint32_t last_sample; /* plus one */
 };
 
 /* Each marked frame has a slot for its line, and one for its whole group, whose line is NO_INDEX.
  */
-struct counter {
+struct line_counter {
     const bool *marks;
     struct interner slots;
     struct frame_slots {
         uint32_t line, whole;
     } * of_frame;
-    struct tally *tallies[MAX_WORKERS];
+    struct line_tally *tallies[MAX_WORKERS];
 };
 
-static void assign_slots(struct counter *counter, const struct view *view)
+static void assign_slots(struct line_counter *counter, const struct view *view)
 {
     const struct profile *profile = view->profile;
     counter->of_frame = allocate(profile->frames.count, sizeof *counter->of_frame);
@@ -42,7 +42,7 @@ static void assign_slots(struct counter *counter, const struct view *view)
     }
 }
 
-static void add_to(struct tally *tally, const struct view *view, size_t sample, bool leaf)
+static void add_to(struct line_tally *tally, const struct view *view, size_t sample, bool leaf)
 {
     weight_add_once(&tally->total, &tally->last_sample, view, sample);
     if (leaf)
@@ -51,11 +51,12 @@ static void add_to(struct tally *tally, const struct view *view, size_t sample, 
 
 static void tally_batch(void *context, const struct batch *batch)
 {
-    struct counter *counter = context;
+    struct line_counter *counter = context;
     const struct view *view = batch->view;
     if (!counter->tallies[batch->worker])
-        counter->tallies[batch->worker] = allocate(counter->slots.keys.count, sizeof(struct tally));
-    struct tally *tallies = counter->tallies[batch->worker];
+        counter->tallies[batch->worker] =
+            allocate(counter->slots.keys.count, sizeof(struct line_tally));
+    struct line_tally *tallies = counter->tallies[batch->worker];
     for (size_t sample = batch->begin; sample < batch->end; sample++) {
         struct stack stack = view_stack(view, sample, batch->buffer);
         if (stack_find_marked(stack, 0, counter->marks) == stack.depth)
@@ -83,7 +84,7 @@ static int compare_lines(const void *left, const void *right)
     return (a->line + 1 > b->line + 1) - (a->line + 1 < b->line + 1);
 }
 
-static void gather(struct lines *lines, const struct counter *counter, const struct view *view)
+static void gather(struct lines *lines, const struct line_counter *counter, const struct view *view)
 {
     VEC_RESERVE(&lines->rows, counter->slots.keys.count);
     for (size_t slot = 0; slot < counter->slots.keys.count; slot++) {
@@ -112,10 +113,11 @@ static void gather(struct lines *lines, const struct counter *counter, const str
     }
 }
 
-bool lines_build(struct lines *lines, const struct view *view, const bool *marks)
+bool lines_build(struct lines *lines, struct view *view, const bool *marks)
 {
+    view_need_stacks(view);
     *lines = (struct lines){0};
-    struct counter counter = {.marks = marks};
+    struct line_counter counter = {.marks = marks};
     assign_slots(&counter, view);
     bool done = view_pass(view, tally_batch, &counter);
     if (done)

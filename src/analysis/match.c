@@ -2,7 +2,7 @@
 
 #include "ncprof/analysis/step.h"
 #include "ncprof/base/pattern.h"
-#include "ncprof/load/drop_frames.h"
+#include "ncprof/symbols/drop_frames.h"
 #include "ncprof/symbols/names.h"
 
 enum verdict {

@@ -6,25 +6,26 @@
 #include "ncprof/base/parallel.h"
 
 struct summariser {
-    bool any_bare;
+    bool any_unsymbolized;
     struct summary parts[MAX_WORKERS];
 };
 
-struct matcher {
+struct match_sums {
     const bool *marks;
     struct weight parts[MAX_WORKERS];
 };
 
 static void add_size(struct weight *weight, const struct view *view, size_t sample)
 {
-    weight->side[view_side(view, sample)] += (int64_t)magnitude(view->metric->values.items[sample]);
+    weight->side[view_sample(view, sample)->side] += (int64_t)magnitude(view->values[sample]);
 }
 
 static void add_summary(struct summary *sum, const struct summary *part)
 {
     weight_add(&sum->left, part->left);
     weight_add(&sum->waiting, part->waiting);
-    weight_add(&sum->bare, part->bare);
+    weight_add(&sum->unknown, part->unknown);
+    weight_add(&sum->unsymbolized, part->unsymbolized);
     weight_add(&sum->empty, part->empty);
 }
 
@@ -35,18 +36,18 @@ static void summarise_batch(void *context, const struct batch *batch)
     const struct profile *profile = view->profile;
     struct summary part = {0};
     for (size_t sample = batch->begin; sample < batch->end; sample++) {
+        const struct sample *seen = view_sample(view, sample);
         /* Each look at a stack misses the cache. */
-        const struct sample *stored = &profile->samples.items[sample];
-        if (summariser->any_bare &&
-            profile->locations.items[profile->stacks.items[stored->first]].bare)
-            add_size(&part.bare, view, sample);
-        if (stored->depth == 1 && profile->stacks.items[stored->first] == NO_STACK)
+        if (summariser->any_unsymbolized &&
+            profile->locations.items[stacks_leaf(view->samples->stacks, seen->stack)].unsymbolized)
+            add_size(&part.unsymbolized, view, sample);
+        if (seen->stack == NO_STACK)
             add_size(&part.empty, view, sample);
-        if (view->filters.count && !view_stack(view, sample, batch->buffer).depth)
+        if (view->spec.steps.count && !view_stack(view, sample, batch->buffer).depth)
             continue;
         add_size(&part.left, view, sample);
-        if (view->waiting && view_is_waiting(view, sample))
-            add_size(&part.waiting, view, sample);
+        if (metric_counts_waiting(view->metric) && seen->state != STATE_RUNNING)
+            add_size(state_waits(seen->state) ? &part.waiting : &part.unknown, view, sample);
     }
     add_summary(&summariser->parts[batch->worker], &part);
 }
@@ -55,7 +56,7 @@ bool summary_build(struct summary *summary, const struct view *view)
 {
     struct summariser summariser = {0};
     for (size_t i = 0; i < view->profile->locations.count; i++)
-        summariser.any_bare |= view->profile->locations.items[i].bare;
+        summariser.any_unsymbolized |= view->profile->locations.items[i].unsymbolized;
     bool done = view_pass(view, summarise_batch, &summariser);
     *summary = (struct summary){0};
     for (size_t i = 0; i < MAX_WORKERS; i++)
@@ -65,13 +66,12 @@ bool summary_build(struct summary *summary, const struct view *view)
 
 static void match_batch(void *context, const struct batch *batch)
 {
-    struct matcher *matcher = context;
+    struct match_sums *matcher = context;
     const struct view *view = batch->view;
     struct weight part = {0};
     for (size_t sample = batch->begin; sample < batch->end; sample++) {
-        struct stack stack = view_stack(view, sample, batch->buffer);
-        if (stack_find_marked(stack, 0, matcher->marks) < stack.depth ||
-            (stack.depth && view->thread_frames && matcher->marks[view_thread(view, sample)]))
+        struct stack stack = view_rooted_stack(view, sample, batch->buffer);
+        if (stack_find_marked(stack, 0, matcher->marks) < stack.depth)
             add_size(&part, view, sample);
     }
     weight_add(&matcher->parts[batch->worker], part);
@@ -79,7 +79,7 @@ static void match_batch(void *context, const struct batch *batch)
 
 bool summary_matched(struct weight *matched, const struct view *view, const bool *marks)
 {
-    struct matcher matcher = {.marks = marks};
+    struct match_sums matcher = {.marks = marks};
     bool done = view_pass(view, match_batch, &matcher);
     *matched = (struct weight){0};
     for (size_t i = 0; i < MAX_WORKERS; i++)
@@ -103,9 +103,10 @@ double sample_count(const struct view *view, struct weight weight, enum side sid
 
 bool view_is_sampled(const struct view *view)
 {
-    const struct metric *metric = view->metric;
-    return metric->samples[SIDE_AFTER] > 0 &&
-           (!view->profile->comparison || metric->samples[SIDE_BEFORE] > 0);
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        if (view->profile->recording.files[side] && view->metric->samples[side] <= 0)
+            return false;
+    return true;
 }
 
 amount sampling_margin(const struct view *view, struct weight weight)
@@ -119,17 +120,22 @@ amount sampling_margin(const struct view *view, struct weight weight)
     return 2 * sqrt(variance);
 }
 
-bool change_is_noise(const struct view *view, struct weight figure)
+enum change figure_change(const struct view *view, struct weight figure)
 {
-    return view->profile->comparison && view_is_sampled(view) &&
-           fabsl(view_amount(view, figure)) <= sampling_margin(view, figure) * (1 + 1e-9);
+    amount change = view_amount(view, figure);
+    if (!profile_compares(view->profile))
+        return CHANGE_NONE;
+    if (view_is_sampled(view) && fabsl(change) <= sampling_margin(view, figure) * (1 + 1e-9))
+        return CHANGE_NOISE;
+    if (change == 0)
+        return CHANGE_SAME;
+    return change > 0 ? CHANGE_GREW : CHANGE_SHRANK;
 }
 
-enum change classify_change(const struct view *view, struct weight total, struct weight figure)
+enum change row_change(const struct view *view, struct weight total, struct weight figure)
 {
-    if (!view->profile->comparison)
-        return CHANGE_REAL;
-    if (!total.side[SIDE_BEFORE] != !total.side[SIDE_AFTER])
+    enum change change = figure_change(view, figure);
+    if (change != CHANGE_NONE && !total.side[SIDE_BEFORE] != !total.side[SIDE_AFTER])
         return total.side[SIDE_AFTER] ? CHANGE_NEW : CHANGE_GONE;
-    return change_is_noise(view, figure) ? CHANGE_NOISE : CHANGE_REAL;
+    return change;
 }

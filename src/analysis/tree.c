@@ -1,48 +1,37 @@
 #include "ncprof/analysis/tree.h"
 
+#include "tree_members.h"
+
 #include "ncprof/base/number.h"
 
 /* Each member's stack is elsewhere in memory, so ask for it this many members ahead. */
 #define PREFETCH_AHEAD 16
 
-/* A node is aligned if it is this large, and took nearly all the members of the nodes above it. */
-#define ALIGNED_MEMBERS 512
+/* A node is aligned if its members times its depth are this many, and it took nearly all the
+ * members of the nodes above it. */
+#define ALIGNED_FRAMES 8192
 #define ALIGNED_CHAIN 3
-
-static void add_members(struct tree *tree, struct node *root)
-{
-    const struct view *view = tree->view;
-    VEC_RESERVE(&tree->members, view->profile->samples.count);
-    for (uint32_t sample = 0; sample < view->profile->samples.count; sample++) {
-        struct stack stack = view_stack(view, sample, NULL);
-        if (!stack.depth)
-            continue;
-        tree->members.items[tree->members.count++] =
-            (struct member){tree->inverted ? stack.items : stack.items + stack.depth - 1,
-                            (uint32_t)stack.depth + tree->thread_level, sample};
-        weight_add_sample(&root->row.total, view, sample);
-    }
-    root->member_count = (uint32_t)tree->members.count;
-    root->has_children = tree->members.count > 0;
-}
 
 bool tree_build(struct tree *tree, struct view *view, bool inverted, enum sort_key sort)
 {
-    *tree = (struct tree){.view = view,
-                          .inverted = inverted,
-                          .thread_level = view->thread_frames && !inverted,
-                          .sort = sort,
-                          .certainty = certainty_of_samples(view)};
-    if (!view_keep_stacks(view))
+    view_need_stacks(view);
+    *tree = (struct tree){
+        .view = view, .inverted = inverted, .sort = sort, .certainty = certainty_of_samples(view)};
+    if (!tree_list_members(tree))
         return false;
-    struct node root = {
-        .row = {.group = NO_INDEX, .calls = CALLS_UNKNOWN}, .parent = NO_INDEX, .open = true};
-    add_members(tree, &root);
+    size_t count = tree->members.count;
+    struct node root = {.row = {.group = NO_INDEX, .calls = CALLS_UNKNOWN},
+                        .parent = NO_INDEX,
+                        .member_count = (uint32_t)count,
+                        .window = 1,
+                        .has_children = count > 0,
+                        .open = true};
+    for (size_t i = 0; i < count; i++)
+        weight_add_sample(&root.row.total, view, tree->members.items[i].sample);
     VEC_PUSH(&tree->nodes, root);
     VEC_PUSH(&tree->order, TREE_ROOT);
-    tree->moved = reallocate(NULL, tree->members.count, sizeof *tree->moved);
-    tree->children_of_members =
-        reallocate(NULL, tree->members.count, sizeof *tree->children_of_members);
+    tree->moved = reallocate(NULL, count, sizeof *tree->moved);
+    tree->children_of_members = reallocate(NULL, count, sizeof *tree->children_of_members);
     tree->child_of_group = allocate(view->groups.list.count, sizeof *tree->child_of_group);
     tree_expand(tree, TREE_ROOT);
     return true;
@@ -53,60 +42,67 @@ void tree_free(struct tree *tree)
     VEC_FREE(&tree->nodes);
     VEC_FREE(&tree->order);
     VEC_FREE(&tree->members);
-    free(tree->agreement);
+    free(tree->common_prefix);
+    free(tree->windows);
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        free(tree->buffers[i]);
+    free(tree->last_read.buffer);
     free(tree->moved);
     free(tree->children_of_members);
     free(tree->child_of_group);
     *tree = (struct tree){0};
 }
 
-static int64_t busy_part(const struct view *view, uint32_t sample)
+static inline void add_member(const struct tree *tree, struct node *node,
+                              const struct member *member)
 {
-    bool busy = view->waiting && !view_is_waiting(view, sample);
-    return busy ? (int64_t)magnitude(view->metric->values.items[sample]) : 0;
+    const struct sample *sample = view_sample(tree->view, member->sample);
+    int64_t value = tree->view->values[member->sample];
+    node->member_count++;
+    node->has_children |= member->length > node->depth;
+    node->row.total.side[sample->side] += value;
+    if (node->depth == (tree->inverted ? 1 : member->length))
+        node->row.self.side[sample->side] += value;
+    if (sample->state == STATE_RUNNING)
+        node->busy += (int64_t)magnitude(value);
+    else if (sample->state == STATE_UNKNOWN)
+        node->unknown += (int64_t)magnitude(value);
 }
 
-static void add_to_child(const struct tree *tree, struct node *child, const struct member *member)
+/* The windows of an aligned node are left behind, since few of its members are looked at. */
+static uint32_t child_for(struct tree *tree, uint32_t index, const struct node *parent,
+                          const struct member *member)
 {
-    child->member_count++;
-    child->has_children |= member->length > child->depth;
-    weight_add_sample(&child->row.total, tree->view, member->sample);
-    if (child->depth == (tree->inverted ? 1 : member->length))
-        weight_add_sample(&child->row.self, tree->view, member->sample);
-    child->busy += busy_part(tree->view, member->sample);
-}
-
-static uint32_t child_for(struct tree *tree, uint32_t parent, const struct member *member)
-{
-    uint32_t depth = tree_node(tree, parent)->depth + 1;
-    uint32_t group = tree_member_group(tree, member, depth);
+    uint32_t depth = parent->depth + 1, level = depth - parent->window;
+    uint32_t group = level < tree->window_levels ? member->window[(ptrdiff_t)level * tree->step]
+                                                 : tree_read_group(tree, member, depth);
     if (!tree->child_of_group[group]) {
         tree->child_of_group[group] = (uint32_t)tree->nodes.count;
         VEC_PUSH(&tree->nodes, (struct node){.row = {.group = group, .calls = CALLS_UNKNOWN},
-                                             .parent = parent,
-                                             .depth = depth});
+                                             .parent = index,
+                                             .depth = depth,
+                                             .window = parent->window});
     }
     return tree->child_of_group[group];
 }
 
-/* Gives the first child, unseen, the members of an aligned node that follow the guide past that
+/* Gives the first child, unseen, the members of an aligned node that follow the pivot past that
  * child. Their weight is the node's less that of the others. Returns their count. */
 static uint32_t pass_down(struct tree *tree, uint32_t index)
 {
-    struct node parent = *tree_node(tree, index);
+    struct node parent = *tree_node(tree, index), others = {0};
     const struct member *members = tree->members.items + parent.first_member;
-    struct weight others = {0};
     uint32_t count = parent.aligned ? parent.member_count : 0;
-    for (; count && tree->agreement[parent.first_member + count - 1] <= parent.depth + 1; count--) {
-        weight_add_sample(&others, tree->view, members[count - 1].sample);
-        parent.busy -= busy_part(tree->view, members[count - 1].sample);
-    }
+    for (; count && tree->common_prefix[parent.first_member + count - 1] <= parent.depth + 1;
+         count--)
+        add_member(tree, &others, &members[count - 1]);
     if (!count)
         return 0;
-    struct node *child = tree_node(tree, child_for(tree, index, members));
+    struct node *child = tree_node(tree, child_for(tree, index, &parent, members));
     for (size_t side = 0; side < SIDE_COUNT; side++)
-        child->row.total.side[side] = parent.row.total.side[side] - others.side[side];
-    child->busy = parent.busy;
+        child->row.total.side[side] = parent.row.total.side[side] - others.row.total.side[side];
+    child->busy = parent.busy - others.busy;
+    child->unknown = parent.unknown - others.unknown;
     child->member_count = count;
     child->has_children = child->aligned = true;
     return count;
@@ -117,18 +113,17 @@ static void make_children(struct tree *tree, uint32_t index, uint32_t passed)
 {
     struct node parent = *tree_node(tree, index);
     const struct member *members = tree->members.items + parent.first_member;
-    ptrdiff_t offset = tree->inverted
-                           ? (ptrdiff_t)parent.depth
-                           : -(ptrdiff_t)(parent.depth ? parent.depth - tree->thread_level : 0);
+    ptrdiff_t offset =
+        (ptrdiff_t)MIN(parent.depth + 1 - parent.window, tree->window_levels - 1) * tree->step;
     for (size_t i = passed; i < parent.member_count; i++) {
         if (i + PREFETCH_AHEAD < parent.member_count &&
             members[i + PREFETCH_AHEAD].length > parent.depth)
-            __builtin_prefetch(members[i + PREFETCH_AHEAD].first + offset);
+            __builtin_prefetch(members[i + PREFETCH_AHEAD].window + offset);
         tree->children_of_members[i] = TREE_ROOT;
         if (members[i].length == parent.depth)
             continue;
-        tree->children_of_members[i] = child_for(tree, index, &members[i]);
-        add_to_child(tree, tree_node(tree, tree->children_of_members[i]), &members[i]);
+        tree->children_of_members[i] = child_for(tree, index, &parent, &members[i]);
+        add_member(tree, tree_node(tree, tree->children_of_members[i]), &members[i]);
     }
 }
 
@@ -150,21 +145,35 @@ static void partition(struct tree *tree, const struct node *parent, uint32_t pas
     children[0].first_member += passed;
     for (size_t i = passed; i < parent->member_count; i++) {
         uint32_t child = tree->children_of_members[i];
-        tree->members.items[child ? tree_node(tree, child)->first_member++ : next++] =
-            tree->moved[i];
+        uint32_t place = child ? tree_node(tree, child)->first_member++ : next++;
+        tree->members.items[place] = tree->moved[i];
     }
     for (size_t i = 0; i < parent->child_count; i++)
         children[i].first_member -= children[i].member_count;
 }
 
+uint32_t tree_outermost(const struct tree *tree, uint32_t node)
+{
+    while (tree_node(tree, node)->depth > 1)
+        node = tree_node(tree, node)->parent;
+    return node;
+}
+
+bool tree_has_threads(const struct tree *tree)
+{
+    return tree->nodes.count > 1 && !tree->inverted &&
+           group_is_thread(&tree->view->groups, tree_node(tree, TREE_ROOT + 1)->row.group);
+}
+
 bool tree_is_main_thread(const struct tree *tree, uint32_t node)
 {
-    if (!tree->thread_level || tree_node(tree, node)->depth != 1)
+    if (tree_node(tree, node)->depth != 1 ||
+        !group_is_thread(&tree->view->groups, tree_node(tree, node)->row.group))
         return false;
     const struct profile *profile = tree->view->profile;
     uint32_t label = tree->view->groups.list.items[tree_node(tree, node)->row.group].label;
-    return label != NO_INDEX && profile->main_thread &&
-           profile->labels.items[label].text == profile->main_thread;
+    return label != NO_INDEX && profile->recording.main_thread &&
+           profile->labels.items[label].text == profile->recording.main_thread;
 }
 
 struct thread_place {
@@ -187,7 +196,8 @@ static void order_threads(const struct tree *tree, uint32_t *order, uint32_t cou
 {
     struct thread_place *places = allocate(count, sizeof *places);
     for (uint32_t i = 0; i < count; i++) {
-        int64_t busy = tree->sort == SORT_NAME ? 0 : tree_node(tree, order[i])->busy;
+        bool by_work = tree->sort != SORT_NAME && metric_counts_waiting(tree->view->metric);
+        int64_t busy = by_work ? tree_node(tree, order[i])->busy : 0;
         places[i] = (struct thread_place){tree_is_main_thread(tree, order[i]) ? INT64_MAX : busy, i,
                                           order[i]};
     }
@@ -202,7 +212,7 @@ static void sort_children(struct tree *tree, const struct node *parent)
     uint32_t *order = tree->order.items + parent->first_child;
     rows_order(tree->view, tree->nodes.items, sizeof *tree->nodes.items, order, parent->child_count,
                tree->sort);
-    if (tree->thread_level && parent->depth == 0)
+    if (parent->depth == 0 && tree_has_threads(tree))
         order_threads(tree, order, parent->child_count);
     for (uint32_t rank = 0; rank < parent->child_count; rank++)
         tree_node(tree, order[rank])->rank = rank;
@@ -210,7 +220,7 @@ static void sort_children(struct tree *tree, const struct node *parent)
 
 static bool is_in_chain(const struct tree *tree, const struct node *node)
 {
-    if (node->member_count < ALIGNED_MEMBERS || node->depth <= ALIGNED_CHAIN)
+    if ((size_t)node->member_count * node->depth < ALIGNED_FRAMES || node->depth <= ALIGNED_CHAIN)
         return false;
     const struct node *above = node;
     for (int i = 0; i < ALIGNED_CHAIN; i++)
@@ -224,7 +234,9 @@ void tree_expand(struct tree *tree, uint32_t node)
         return;
     uint32_t first = (uint32_t)tree->nodes.count;
     if (!tree_node(tree, node)->aligned && is_in_chain(tree, tree_node(tree, node)))
-        tree_align(tree, node);
+        tree_align(tree, tree_node(tree, node));
+    if (!tree_node(tree, node)->aligned)
+        tree_move_windows(tree, tree_node(tree, node));
     uint32_t passed = pass_down(tree, node);
     make_children(tree, node, passed);
     struct node *parent = tree_node(tree, node);
@@ -240,31 +252,34 @@ void tree_open(struct tree *tree, uint32_t node)
 {
     tree_expand(tree, node);
     tree_node(tree, node)->open = tree_node(tree, node)->has_children;
+    tree->generation++;
 }
 
-bool tree_open_ancestors(struct tree *tree, uint32_t node)
+void tree_close(struct tree *tree, uint32_t node)
 {
-    bool changed = false;
-    while ((node = tree_node(tree, node)->parent) != NO_INDEX) {
-        changed |= !tree_node(tree, node)->open;
-        tree_node(tree, node)->open = true;
-    }
-    return changed;
+    tree_node(tree, node)->open = node == TREE_ROOT;
+    tree->generation++;
+}
+
+void tree_open_ancestors(struct tree *tree, uint32_t node)
+{
+    while ((node = tree_node(tree, node)->parent) != NO_INDEX)
+        if (!tree_node(tree, node)->open)
+            tree_open(tree, node);
 }
 
 uint32_t tree_heaviest_frame(const struct tree *tree, uint32_t node)
 {
     const struct node *own = tree_node(tree, node);
-    const int64_t *values = tree->view->metric->values.items;
+    const int64_t *values = tree->view->values;
     uint32_t sample = tree->members.items[own->first_member].sample;
     for (size_t i = own->first_member; i < own->first_member + own->member_count; i++)
         if (magnitude(values[tree->members.items[i].sample]) > magnitude(values[sample]))
             sample = tree->members.items[i].sample;
     uint32_t *buffer = view_buffer(tree->view);
     struct stack frames = view_frames(tree->view, sample, buffer);
-    uint32_t frame =
-        frames.items[tree->inverted ? own->depth - 1
-                                    : frames.depth - (own->depth - tree->thread_level)];
+    frames.depth += tree->inverted ? 0 : tree->view->implied_roots;
+    uint32_t frame = *tree_level(tree, frames, own->depth);
     free(buffer);
     return frame;
 }
@@ -274,8 +289,8 @@ void tree_close_all(struct tree *tree, uint32_t node)
     index_vec pending = {0};
     VEC_PUSH(&pending, node);
     while (pending.count) {
-        struct node *next = tree_node(tree, pending.items[--pending.count]);
-        next->open = next->depth == 0;
+        tree_close(tree, pending.items[--pending.count]);
+        const struct node *next = tree_node(tree, pending.items[pending.count]);
         VEC_APPEND(&pending, tree->order.items + next->first_child, next->child_count);
     }
     VEC_FREE(&pending);
@@ -286,13 +301,14 @@ void tree_forget_children(struct tree *tree, uint32_t node)
     struct node *parent = tree_node(tree, node);
     if (parent->first_child)
         tree->nodes.count = tree->order.count = parent->first_child;
-    parent->first_child = parent->child_count = 0;
+    parent->first_child = parent->child_count = parent->window = 0;
     parent->open = parent->aligned = false;
 }
 
 void tree_sort(struct tree *tree, enum sort_key sort)
 {
     tree->sort = sort;
+    tree->generation++;
     for (size_t i = 0; i < tree->nodes.count; i++)
         sort_children(tree, &tree->nodes.items[i]);
 }

@@ -47,7 +47,7 @@ static uint32_t hottest_child(struct tree *tree, uint32_t node, enum heat heat, 
 static enum heat choose_heat(struct tree *tree, uint32_t node)
 {
     double all;
-    if (!tree->view->waiting || tree->view->profile->comparison)
+    if (!metric_counts_waiting(tree->view->metric))
         return HEAT_SIZE;
     const struct node *busiest = tree_node(tree, hottest_child(tree, node, HEAT_BUSY, &all));
     const struct node *largest = tree_node(tree, hottest_child(tree, node, HEAT_SIZE, &all));
@@ -57,7 +57,7 @@ static enum heat choose_heat(struct tree *tree, uint32_t node)
 
 static bool is_noise(const struct tree *tree, uint32_t node)
 {
-    return change_is_noise(tree->view, tree_node(tree, node)->row.total);
+    return figure_change(tree->view, tree_node(tree, node)->row.total) == CHANGE_NOISE;
 }
 
 static double after_of(const struct tree *tree, uint32_t node)
@@ -93,13 +93,18 @@ uint32_t tree_hot_path(struct tree *tree, uint32_t node)
 {
     if (!tree_node(tree, node)->has_children)
         return node;
-    uint32_t grown = tree->view->profile->comparison ? most_grown(tree, node) : NO_INDEX;
-    enum heat heat = grown == NO_INDEX ? choose_heat(tree, node) : HEAT_GROWTH;
+    enum heat heat = HEAT_SIZE;
+    uint32_t first = NO_INDEX;
     double all;
-    uint32_t first = grown == NO_INDEX ? hottest_child(tree, node, heat, &all) : grown;
-    node = heat == HEAT_SIZE && tree_is_main_thread(tree, tree_child(tree, node, 0))
-               ? tree_child(tree, node, 0)
-               : first;
+    if (!profile_compares(tree->view->profile))
+        heat = choose_heat(tree, node);
+    else if ((first = most_grown(tree, node)) != NO_INDEX)
+        heat = HEAT_GROWTH;
+    if (first == NO_INDEX)
+        first = hottest_child(tree, node, heat, &all);
+    if (heat == HEAT_SIZE && tree_is_main_thread(tree, tree_child(tree, node, 0)))
+        first = tree_child(tree, node, 0);
+    node = first;
     double least = HOT_SHARE * heat_of(tree, node, heat);
     while (tree_node(tree, node)->has_children) {
         uint32_t child = hottest_child(tree, node, heat, &all);
@@ -135,18 +140,18 @@ bool tree_heaviest(struct tree *tree, uint32_t node, size_t most, index_vec *hea
     return all;
 }
 
-struct reacher {
+struct reach_pass {
     const struct tree *tree;
     struct tree_search *search;
 };
 
 static void reach_batch(void *context, const struct batch *batch)
 {
-    const struct reacher *reacher = context;
+    const struct reach_pass *reacher = context;
     const struct tree *tree = reacher->tree;
     const bool *marks = reacher->search->marks;
     for (size_t sample = batch->begin; sample < batch->end; sample++) {
-        struct stack stack = view_stack(batch->view, sample, batch->buffer);
+        struct stack stack = tree_stack(tree, sample, batch->buffer);
         size_t reach = stack.depth;
         if (tree->inverted) {
             while (reach && !marks[stack.items[reach - 1]])
@@ -154,10 +159,6 @@ static void reach_batch(void *context, const struct batch *batch)
         } else {
             reach -= stack_find_marked(stack, 0, marks);
         }
-        if (tree->thread_level && stack.depth)
-            reach = reach ? reach + 1
-                          : marks[tree_member_group(
-                                tree, &(struct member){.sample = (uint32_t)sample}, 1)];
         reacher->search->reach[sample] = (uint32_t)reach;
     }
 }
@@ -165,8 +166,8 @@ static void reach_batch(void *context, const struct batch *batch)
 bool tree_search_start(struct tree_search *search, const struct tree *tree, const bool *marks)
 {
     *search = (struct tree_search){
-        marks, allocate(tree->view->profile->samples.count, sizeof *search->reach)};
-    return view_pass(tree->view, reach_batch, &(struct reacher){tree, search});
+        marks, allocate(tree->view->samples->list.count, sizeof *search->reach)};
+    return view_pass(tree->view, reach_batch, &(struct reach_pass){tree, search});
 }
 
 void tree_search_free(struct tree_search *search)
@@ -231,7 +232,7 @@ static uint64_t matching_weight(const struct tree *tree, const struct tree_searc
     for (size_t i = node->first_member; i < node->first_member + node->member_count; i++) {
         uint32_t sample = tree->members.items[i].sample;
         if (search->reach[sample] >= node->depth)
-            weight += magnitude(tree->view->metric->values.items[sample]);
+            weight += magnitude(tree->view->values[sample]);
     }
     return weight;
 }

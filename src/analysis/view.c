@@ -1,11 +1,14 @@
 #include "ncprof/analysis/view.h"
 
-#include "ncprof/analysis/waiting.h"
+#include "ncprof/analysis/graph_rows.h"
 #include "ncprof/base/number.h"
 #include "ncprof/base/parallel.h"
+#include "ncprof/model/estimate/spread.h"
 
 /* Frames in a batch of a pass: enough to be worth handing to a thread. */
 #define BATCH_FRAMES 65536
+/* Kept stacks may have this many locations more than the profile stores. */
+#define MOST_UNSHARED 32000000
 
 /* A location's frames as groups. Most have few, and are copied whole, with no branch on how many.
  */
@@ -44,8 +47,9 @@ static void prepare_scale(struct view *view)
     const struct metric *metric = view->metric;
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         view->multiplier[side] = 1;
-        view->divisor[side] = (amount)power_of_ten(metric->decimals) *
-                              (metric->snapshot ? MAX(view->profile->files[side], 1) : 1);
+        view->divisor[side] =
+            (amount)power_of_ten(metric->decimals) *
+            (metric->kind == METRIC_LEVEL ? MAX(view->profile->recording.files[side], 1) : 1);
     }
     if (view->spec.normalize && metric->total[SIDE_AFTER] && metric->total[SIDE_BEFORE]) {
         view->multiplier[SIDE_AFTER] = (amount)metric->total[SIDE_BEFORE];
@@ -53,11 +57,28 @@ static void prepare_scale(struct view *view)
     }
 }
 
-/* Threads of different runs do not correspond, and a tagroot step chooses another first level. */
-static bool wants_thread_level(const struct view *view)
+/* A tagroot step of the user's chooses another first level. */
+static bool compile_steps(struct view *view, struct error *error)
 {
-    return view->profile->thread_key && !view->profile->comparison &&
-           !steps_have(&view->spec.steps, STEP_TAGROOT);
+    const struct profile *profile = view->profile;
+    if (!filters_compile(&view->filters, &view->groups, &view->spec.steps, error))
+        return false;
+    if (profile->recording.thread_key && !steps_have(&view->spec.steps, STEP_TAGROOT)) {
+        filters_add_root(&view->filters, &view->groups, profile->recording.thread_key);
+        view->implied_roots = 1;
+    }
+    return true;
+}
+
+static void use_samples(struct view *view, const struct sample_table *samples)
+{
+    view->samples = samples;
+    view->values = samples->values.items[view->spec.metric].items;
+}
+
+void view_need_stacks(struct view *view)
+{
+    use_samples(view, profile_with_stacks(view->profile));
 }
 
 struct view *view_open(const struct profile *profile, const struct view_spec *spec,
@@ -71,14 +92,13 @@ struct view *view_open(const struct profile *profile, const struct view_spec *sp
                           .progress = progress};
     steps_copy(&view->spec.steps, &spec->steps);
     groups_build(&view->groups, profile, spec->grouping);
-    if (!filters_compile(&view->filters, &view->groups, &spec->steps, error)) {
+    if (!compile_steps(view, error)) {
         view_free(view);
         return NULL;
     }
-    if (wants_thread_level(view))
-        view->thread_frames = groups_add_label(&view->groups, profile->thread_key);
-    if (view->metric->counts_waiting)
-        view->waiting = waiting_find(profile);
+    use_samples(view, &profile->samples);
+    if (!view_shows_graph(view))
+        view_need_stacks(view);
     if (!view->filters.count)
         prepare_expansions(view);
     prepare_scale(view);
@@ -102,71 +122,86 @@ void view_free(struct view *view)
     steps_free(&view->spec.steps);
     groups_free(&view->groups);
     filters_free(&view->filters);
-    waiting_free(view->waiting);
-    free(view->thread_frames);
     free(view->expansions);
     free_kept(view->kept);
     free(view);
 }
 
+size_t view_depth_bound(const struct view *view)
+{
+    return view->samples->depth_bound + view->filters.count;
+}
+
 /* Writing a location may run a whole expansion past its end. */
 static size_t stack_room(const struct view *view)
 {
-    return view->profile->depth_bound + view->filters.count + EXPANSION_ITEMS + 1;
+    return view_depth_bound(view) + EXPANSION_ITEMS + 1;
 }
 
+/* A buffer holds a stack as it is shown, then as it is stored, and then the places of a cut. */
 uint32_t *view_buffer(const struct view *view)
 {
     bool needs_places = steps_have(&view->spec.steps, STEP_COLLAPSE_RECURSION);
-    return allocate(stack_room(view) + (needs_places ? view->groups.of_frame.count : 0),
+    return allocate(2 * stack_room(view) + (needs_places ? view->groups.of_frame.count : 0),
                     sizeof(uint32_t));
 }
 
-static struct cut cut_stack(const struct view *view, const uint32_t *stack, size_t depth,
-                            uint32_t label_set, uint32_t *buffer)
+static struct stack locations_of(const struct view *view, size_t sample, uint32_t *buffer)
+{
+    return stacks_read(view->samples->stacks, view_sample(view, sample)->stack,
+                       buffer + stack_room(view));
+}
+
+static struct stack without_implied_roots(const struct view *view, struct stack stack)
+{
+    return (struct stack){stack.items, stack.depth - MIN(stack.depth, view->implied_roots)};
+}
+
+static struct stack cut_stack(const struct view *view, struct stack stack,
+                              const struct sample *sample, uint32_t *buffer)
 {
     const struct location *locations = view->profile->locations.items;
     uint32_t *out = buffer;
-    for (size_t i = 0; i < depth; i++) {
-        uint32_t first = locations[stack[i]].first_frame, count = locations[stack[i]].frame_count;
+    for (size_t i = 0; i < stack.depth; i++) {
+        uint32_t first = locations[stack.items[i]].first_frame,
+                 count = locations[stack.items[i]].frame_count;
         for (uint32_t at = 0; at <= EXPANSION_ITEMS; at++)
             out[at] = first + at;
         for (uint32_t at = EXPANSION_ITEMS + 1; at < count; at++)
             out[at] = first + at;
         out += count;
     }
-    struct cut cut = {buffer, (size_t)(out - buffer), label_set, buffer[0],
-                      buffer + stack_room(view)};
+    struct cut cut = {buffer, (size_t)(out - buffer), sample, buffer + 2 * stack_room(view)};
     filters_apply(&view->filters, &cut);
-    return cut;
+    return (struct stack){cut.frames, cut.depth};
 }
 
 struct stack view_frames(const struct view *view, size_t sample, uint32_t *buffer)
 {
-    const struct sample *stored = &view->profile->samples.items[sample];
-    struct cut cut = cut_stack(view, view->profile->stacks.items + stored->first, stored->depth,
-                               stored->label_set, buffer);
-    return (struct stack){cut.frames, cut.depth};
+    struct stack locations = locations_of(view, sample, buffer);
+    return without_implied_roots(view,
+                                 cut_stack(view, locations, view_sample(view, sample), buffer));
 }
 
 bool view_keeps_location(const struct view *view, uint32_t location, uint32_t *buffer)
 {
-    return cut_stack(view, &location, 1, 0, buffer).depth > 0;
+    return cut_stack(view, (struct stack){&location, 1}, &(struct sample){0}, buffer).depth > 0;
 }
 
 static size_t expand_to_groups(const struct view *view, size_t sample, uint32_t *buffer)
 {
     const struct profile *profile = view->profile;
     const struct expansion *expansions = view->expansions;
-    const uint32_t *stack = profile->stacks.items + profile->samples.items[sample].first;
+    struct stack stack = locations_of(view, sample, buffer);
     uint32_t *out = buffer;
-    for (size_t i = 0, depth = profile->samples.items[sample].depth; i < depth; i++) {
-        const struct expansion *expansion = &expansions[stack[i]];
+    for (size_t i = 0; i < stack.depth; i++) {
+        const struct expansion *expansion = &expansions[stack.items[i]];
         uint32_t count = expansion->count;
         memcpy(out, expansion, sizeof *expansion);
         if (count > EXPANSION_ITEMS)
             memcpy(out,
-                   view->groups.of_frame.items + profile->locations.items[stack[i]].first_frame,
+                   view->groups.of_frame.items +
+                       profile->locations.items[stack.items[i]].first_frame,
                    count * sizeof *out);
         out += count;
     }
@@ -175,7 +210,8 @@ static size_t expand_to_groups(const struct view *view, size_t sample, uint32_t 
 
 static size_t cut_to_groups(const struct view *view, size_t sample, uint32_t *buffer)
 {
-    struct stack frames = view_frames(view, sample, buffer);
+    struct stack frames =
+        cut_stack(view, locations_of(view, sample, buffer), view_sample(view, sample), buffer);
     const uint32_t *group_of = view->groups.of_frame.items;
     for (size_t i = 0; i < frames.depth; i++)
         buffer[i] = group_of[frames.items[i]];
@@ -192,17 +228,22 @@ static size_t merge_repeats(uint32_t *groups, size_t depth)
     return kept;
 }
 
-struct stack view_stack(const struct view *view, size_t sample, uint32_t *buffer)
+struct stack view_rooted_stack(const struct view *view, size_t sample, uint32_t *buffer)
 {
     if (view->kept)
         return view->kept->stacks[sample];
-    if (!view->metric->values.items[sample])
+    if (!view->values[sample])
         return (struct stack){0};
     size_t depth = view->expansions ? expand_to_groups(view, sample, buffer)
                                     : cut_to_groups(view, sample, buffer);
-    return (struct stack){buffer, grouping_spans_functions(view->spec.grouping)
-                                      ? merge_repeats(buffer, depth)
-                                      : depth};
+    if (grouping_spans_functions(view->spec.grouping))
+        depth = merge_repeats(buffer, depth);
+    return (struct stack){buffer, depth};
+}
+
+struct stack view_stack(const struct view *view, size_t sample, uint32_t *buffer)
+{
+    return without_implied_roots(view, view_rooted_stack(view, sample, buffer));
 }
 
 static void visit_batch(void *context, size_t worker, size_t begin, size_t end)
@@ -216,12 +257,10 @@ static void visit_batch(void *context, size_t worker, size_t begin, size_t end)
 
 bool view_pass(const struct view *view, view_visitor *visit, void *context)
 {
-    const struct profile *profile = view->profile;
-    size_t depth = profile->stacks.count / MAX(profile->samples.count, 1) + 1;
+    size_t count = view->samples->list.count, depth = view->samples->locations / MAX(count, 1) + 1;
     struct pass pass = {.view = view, .visit = visit, .context = context};
-    bool done =
-        parallel_run(&(struct parallel_loop){profile->samples.count, BATCH_FRAMES / depth + 1,
-                                             visit_batch, &pass, view->progress, "counting"});
+    bool done = parallel_run(&(struct parallel_loop){count, BATCH_FRAMES / depth + 1, visit_batch,
+                                                     &pass, view->progress, "counting"});
     for (size_t i = 0; i < MAX_WORKERS; i++)
         free(pass.buffers[i]);
     return done;
@@ -232,7 +271,7 @@ static void keep_batch(void *context, const struct batch *batch)
     struct kept_stacks *kept = context;
     struct arena arena = kept->arenas[batch->worker];
     for (size_t sample = batch->begin; sample < batch->end; sample++) {
-        struct stack stack = view_stack(batch->view, sample, batch->buffer);
+        struct stack stack = view_rooted_stack(batch->view, sample, batch->buffer);
         size_t size = stack.depth * sizeof *stack.items;
         if (size)
             kept->stacks[sample] = (struct stack){
@@ -243,21 +282,17 @@ static void keep_batch(void *context, const struct batch *batch)
 
 bool view_keep_stacks(struct view *view)
 {
-    if (view->kept)
+    view_need_stacks(view);
+    if (view->kept ||
+        view->samples->locations > stacks_stored(view->samples->stacks) + MOST_UNSHARED)
         return true;
     struct kept_stacks *kept = allocate(1, sizeof *kept);
-    kept->stacks = allocate(view->profile->samples.count, sizeof *kept->stacks);
+    kept->stacks = allocate(view->samples->list.count, sizeof *kept->stacks);
     if (view_pass(view, keep_batch, kept))
         view->kept = kept;
     else
         free_kept(kept);
     return view->kept != NULL;
-}
-
-bool view_is_waiting(const struct view *view, size_t sample)
-{
-    return view->waiting && is_waiting(view->waiting, profile_leaf(view->profile, sample),
-                                       view->profile->samples.items[sample].label_set);
 }
 
 amount view_side_amount(const struct view *view, struct weight weight, enum side side)

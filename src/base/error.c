@@ -7,10 +7,7 @@ void error_record(struct error *error, const char *format, ...)
     if (error->failed)
         return;
     error->failed = true;
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&error->message, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_REST(&error->message, format);
 }
 
 void error_record_at(struct error *error, const char *kind, uint64_t place, const char *format, ...)
@@ -18,10 +15,7 @@ void error_record_at(struct error *error, const char *kind, uint64_t place, cons
     if (error->failed)
         return;
     error_record(error, "%s %" PRIu64 ": ", kind, place);
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&error->message, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_REST(&error->message, format);
 }
 
 void error_add_context(struct error *error, const char *context)

@@ -11,10 +11,9 @@ int slice_compare(struct slice a, struct slice b)
     return order ? order : (a.length > b.length) - (a.length < b.length);
 }
 
-bool slice_is_ignoring_case(struct slice slice, const char *string)
+bool slice_equal_ignoring_case(struct slice a, struct slice b)
 {
-    return slice.length == strlen(string) &&
-           (!slice.length || strncasecmp(slice.start, string, slice.length) == 0);
+    return a.length == b.length && (!a.length || strncasecmp(a.start, b.start, a.length) == 0);
 }
 
 size_t slice_find(struct slice slice, const char *needle)

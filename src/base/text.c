@@ -31,10 +31,7 @@ void text_add_integer(struct text *text, int64_t value)
 
 void text_format(struct text *text, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(text, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_REST(text, format);
 }
 
 void text_format_list(struct text *text, const char *format, va_list arguments)

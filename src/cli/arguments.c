@@ -1,6 +1,6 @@
 /* Reads the command line, and writes --help, from the table of options. */
 #include "ncprof/cli/options.h"
-#include "ncprof/load/format.h"
+#include "ncprof/formats/format.h"
 #include "ncprof/report/report.h"
 
 #define HELP_COLUMN 27

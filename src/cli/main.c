@@ -5,9 +5,9 @@
 
 #include "ncprof/base/printable.h"
 #include "ncprof/cli/options.h"
-#include "ncprof/load/catalog.h"
-#include "ncprof/report/export.h"
+#include "ncprof/export/export.h"
 #include "ncprof/report/report.h"
+#include "ncprof/sources/catalog.h"
 #include "ncprof/ui/run.h"
 #include "ncprof/ui/terminal.h"
 
@@ -113,9 +113,9 @@ static int browse(struct profile *profile, const char *folder, struct settings *
                   struct error *error)
 {
     enum browser_end end = browser_run(profile, folder, settings, &option_table, error);
-    return end == BROWSER_QUIT           ? EXIT_SUCCESS
-           : end == BROWSER_BAD_SETTINGS ? EXIT_BAD_USAGE
-                                         : EXIT_BAD_INPUT;
+    if (end == BROWSER_QUIT)
+        return EXIT_SUCCESS;
+    return end == BROWSER_BAD_SETTINGS ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
 }
 
 static int run(struct settings *settings, struct error *error)
@@ -128,15 +128,15 @@ static int run(struct settings *settings, struct error *error)
     struct profile *profile = load(&settings->sources, error);
     if (!profile)
         return EXIT_BAD_INPUT;
-    if (settings->spec.normalize && !profile->comparison)
+    if (settings->spec.normalize && !profile_compares(profile))
         error_record(error, "--normalize is for a comparison: add --diff=BASE");
     bool usable = !error->failed && settings_choose_metric(settings, profile, error);
     if (usable && browsing)
         return browse(profile, NULL, settings, error);
     struct view *view = usable ? view_open(profile, &settings->spec, NULL, error) : NULL;
-    int status = !view                               ? EXIT_BAD_USAGE
-                 : write_view(view, settings, error) ? EXIT_SUCCESS
-                                                     : EXIT_BAD_INPUT;
+    int status = EXIT_BAD_USAGE;
+    if (view)
+        status = write_view(view, settings, error) ? EXIT_SUCCESS : EXIT_BAD_INPUT;
     view_free(view);
     profile_free(profile);
     return status;
@@ -152,9 +152,11 @@ int main(int count, char **arguments)
     struct settings settings;
     settings_start(&settings);
     bool parsed = parse_arguments(&settings, count, arguments, &error);
-    int status = !parsed                               ? EXIT_BAD_USAGE
-                 : settings.request == REQUEST_PROFILE ? run(&settings, &error)
-                                                       : print_about(&settings, &error);
+    int status = EXIT_BAD_USAGE;
+    if (parsed && settings.request == REQUEST_PROFILE)
+        status = run(&settings, &error);
+    else if (parsed)
+        status = print_about(&settings, &error);
     if (error.failed)
         print_error(&error);
     if (!parsed)

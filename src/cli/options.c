@@ -4,10 +4,9 @@
 
 #include "ncprof/base/number.h"
 #include "ncprof/base/pattern.h"
-#include "ncprof/load/format.h"
-#include "ncprof/report/export.h"
+#include "ncprof/export/export.h"
+#include "ncprof/formats/format.h"
 #include "ncprof/report/report.h"
-#include "ncprof/ui/run.h"
 
 #define FIELD(name) offsetof(struct settings, name)
 

@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ncprof/base/csv.h"
 #include "ncprof/base/limits.h"
 #include "ncprof/base/number.h"
 #include "ncprof/base/replace.h"
+#include "ncprof/io/csv.h"
 
 #define METADATA_FILE "metadata.csv"
 #define BOOKMARK_FILE ".ncprof-fetch"

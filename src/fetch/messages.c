@@ -12,10 +12,7 @@ void say(const char *format, ...)
 {
     struct text raw = {0};
     struct text printable = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&raw, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_REST(&raw, format);
     text_add_printable(&printable, text_slice(&raw), false);
     show_status("%s", "");
     fprintf(stderr, "ncprof-fetch: %s\n", text_string(&printable));

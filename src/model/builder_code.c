@@ -1,6 +1,7 @@
 /* The builder's tables of code: strings, modules, functions and locations. */
 #include "ncprof/base/limits.h"
 #include "ncprof/model/builder.h"
+#include "ncprof/model/draft.h"
 
 struct wanted_function {
     const struct profile *profile;
@@ -17,18 +18,23 @@ struct wanted_location {
 
 string_id builder_string(struct builder *builder, struct slice string)
 {
-    struct interner *strings = &builder->profile->strings;
+    struct interner *strings = &draft_profile(builder)->strings;
     if (!string.length || !builder_within(builder, strings->keys.count, LIMIT_ITEMS, "strings"))
         return 0;
     return interner_add(strings, string);
 }
 
+struct slice builder_text(const struct builder *builder, string_id string)
+{
+    return profile_string(draft_profile(builder), string);
+}
+
 uint32_t builder_module(struct builder *builder, struct module module)
 {
-    struct profile *profile = builder->profile;
+    struct profile *profile = draft_profile(builder);
     if (!builder_within(builder, profile->modules.count, LIMIT_ITEMS, "modules"))
         return 0;
-    uint32_t index = interner_add(&builder->module_keys, BYTES_OF(module));
+    uint32_t index = interner_add(&builder->draft->module_keys, BYTES_OF(module));
     if (index == profile->modules.count) {
         VEC_PUSH(&profile->modules, module);
         VEC_PUSH(&profile->module_names, slice_base_name(profile_string(profile, module.path)));
@@ -38,7 +44,7 @@ uint32_t builder_module(struct builder *builder, struct module module)
 
 uint32_t builder_append_function(struct builder *builder, struct function function)
 {
-    struct profile *profile = builder->profile;
+    struct profile *profile = draft_profile(builder);
     builder_within(builder, profile->functions.count, LIMIT_ITEMS, "functions");
     VEC_PUSH(&profile->functions, function);
     return (uint32_t)profile->functions.count - 1;
@@ -53,36 +59,37 @@ static bool is_wanted_function(const void *context, uint32_t index)
 
 uint32_t builder_function(struct builder *builder, struct function function)
 {
-    struct wanted_function wanted = {builder->profile, function};
-    uint32_t fresh = (uint32_t)builder->profile->functions.count;
+    struct wanted_function wanted = {draft_profile(builder), function};
+    uint32_t fresh = (uint32_t)draft_profile(builder)->functions.count;
     uint64_t hash = hash_words(id_pair(function.name, function.system_name),
                                id_pair(function.file, function.start_line));
     uint32_t index =
-        hash_index_find(&builder->function_index, hash, is_wanted_function, &wanted, fresh);
+        hash_index_find(&builder->draft->function_index, hash, is_wanted_function, &wanted, fresh);
     return index == fresh ? builder_append_function(builder, function) : index;
 }
 
-void builder_resolve_location(struct builder *builder, uint32_t location,
-                              const struct frame *frames, size_t count)
+void draft_resolve_location(struct builder *builder, uint32_t location, const struct frame *frames,
+                            size_t count)
 {
-    struct profile *profile = builder->profile;
+    struct profile *profile = draft_profile(builder);
     if (!builder_within(builder, profile->frames.count + count, LIMIT_ITEMS * 2,
                         "frames in locations"))
         count = MIN(count, 1);
     profile->locations.items[location].first_frame = (uint32_t)profile->frames.count;
     profile->locations.items[location].frame_count = (uint32_t)count;
     for (size_t i = 0; i < count; i++)
-        VEC_PUSH(&profile->frames, (struct frame){frames[i].function, frames[i].line, location});
+        VEC_PUSH(&profile->frames,
+                 (struct frame){frames[i].function, frames[i].line, location, frames[i].column});
 }
 
 uint32_t builder_append_location(struct builder *builder, uint32_t module, uint64_t address,
                                  const struct frame *frames, size_t count)
 {
-    struct profile *profile = builder->profile;
+    struct profile *profile = draft_profile(builder);
     uint32_t location = (uint32_t)profile->locations.count;
     builder_within(builder, location, LIMIT_ITEMS, "locations");
     VEC_PUSH(&profile->locations, (struct location){.address = address, .module = module});
-    builder_resolve_location(builder, location, frames, count);
+    draft_resolve_location(builder, location, frames, count);
     return location;
 }
 
@@ -95,7 +102,8 @@ static bool is_wanted_location(const void *context, uint32_t index)
         return false;
     for (size_t i = 0; i < wanted->count; i++) {
         const struct frame *frame = &wanted->profile->frames.items[location->first_frame + i];
-        if (frame->function != wanted->frames[i].function || frame->line != wanted->frames[i].line)
+        if (frame->function != wanted->frames[i].function ||
+            frame->line != wanted->frames[i].line || frame->column != wanted->frames[i].column)
             return false;
     }
     return true;
@@ -107,10 +115,10 @@ uint32_t builder_location(struct builder *builder, uint32_t module, uint64_t add
     uint64_t hash = hash_words(address, module);
     for (size_t i = 0; i < count; i++)
         hash = hash_words(hash, id_pair(frames[i].function, frames[i].line));
-    struct wanted_location wanted = {builder->profile, address, module, frames, count};
-    uint32_t fresh = (uint32_t)builder->profile->locations.count;
+    struct wanted_location wanted = {draft_profile(builder), address, module, frames, count};
+    uint32_t fresh = (uint32_t)draft_profile(builder)->locations.count;
     uint32_t index =
-        hash_index_find(&builder->location_index, hash, is_wanted_location, &wanted, fresh);
+        hash_index_find(&builder->draft->location_index, hash, is_wanted_location, &wanted, fresh);
     return index == fresh ? builder_append_location(builder, module, address, frames, count)
                           : index;
 }
@@ -127,5 +135,28 @@ uint32_t builder_site(struct builder *builder, const struct site *site)
                                 .file = builder_string(builder, site->file)};
     struct frame frame = {.function = builder_function(builder, function),
                           .line = line_number(site->line)};
-    return builder_location(builder, module, site->address, &frame, 1);
+    uint32_t location = builder_location(builder, module, site->address, &frame, 1);
+    draft_profile(builder)->locations.items[location].symbol_offset = site->symbol_offset;
+    return location;
+}
+
+struct site builder_site_at(const struct builder *builder, uint32_t location)
+{
+    const struct profile *profile = draft_profile(builder);
+    const struct location *place = &profile->locations.items[location];
+    struct site site = {.module =
+                            profile_string(profile, profile->modules.items[place->module].path),
+                        .address = place->address};
+    if (place->frame_count) {
+        site.name = profile_string(profile, profile_function(profile, place->first_frame)->name);
+        site.file = profile_string(profile, profile_function(profile, place->first_frame)->file);
+        site.line = profile->frames.items[place->first_frame].line;
+    }
+    return site;
+}
+
+void builder_set_file(struct builder *builder, uint32_t function, struct slice file)
+{
+    if (!draft_profile(builder)->functions.items[function].file)
+        draft_profile(builder)->functions.items[function].file = builder_string(builder, file);
 }

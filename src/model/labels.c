@@ -44,8 +44,6 @@ void profile_label_set_text(const struct profile *profile, uint32_t label_set, s
     size_t start = out->length;
     for (uint32_t i = set.first; i < set.first + set.count; i++) {
         const struct label *label = &profile->labels.items[i];
-        if (slice_is(profile_string(profile, label->key), LABEL_BASE))
-            continue;
         text_add_string(out, out->length > start ? ", " : "");
         text_add(out, profile_string(profile, label->key));
         text_add_char(out, '=');

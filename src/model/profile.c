@@ -2,6 +2,9 @@
 
 #include "ncprof/base/number.h"
 
+#define MOST_NOTES 200
+#define MOST_DETAILS 1000
+
 bool label_equal(const struct label *a, const struct label *b)
 {
     return a->key == b->key && a->text == b->text && a->number == b->number && a->unit == b->unit;
@@ -76,17 +79,43 @@ void profile_label_value(const struct profile *profile, const struct label *labe
         text_add(out, profile_string(profile, label->unit ? label->unit : label->key));
 }
 
+void profile_add_detail(struct profile *profile, const char *key, struct slice value)
+{
+    if (!value.length || profile->details.count >= MOST_DETAILS)
+        return;
+    struct detail detail;
+    detail.key = interner_add(&profile->strings, slice_of(key));
+    detail.value = interner_add(&profile->strings, value);
+    for (size_t i = 0; i < profile->details.count; i++)
+        if (slice_equal(BYTES_OF(profile->details.items[i]), BYTES_OF(detail)))
+            return;
+    VEC_PUSH(&profile->details, detail);
+}
+
+void profile_add_note(struct profile *profile, struct slice note)
+{
+    if (profile->notes.count >= MOST_NOTES)
+        note = SLICE("there are more notes than these");
+    string_id id = interner_add(&profile->strings, note);
+    for (size_t i = 0; i < profile->notes.count; i++)
+        if (profile->notes.items[i] == id)
+            return;
+    VEC_PUSH(&profile->notes, id);
+}
+
+void graph_values_free(struct graph_values *values)
+{
+    VEC_FREE(&values->self);
+    VEC_FREE(&values->total);
+    VEC_FREE(&values->arcs);
+}
+
 void profile_free(struct profile *profile)
 {
     if (!profile)
         return;
-    for (size_t i = 0; i < profile->metrics.count; i++) {
-        struct metric *metric = &profile->metrics.items[i];
-        VEC_FREE(&metric->values);
-        VEC_FREE(&metric->node_self);
-        VEC_FREE(&metric->node_total);
-        VEC_FREE(&metric->arc_values);
-    }
+    for (size_t i = 0; i < profile->graph.values.count; i++)
+        graph_values_free(&profile->graph.values.items[i]);
     interner_free(&profile->strings);
     VEC_FREE(&profile->modules);
     VEC_FREE(&profile->module_names);
@@ -95,11 +124,15 @@ void profile_free(struct profile *profile)
     VEC_FREE(&profile->locations);
     VEC_FREE(&profile->labels);
     VEC_FREE(&profile->label_sets);
-    VEC_FREE(&profile->samples);
-    VEC_FREE(&profile->stacks);
     VEC_FREE(&profile->metrics);
+    samples_free(&profile->samples);
+    if (profile->estimate)
+        samples_free(profile->estimate);
+    free(profile->estimate);
+    event_log_free(&profile->events);
     VEC_FREE(&profile->graph.nodes);
     VEC_FREE(&profile->graph.arcs);
+    VEC_FREE(&profile->graph.values);
     VEC_FREE(&profile->details);
     VEC_FREE(&profile->notes);
     free(profile);

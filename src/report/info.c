@@ -1,25 +1,24 @@
 /* --info. */
 #include "printer.h"
 
-#include "ncprof/report/facts.h"
+#include "ncprof/present/facts.h"
 
 #define KEY_WIDTH 14
 
 static bool print_info(struct printer *printer)
 {
     struct summary summary;
+    view_need_stacks(printer->view);
     if (!summary_build(&summary, printer->view))
         return false;
     fact_list facts;
-    facts_build(&facts, printer->view, &summary, printer->tsv);
-    if (printer->tsv) {
-        print_word(printer, "key\tvalue");
-        print_line_end(printer);
-    }
+    facts_build(&facts, printer->view, &summary, !printer->form->for_people);
+    if (!printer->form->for_people)
+        print_head(printer, &(struct headings){.fields_before = "key\tvalue"});
     for (size_t i = 0; i < facts.count; i++) {
         struct slice key = slice_of(facts.items[i].key);
         print_text(printer, key);
-        if (!printer->tsv && key.length < KEY_WIDTH)
+        if (printer->form->for_people && key.length < KEY_WIDTH)
             text_add_repeated(printer->out, ' ', KEY_WIDTH - key.length);
         print_text(printer, text_slice(&facts.items[i].value));
         print_line_end(printer);
@@ -28,4 +27,4 @@ static bool print_info(struct printer *printer)
     return !printer->error->failed;
 }
 
-const struct report info_report = {"info", print_info};
+const struct report info_report = {"info", .print = print_info};

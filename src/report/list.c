@@ -1,15 +1,15 @@
 /* --list. */
 #include "printer.h"
 
-#include "ncprof/report/source.h"
+#include "ncprof/present/source.h"
 
 #define CONTEXT_LINES 5
 
-static bool print_line_as_tsv(struct printer *printer, const struct source_row *row)
+static bool print_line_fields(struct printer *printer, const struct source_row *row)
 {
     if (!row->figures)
         return true;
-    print_name(printer, row->figures->row.group);
+    print_text(printer, printer_raw_name(printer, row->figures->row.group));
     print_text(printer, profile_string(printer->view->profile, row->figures->file));
     print_separator(printer);
     text_add_integer(printer->out, row->line);
@@ -20,13 +20,13 @@ static bool print_line_as_tsv(struct printer *printer, const struct source_row *
 
 static bool print_source_row(struct printer *printer, const struct source_row *row)
 {
-    if (printer->tsv)
-        return print_line_as_tsv(printer, row);
+    if (!printer->form->for_people)
+        return print_line_fields(printer, row);
     print_figures(printer, row->figures ? &row->figures->row : NULL);
     if (row->kind == SOURCE_FILE) {
         print_text(printer, row->text);
     } else if (row->kind == SOURCE_GAP || !row->line) {
-        print_word(printer, row->kind == SOURCE_GAP ? "   ..." : "     ?");
+        print_text(printer, row->kind == SOURCE_GAP ? SLICE("   ...") : SLICE("     ?"));
     } else {
         text_format(printer->out, "  %6u  ", (unsigned)row->line);
         source_add_printable(printer->out, row->text, printer->settings->ascii);
@@ -36,10 +36,10 @@ static bool print_source_row(struct printer *printer, const struct source_row *r
 
 static bool print_listing(struct printer *printer, const struct listing *listing)
 {
-    if (!printer->tsv) {
+    if (printer->form->for_people) {
         print_line_end(printer);
         print_figures(printer, &listing->own);
-        print_name(printer, listing->own.group);
+        print_text(printer, printer_raw_name(printer, listing->own.group));
         print_line_end(printer);
     }
     struct source source;
@@ -63,12 +63,8 @@ static bool print_list(struct printer *printer)
     bool going = lines_build(&lines, printer->view, marks);
     free(marks);
     printer_choose(printer, certainty_of_samples(printer->view), SORT_TOTAL, columns);
-    print_title(printer);
-    if (printer->tsv)
-        print_word(printer, "function\tfile\tline");
-    print_figure_headings(printer);
-    print_word(printer, printer->tsv ? "source" : "  LINE");
-    going = going && print_line_end(printer);
+    going = going && print_head(printer, &(struct headings){"function\tfile\tline", "source", NULL,
+                                                            "  LINE"});
     size_t count = lines.listings.count;
     uint32_t *order = identity_order(count);
     rows_order(printer->view, lines.listings.items, sizeof *lines.listings.items, order, count,
@@ -83,4 +79,4 @@ static bool print_list(struct printer *printer)
     return going;
 }
 
-const struct report list_report = {"list", print_list};
+const struct report list_report = {"list", .print = print_list};

@@ -1,17 +1,17 @@
-/* What the reports are written with: cells of figures and of text, as aligned text or as TSV. */
+/* The one row writer. A report says what its cells are, and a form lays them out as text or TSV. */
 #ifndef NCPROF_REPORT_PRINTER_H
 #define NCPROF_REPORT_PRINTER_H
 
-#include "ncprof/report/columns.h"
+#include "ncprof/present/columns.h"
 #include "ncprof/report/report.h"
 
 struct printer {
     struct view *view;
     const struct settings *settings;
+    const struct form *form;
     struct output *output;
     struct text *out;
     struct error *error;
-    bool tsv;
     bool line_started;
     struct figures figures;
     enum column columns[COLUMN_COUNT];
@@ -21,42 +21,57 @@ struct printer {
     struct arena name_arena;
 };
 
+/* A report's headings. The figures stand between its fields in TSV, and before all else in text. */
+struct headings {
+    const char *fields_before; /* between tabs; either may be NULL */
+    const char *fields_after;
+    const char *total_field; /* NULL for "total" */
+    const char *text;        /* NULL for that of the grouping */
+};
+
+struct form {
+    bool for_people;
+    const char *separator;
+    bool (*shows)(const struct figures *figures, enum column column);
+    /* All that comes before the first row, without the last line's end. */
+    void (*head)(struct printer *printer, const struct headings *headings);
+    /* `row` may be NULL, for blanks. */
+    void (*figures)(struct printer *printer, const struct row *row);
+    /* Is told of a cell of text from the profile, which starts at this offset. May be NULL. */
+    void (*guard)(struct text *out, size_t start);
+};
+
+extern const struct form text_form, tsv_form;
+
 /* Chooses those of the columns, which end in COLUMN_COUNT, that apply. */
 void printer_choose(struct printer *printer, struct certainty certainty, enum sort_key usual_sort,
                     const enum column *columns);
-
-/* In text, the lines that say what profile and view this is. */
-void print_title(struct printer *printer);
-
-void print_figure_headings(struct printer *printer);
-
-/* `row` may be NULL, for blanks. */
-void print_figures(struct printer *printer, const struct row *row);
-
-/* Starts a cell, for the caller to fill with text of its own. */
-void print_separator(struct printer *printer);
-
-/* Cells of our own words, of text from the profile, and of a group's name. */
-void print_word(struct printer *printer, const char *word);
-void print_text(struct printer *printer, struct slice raw);
-void print_name(struct printer *printer, uint32_t group);
-
-/* Puts an apostrophe before the TSV cell that starts at `start`, if a spreadsheet would run it. */
-void printer_guard_cell(struct printer *printer, size_t start);
-
+/* The same for rows that have only a weight. */
+void printer_choose_weights(struct printer *printer);
+/* Marks the groups that the report's pattern matches. NULL, with the error set, if it is bad. */
+bool *printer_match(struct printer *printer);
+/* A group's name as it is, valid until the next; and printable, valid to the end. */
+struct slice printer_raw_name(struct printer *printer, uint32_t group);
 struct slice printer_name(struct printer *printer, uint32_t group);
 
-/* False once output has failed. */
+/* These two are false once output has failed. */
+bool print_head(struct printer *printer, const struct headings *headings);
 bool print_line_end(struct printer *printer);
+void print_figures(struct printer *printer, const struct row *row);
+/* Starts a cell for the caller to fill, and returns its offset for printer_guard. */
+size_t print_separator(struct printer *printer);
+void printer_guard(struct printer *printer, size_t start);
+/* A cell of any text: in both forms, only for scripts, and only for people. */
+void print_text(struct printer *printer, struct slice raw);
+void print_field(struct printer *printer, struct slice raw);
+void print_aside(struct printer *printer, struct slice raw);
+void print_name_and_module(struct printer *printer, uint32_t group);
+/* A line, and the end of one, that are only for people. */
+PRINTF_LIKE(2) void print_remark(struct printer *printer, const char *format, ...);
+void print_break(struct printer *printer);
 
 /* Prints rows 0 to `count` in order, on all cores. `print_row` must not use printer_name. */
 typedef void row_printer(struct printer *printer, const void *table, size_t row);
 bool print_rows(struct printer *printer, size_t count, row_printer *print_row, const void *table);
-
-/* A line of text, which TSV leaves out. */
-PRINTF_LIKE(2) void print_remark(struct printer *printer, const char *format, ...);
-
-/* Marks the groups that the report's pattern matches. NULL, with the error set, if it is bad. */
-bool *printer_match(struct printer *printer);
 
 #endif

@@ -152,10 +152,7 @@ PRINTF_LIKE(2) static void try_debug_file(struct program *program, const char *f
     if (program->debug != program->code)
         return;
     struct text path = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&path, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_REST(&path, format);
     struct error absent = {0};
     struct image *image = image_open(text_string(&path), &absent);
     if (image && (image->has_debug_info || image->symbols) && same_build(program->code, image))

@@ -3,12 +3,14 @@
 
 #include "files.h"
 
+#include "ncprof/model/draft.h"
+
 struct resolution {
     struct symbols *symbols;
     struct builder *builder;
     struct symbol_file **file_of; /* by module */
     bool *matched;                /* by file */
-    bool *has_bare;               /* by module */
+    bool *has_unsymbolized;       /* by module */
     source_frame_vec found;
     VEC(struct frame) frames;
     struct text path;
@@ -46,10 +48,11 @@ static bool has_name(const struct symbol_file *file, struct slice name)
 static void assign(struct resolution *resolution, size_t module, size_t index)
 {
     struct symbol_file *file = &resolution->symbols->files.items[index];
-    const struct profile *profile = resolution->builder->profile;
+    const struct profile *profile = draft_profile(resolution->builder);
     struct slice recorded = module_build_id(profile, module);
     struct slice own = file->identity.build_id;
-    if (resolution->has_bare[module] && recorded.length && own.length && !is_same_id(recorded, own))
+    if (resolution->has_unsymbolized[module] && recorded.length && own.length &&
+        !is_same_id(recorded, own))
         error_record(resolution->builder->error,
                      "%s is not the build that was profiled: its build id is %.*s, but the "
                      "profile's %.*s has %.*s",
@@ -79,8 +82,8 @@ static void match_module(struct resolution *resolution, size_t module)
     int best = 0;
     size_t chosen = 0;
     for (size_t i = 0; i < resolution->symbols->files.count; i++) {
-        int score =
-            suitability(resolution->builder->profile, module, &resolution->symbols->files.items[i]);
+        int score = suitability(draft_profile(resolution->builder), module,
+                                &resolution->symbols->files.items[i]);
         if (score > best) {
             best = score;
             chosen = i;
@@ -105,7 +108,7 @@ static size_t main_module(const struct profile *profile)
  * main program's. */
 static void match_main_program(struct resolution *resolution)
 {
-    const struct profile *profile = resolution->builder->profile;
+    const struct profile *profile = draft_profile(resolution->builder);
     size_t first = main_module(profile);
     for (size_t i = 0; i < resolution->symbols->files.count && !resolution->file_of[first]; i++) {
         if (resolution->matched[i] || resolution->symbols->files.items[i].identity.library)
@@ -165,7 +168,7 @@ static struct frame add_frame(struct resolution *resolution, const struct source
 
 static void resolve_location(struct resolution *resolution, uint32_t index)
 {
-    const struct profile *profile = resolution->builder->profile;
+    const struct profile *profile = draft_profile(resolution->builder);
     struct location location = profile->locations.items[index];
     const struct symbol_file *file = resolution->file_of[location.module];
     if (location.frame_count || !file ||
@@ -177,8 +180,8 @@ static void resolve_location(struct resolution *resolution, uint32_t index)
         if (resolution->found.items[i].name.length)
             VEC_PUSH(&resolution->frames, add_frame(resolution, &resolution->found.items[i]));
     if (resolution->frames.count)
-        builder_resolve_location(resolution->builder, index, resolution->frames.items,
-                                 resolution->frames.count);
+        draft_resolve_location(resolution->builder, index, resolution->frames.items,
+                               resolution->frames.count);
 }
 
 static void note_useless_files(const struct resolution *resolution)
@@ -196,27 +199,27 @@ static void note_useless_files(const struct resolution *resolution)
     }
 }
 
-static bool find_bare_modules(struct resolution *resolution)
+static bool find_unsymbolized_modules(struct resolution *resolution)
 {
-    const struct profile *profile = resolution->builder->profile;
+    const struct profile *profile = draft_profile(resolution->builder);
     bool any = false;
     for (size_t i = 0; i < profile->locations.count; i++)
         if (!profile->locations.items[i].frame_count)
-            any = resolution->has_bare[profile->locations.items[i].module] = true;
+            any = resolution->has_unsymbolized[profile->locations.items[i].module] = true;
     return any;
 }
 
 bool symbols_resolve(struct symbols *symbols, struct builder *builder)
 {
-    const struct profile *profile = builder->profile;
+    const struct profile *profile = draft_profile(builder);
     struct resolution resolution = {
         .symbols = symbols,
         .builder = builder,
         .file_of = allocate(profile->modules.count, sizeof *resolution.file_of),
         .matched = allocate(symbols->files.count + 1, sizeof *resolution.matched),
-        .has_bare = allocate(profile->modules.count, sizeof *resolution.has_bare),
+        .has_unsymbolized = allocate(profile->modules.count, sizeof *resolution.has_unsymbolized),
     };
-    if (find_bare_modules(&resolution)) {
+    if (find_unsymbolized_modules(&resolution)) {
         for (size_t module = 1; module < profile->modules.count; module++)
             match_module(&resolution, module);
         match_main_program(&resolution);
@@ -228,7 +231,7 @@ bool symbols_resolve(struct symbols *symbols, struct builder *builder)
     }
     free((void *)resolution.file_of);
     free(resolution.matched);
-    free(resolution.has_bare);
+    free(resolution.has_unsymbolized);
     VEC_FREE(&resolution.found);
     VEC_FREE(&resolution.frames);
     text_free(&resolution.path);

@@ -1,6 +1,7 @@
 #include "ncprof/ui/actions.h"
 
 #include "ncprof/ui/neighbours.h"
+#include "ncprof/ui/run.h"
 
 enum {
     INVERT,
@@ -8,57 +9,54 @@ enum {
     OTHER_NAMES
 };
 
+#define KEYS_WIDTH 12
+
 static void show_pane(struct browser *browser, int pane)
 {
-    browser_switch_pane(browser, (int)browser->pane == pane && pane > PANE_STACKS
-                                     ? browser->main_pane
-                                     : (enum pane_id)pane);
-}
-
-static void go_back(struct browser *browser, int unused)
-{
-    (void)unused;
-    browser_go_back(browser);
+    browser_switch_pane(browser,
+                        (int)browser->selection.pane == pane && current_pane(browser)->is_overlay
+                            ? browser->selection.main_pane
+                            : (enum pane_id)pane);
 }
 
 static void command(struct browser *browser, int which)
 {
-    const char *names = browser->settings->names == NAMES_SHORT ? "names full" : "names short";
-    run_command(browser, slice_of(which == INVERT     ? "invert"
-                                  : which == RELATIVE ? "relative"
-                                                      : names));
+    const char *const commands[] = {[INVERT] = "invert",
+                                    [RELATIVE] = "relative",
+                                    [OTHER_NAMES] = browser->session.settings->names == NAMES_SHORT
+                                                        ? "names full"
+                                                        : "names short"};
+    run_command(browser, slice_of(commands[which]));
 }
 
-static void open_prompt(struct browser *browser, int unused)
+static void open_prompt(struct browser *browser, int kind)
 {
-    (void)unused;
-    prompt_open(browser, PROMPT_COMMAND);
+    if (kind == PROMPT_SEARCH)
+        search_begin(browser);
+    prompt_open(&browser->chrome.prompt, (enum prompt_kind)kind);
 }
 
-static void repaint(struct browser *browser, int unused)
+static void repaint(struct browser *browser)
 {
     (void)browser;
-    (void)unused;
     screen_repaint();
 }
 
-static void cancel(struct browser *browser, int unused)
+static void cancel(struct browser *browser)
 {
-    (void)unused;
-    if (browser->pane > PANE_STACKS)
+    if (current_pane(browser)->is_overlay)
         browser_go_back(browser);
     else if (neighbours_have_focus(browser))
-        neighbours_leave(browser->lists);
+        neighbours_leave(&browser->lists);
     else
-        search_cancel(browser, false);
+        search_clear(&browser->search);
 }
 
 /* With no profile yet, the chooser has nothing under it to go back to. */
-static void quit(struct browser *browser, int unused)
+static void quit(struct browser *browser)
 {
-    (void)unused;
-    browser->quitting =
-        browser->pane <= PANE_STACKS || (!browser->view && browser->pane == PANE_CHOOSER);
+    browser->quitting = !current_pane(browser)->is_overlay ||
+                        (!browser->session.view && browser->selection.pane == PANE_CHOOSER);
     if (!browser->quitting)
         browser_go_back(browser);
 }
@@ -79,10 +77,10 @@ const struct action actions[] = {
     {"^U", SCOPE_ALL, true, move_cursor, MOTION_HALF_UP, .help = "Up half a page"},
     {"Home g", SCOPE_ALL, true, move_cursor, MOTION_FIRST, .help = "The first row"},
     {"End G", SCOPE_ALL, true, move_cursor, MOTION_LAST, .help = "The last row"},
-    {"Enter", SCOPE_ALL, true, go_in, 0,
+    {"Enter", SCOPE_ALL, true, .run = go_in,
      .help = "Go in: open a node, see a function's callers, walk an edge, zoom the flame"},
-    {"Backspace", IN(PANE_FLAME), true, flame_zoom_out, 0, .help = NULL},
-    {"Backspace", SCOPE_ALL, true, go_back, 0, .help = "Go back; zoom the flame out"},
+    {"Backspace", IN(PANE_FLAME), true, .run = flame_zoom_out, .help = NULL},
+    {"Backspace", SCOPE_ALL, true, .run = browser_go_back, .help = "Go back; zoom the flame out"},
     {"Tab", SCOPE_MAIN, true, next_list, 1, .help = "The next list on the screen"},
     {"S-Tab", SCOPE_MAIN, true, next_list, -1, .help = "The previous list"},
 
@@ -95,42 +93,42 @@ const struct action actions[] = {
     {"t", SCOPE_ALL, false, show_pane, PANE_LABELS, .help = "Threads and labels"},
     {"o", SCOPE_ALL, false, show_pane, PANE_CHOOSER, .help = "Choose files"},
 
-    {"Space", SCOPE_TOGGLES, true, toggle_row, 0, "Open or close a node; mark a label or a file",
-     .section = "Tree and flame graph"},
+    {"Space", SCOPE_TOGGLES, true, .run = toggle_row,
+     .help = "Open or close a node; mark a label or a file", .section = "Tree and flame graph"},
     {"Space", IN(PANE_PAGE), true, move_cursor, MOTION_PAGE_DOWN, .help = NULL},
-    {"e", SCOPE_TREES, true, tree_open_hot_path, 0, .help = "Follow the hot path below"},
-    {"*", IN(PANE_TREE), true, tree_open_everything, 0, .help = "Open all below"},
-    {"-", IN(PANE_TREE), true, tree_close_everything, 0, .help = "Close all"},
+    {"e", SCOPE_TREES, true, .run = tree_open_hot_path, .help = "Follow the hot path below"},
+    {"*", IN(PANE_TREE), true, .run = tree_open_everything, .help = "Open all below"},
+    {"-", IN(PANE_TREE), true, .run = tree_close_everything, .help = "Close all"},
     {"i", SCOPE_TREES, false, command, INVERT,
      .help = "Invert: start from the functions that do the work"},
 
-    {"s", SCOPE_SORTED, true, next_sort, 0, "Sort by self or total, and by calls where known",
-     .section = "What is shown"},
+    {"s", SCOPE_SORTED, true, .run = next_sort,
+     .help = "Sort by self or total, and by calls where known", .section = "What is shown"},
     {"v", SCOPE_MAIN | IN(PANE_LABELS), false, next_metric, 1, .help = "The next metric"},
     {"V", SCOPE_MAIN | IN(PANE_LABELS), false, next_metric, -1, .help = "The previous metric"},
-    {"b", SCOPE_MAIN, false, next_grouping, 0,
+    {"b", SCOPE_MAIN, false, .run = next_grouping,
      .help = "Group by function, line, file, module or address"},
     {"%", SCOPE_MAIN | IN(PANE_LABELS), false, command, RELATIVE,
      .help = "Shares of the profile, or of what the steps leave"},
     {"a", SCOPE_MAIN, false, command, OTHER_NAMES, .help = "Short or full names"},
-    {"/", SCOPE_ALL, true, search_begin, 0, .help = "Search"},
+    {"/", SCOPE_ALL, true, open_prompt, PROMPT_SEARCH, .help = "Search"},
     {"n", SCOPE_ALL, true, search_again, 1, .help = "The next match"},
     {"N", SCOPE_ALL, true, search_again, -1, .help = "The previous match"},
 
     {"f", SCOPE_MAIN, true, step_at_cursor, STEP_FOCUS,
      "Focus: keep the samples that pass through this function", .section = "Steps"},
-    {"F", SCOPE_MAIN, true, step_on_path, 0, .help = "Focus on this one path of the tree"},
+    {"F", SCOPE_MAIN, true, .run = step_on_path, .help = "Focus on this one path of the tree"},
     {"d", SCOPE_MAIN, true, step_at_cursor, STEP_IGNORE, .help = "Drop its samples"},
     {"m", SCOPE_MAIN, true, step_at_cursor, STEP_HIDE, .help = "Merge it into its caller"},
     {"c", SCOPE_MAIN, true, step_at_cursor, STEP_COLLAPSE, .help = "Collapse its callees into it"},
-    {"C", SCOPE_MAIN, true, step_on_module, 0, .help = "Collapse its module"},
+    {"C", SCOPE_MAIN, true, .run = step_on_module, .help = "Collapse its module"},
     {"r", SCOPE_MAIN, false, toggle_step, STEP_COLLAPSE_RECURSION,
      .help = "Collapse recursion, or stop"},
     {"w", SCOPE_MAIN | IN(PANE_LABELS), false, toggle_step, STEP_NO_WAITING,
      .help = "Hide waiting, or show it"},
-    {"u", SCOPE_MAIN | IN(PANE_LABELS), false, undo_step, 0, .help = "Undo the last step"},
-    {"U", SCOPE_MAIN | IN(PANE_LABELS), false, redo_step, 0, .help = "Redo"},
-    {":", SCOPE_MAIN, false, open_prompt, 0,
+    {"u", SCOPE_MAIN | IN(PANE_LABELS), false, .run = undo_step, .help = "Undo the last step"},
+    {"U", SCOPE_MAIN | IN(PANE_LABELS), false, .run = redo_step, .help = "Redo"},
+    {":", SCOPE_MAIN, false, open_prompt, PROMPT_COMMAND,
      .help = "A step or a setting in the words of the options, as :hide ^runtime\\."},
 
     {"p", IN(PANE_STACKS), true, stacks_draw_at_random, true,
@@ -139,20 +137,23 @@ const struct action actions[] = {
     {"f", IN(PANE_LABELS), true, labels_choose, STEP_TAGFOCUS,
      .help = "Labels: keep the marked values, or this one"},
     {"d", IN(PANE_LABELS), true, labels_choose, STEP_TAGIGNORE, .help = "Labels: drop them"},
-    {"r", IN(PANE_LABELS), true, labels_make_first_level, 0,
+    {"r", IN(PANE_LABELS), true, .run = labels_make_first_level,
      .help = "Labels: make this one the tree's first level, or take that level away"},
-    {"b", IN(PANE_CHOOSER), true, chooser_mark_base, 0,
+    {"b", IN(PANE_CHOOSER), true, .run = chooser_mark_base,
      .help = "Files: mark as the base to compare with"},
 
-    {"x", SCOPE_MAIN, true, explain_row, 0, "Explain this row", .section = "Other"},
-    {"I", SCOPE_MAIN, false, show_info, 0, .help = "About this profile: its details and health"},
-    {"y", SCOPE_ALL, true, copy_pane, 0, .help = "Copy the pane as text"},
-    {"Y", SCOPE_MAIN, false, copy_command, 0, .help = "Copy the command that reproduces this view"},
-    {"R", SCOPE_MAIN, false, reload, 0, .help = "Reload"},
-    {"?", SCOPE_ALL, false, show_help, 0, .help = "Help"},
-    {"^L", SCOPE_ALL, false, repaint, 0, .help = "Draw the screen afresh"},
-    {"Esc", SCOPE_ALL, false, cancel, 0, .help = "Cancel; never quits"},
-    {"q", SCOPE_ALL, false, quit, 0, .help = "Close a page or list that is open; otherwise quit"},
+    {"x", SCOPE_MAIN, true, .run = explain_row, .help = "Explain this row", .section = "Other"},
+    {"I", SCOPE_MAIN, false, .run = show_info,
+     .help = "About this profile: its details and health"},
+    {"y", SCOPE_ALL, true, .run = copy_pane, .help = "Copy the pane as text"},
+    {"Y", SCOPE_MAIN, false, .run = copy_command,
+     .help = "Copy the command that reproduces this view"},
+    {"R", SCOPE_MAIN, false, .run = reload, .help = "Reload"},
+    {"?", SCOPE_ALL, false, .run = show_help, .help = "Help"},
+    {"^L", SCOPE_ALL, false, .run = repaint, .help = "Draw the screen afresh"},
+    {"Esc", SCOPE_ALL, false, .run = cancel, .help = "Cancel; never quits"},
+    {"q", SCOPE_ALL, false, .run = quit,
+     .help = "Close a page or list that is open; otherwise quit"},
     {0},
 };
 
@@ -171,9 +172,10 @@ static void say_where_it_works(struct browser *browser, const struct action *act
     enum pane_id pane = 0;
     while (!(action->scope & IN(pane)))
         pane++;
-    if (browser->pane <= PANE_STACKS && pane <= PANE_STACKS && spelling->length == 1)
-        browser_say(browser, "%s works in the %s pane (%d)", text_string(spelling),
-                    panes[pane]->title, (int)pane + 1);
+    if (!current_pane(browser)->is_overlay && !browser->panes[pane].pane->is_overlay &&
+        spelling->length == 1)
+        session_say(&browser->session, "%s works in the %s pane (%d)", text_string(spelling),
+                    browser->panes[pane].pane->title, (int)pane + 1);
 }
 
 void take_key(struct browser *browser, struct key key)
@@ -187,15 +189,28 @@ void take_key(struct browser *browser, struct key key)
     key_spelling(key.code, &spelling);
     const struct action *action = actions, *elsewhere = NULL;
     for (; action->keys &&
-           !(has_key(action, text_slice(&spelling)) && action->scope & IN(browser->pane));
+           !(has_key(action, text_slice(&spelling)) && action->scope & IN(browser->selection.pane));
          action++)
         if (!elsewhere && has_key(action, text_slice(&spelling)))
             elsewhere = action;
     /* Leaving a pane must not start its cancelled work again. */
-    browser->stalled &= action->run == show_pane;
-    if (action->keys && (!action->needs_table || browser_prepare(browser)))
-        action->run(browser, action->parameter);
+    browser->stalled &= action->run_with == show_pane;
+    bool ready = action->keys && (!action->needs_table || browser_prepare(browser));
+    if (ready && action->run)
+        action->run(browser);
+    else if (ready)
+        action->run_with(browser, action->parameter);
     else if (!action->keys && elsewhere)
         say_where_it_works(browser, elsewhere, &spelling);
     text_free(&spelling);
+}
+
+void write_keys(struct text *out)
+{
+    for (const struct action *action = actions; action->keys; action++) {
+        if (action->section)
+            text_format(out, "%s%s:\n", action == actions ? "" : "\n", action->section);
+        if (action->help)
+            text_format(out, "  %-*s%s\n", KEYS_WIDTH, action->keys, action->help);
+    }
 }

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ncprof/report/export.h"
+#include "ncprof/export/export.h"
 #include "ncprof/ui/actions.h"
 
 static void export_to(struct browser *browser, int format, const char *path)
@@ -13,29 +13,31 @@ static void export_to(struct browser *browser, int format, const char *path)
     text_clear(&browser->overwrite);
     if (!*path || strcmp(path, "-") == 0 ||
         (stat(path, &status) == 0 && !S_ISREG(status.st_mode))) {
-        browser_say(browser, "Name a file to write: export %s FILE", export_names[format]);
+        session_say(&browser->session, "Name a file to write: export %s FILE",
+                    export_names[format]);
     } else if (!confirmed && access(path, F_OK) == 0) {
         text_add_string(&browser->overwrite, path);
-        browser_say(browser, "%s exists. Give the command again to replace it", path);
+        session_say(&browser->session, "%s exists. Give the command again to replace it", path);
     } else {
         struct error error = {0};
-        enum name_style names = browser->settings->names == NAMES_RAW ? NAMES_RAW : NAMES_FULL;
-        if (export_view(
-                browser->view,
-                &(struct export_request){(size_t)format, path, names, &browser->settings->sources},
-                &error))
-            browser_say(browser, "Wrote %s", path);
+        enum name_style names =
+            browser->session.settings->names == NAMES_RAW ? NAMES_RAW : NAMES_FULL;
+        if (export_view(browser->session.view,
+                        &(struct export_request){(size_t)format, path, names,
+                                                 &browser->session.settings->sources},
+                        &error))
+            session_say(&browser->session, "Wrote %s", path);
         else
-            browser_fail(browser, &error);
+            session_fail(&browser->session, &error);
     }
 }
 
 static void change_view(struct browser *browser, struct settings *asked, struct error *error)
 {
-    struct view_spec spec = browser->view->spec;
-    if (asked->metric && !settings_choose_metric(asked, browser->profile, error))
+    struct view_spec spec = browser->session.view->spec;
+    if (asked->metric && !settings_choose_metric(asked, browser->session.profile, error))
         return;
-    if (asked->spec.normalize && !browser->profile->comparison) {
+    if (asked->spec.normalize && !profile_compares(browser->session.profile)) {
         error_record(error, "normalize is for a comparison, which --diff or o makes");
         return;
     }
@@ -45,31 +47,31 @@ static void change_view(struct browser *browser, struct settings *asked, struct 
     if (asked->spec.steps.count)
         add_steps(browser, &asked->spec.steps);
     else if (asked->metric || asked->spec.normalize ||
-             spec.grouping != browser->view->spec.grouping)
+             spec.grouping != browser->session.view->spec.grouping)
         browser_set_spec(browser, &spec);
 }
 
 /* At the prompt, an option that is a flag turns its setting on or off. */
 static void change_screen(struct browser *browser, const struct settings *asked)
 {
-    struct settings *settings = browser->settings;
+    struct settings *settings = browser->session.settings;
     settings->relative ^= asked->relative;
     if (asked->relative)
-        browser_say(browser, settings->relative ? "Shares are of what the steps leave"
-                                                : "Shares are of the whole profile");
+        session_say(&browser->session, settings->relative ? "Shares are of what the steps leave"
+                                                          : "Shares are of the whole profile");
     if (asked->invert)
         browser_invert(browser);
     if (asked->names != UNCHOSEN)
         settings->names = asked->names;
-    if (asked->sort != UNCHOSEN && browser->pane <= PANE_CALLERS)
-        browser->sorts[browser->pane] = (enum sort_key)asked->sort;
+    if (asked->sort != UNCHOSEN && current_pane(browser)->is_sortable)
+        browser->panes[browser->selection.pane].sort = (enum sort_key)asked->sort;
     else if (asked->sort != UNCHOSEN)
-        browser_say(browser, "Only the first three panes can be sorted");
+        session_say(&browser->session, "Only the first three panes can be sorted");
     if (asked->source_paths.count)
         VEC_PUSH(&settings->source_paths, asked->source_paths.items[0]);
     if (asked->pane != UNCHOSEN || asked->source_paths.count)
-        browser_switch_pane(browser,
-                            asked->pane == UNCHOSEN ? browser->pane : (enum pane_id)asked->pane);
+        browser_switch_pane(browser, asked->pane == UNCHOSEN ? browser->selection.pane
+                                                             : (enum pane_id)asked->pane);
 }
 
 struct slice command_take_name(struct slice *line)
@@ -98,7 +100,8 @@ static struct slice unquoted(struct slice value)
 static void run_option(struct browser *browser, struct slice name, struct slice rest,
                        struct error *error)
 {
-    const char *value = rest.length ? arena_copy(&browser->strings, unquoted(rest)).start : NULL;
+    const char *value =
+        rest.length ? arena_copy(&browser->session.strings, unquoted(rest)).start : NULL;
     const struct option_row *option = option_find(browser->options, name, &value);
     if (!option || !(option->place & PLACE_PROMPT)) {
         error_record(error,
@@ -109,18 +112,18 @@ static void run_option(struct browser *browser, struct slice name, struct slice 
     }
     struct slice format;
     if (option->choices == export_names && slice_take_word(&rest, &format))
-        value = arena_copy(&browser->strings, format).start;
+        value = arena_copy(&browser->session.strings, format).start;
     if (!value && strcmp(option->name, step_name(STEP_TAGROOT)) == 0)
         value = "";
     struct settings asked;
     settings_start(&asked);
-    asked.spec.grouping = browser->view->spec.grouping;
+    asked.spec.grouping = browser->session.view->spec.grouping;
     if (option_apply(option, value, &asked, error)) {
         change_view(browser, &asked, error);
         change_screen(browser, &asked);
         if (asked.export != UNCHOSEN)
             export_to(browser, asked.export,
-                      arena_copy(&browser->strings, unquoted(slice_trim(rest))).start);
+                      arena_copy(&browser->session.strings, unquoted(slice_trim(rest))).start);
     }
     settings_free(&asked);
 }
@@ -133,18 +136,18 @@ void run_command(struct browser *browser, struct slice line)
     if (slice_is(name, "q") || slice_is(name, "quit"))
         browser->quitting = true;
     else if (slice_is(name, "help"))
-        show_help(browser, 0);
+        show_help(browser);
     else if (name.length)
         run_option(browser, name, line, &error);
     if (error.failed)
-        browser_fail(browser, &error);
+        session_fail(&browser->session, &error);
 }
 
-void next_sort(struct browser *browser, int unused)
+void next_sort(struct browser *browser)
 {
-    (void)unused;
-    enum sort_key *sort = &browser->sorts[browser->pane];
-    bool calls = browser->pane != PANE_TREE && certainty_of_tables(browser->view).has_calls;
+    enum sort_key *sort = &browser->panes[browser->selection.pane].sort;
+    bool calls = browser->selection.pane != PANE_TREE &&
+                 certainty_of_tables(browser->session.view).has_calls;
     static const enum sort_key plain[SORT_KEY_COUNT] = {[SORT_SELF] = SORT_TOTAL};
     static const enum sort_key with_calls[SORT_KEY_COUNT] = {[SORT_SELF] = SORT_TOTAL,
                                                              [SORT_TOTAL] = SORT_CALLS,
@@ -156,20 +159,20 @@ void next_sort(struct browser *browser, int unused)
 
 void next_metric(struct browser *browser, int direction)
 {
-    struct view_spec spec = browser->view->spec;
-    size_t count = browser->profile->metrics.count;
+    struct view_spec spec = browser->session.view->spec;
+    size_t count = browser->session.profile->metrics.count;
     spec.metric = (uint32_t)((spec.metric + count + (size_t)direction) % count);
     if (count == 1)
-        browser_say(browser, "This profile has only one metric");
+        session_say(&browser->session, "This profile has only one metric");
     else if (browser_set_spec(browser, &spec))
-        browser_say(browser, "Metric %zu of %zu: %s", (size_t)spec.metric + 1, count,
-                    profile_string(browser->profile, browser->view->metric->name).start);
+        session_say(
+            &browser->session, "Metric %zu of %zu: %s", (size_t)spec.metric + 1, count,
+            profile_string(browser->session.profile, browser->session.view->metric->name).start);
 }
 
-void next_grouping(struct browser *browser, int unused)
+void next_grouping(struct browser *browser)
 {
-    (void)unused;
-    struct view_spec spec = browser->view->spec;
+    struct view_spec spec = browser->session.view->spec;
     spec.grouping = (spec.grouping + 1) % GROUPING_COUNT;
     browser_set_spec(browser, &spec);
 }
@@ -185,15 +188,15 @@ static bool can_be_read_again(const string_vec *paths)
     return true;
 }
 
-void reload(struct browser *browser, int unused)
+void reload(struct browser *browser)
 {
-    (void)unused;
-    const struct sources *sources = &browser->settings->sources;
+    const struct sources *sources = &browser->session.settings->sources;
     if (!can_be_read_again(&sources->paths) || !can_be_read_again(&sources->bases) ||
         !can_be_read_again(&sources->subtracted))
-        browser_say(browser, "A profile from a pipe or standard input cannot be read again");
+        session_say(&browser->session,
+                    "A profile from a pipe or standard input cannot be read again");
     else if (browser_load(browser, sources))
-        browser_say(browser, "Reloaded");
-    else if (browser->alert)
-        text_add_string(&browser->message, " (the old profile stays)");
+        session_say(&browser->session, "Reloaded");
+    else if (browser->session.alert)
+        text_add_string(&browser->session.message, " (the old profile stays)");
 }

@@ -80,7 +80,7 @@ void completions_find(struct completions *completions, struct browser *browser, 
     const struct option_row *option = option_find(browser->options, name, &(const char *){""});
     completions->start = line.length - rest.length;
     if (option)
-        offer_values(completions, browser->view, option, rest);
+        offer_values(completions, browser->session.view, option, rest);
 }
 
 void completions_free(struct completions *completions)

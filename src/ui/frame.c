@@ -1,35 +1,12 @@
 #include "ncprof/ui/frame.h"
 
 #include "ncprof/base/printable.h"
-#include "ncprof/report/facts.h"
 #include "ncprof/ui/header.h"
-#include "ncprof/ui/page.h"
+#include "ncprof/ui/wrap.h"
 
 #define MOST_NAME_ROWS 6
 #define MUCH_WAITING 0.2
 #define LITTLE_LEFT 0.5
-
-void draw_notice(struct browser *browser, struct area area, const char *words)
-{
-    area_take_top(&area, area.height > 6 ? 2 : 0);
-    area.left += area.width > 8 ? 2 : 0;
-    area.width -= area.width > 8 ? 4 : 0;
-    draw_wrapped(&browser->screen, area, STYLE_PLAIN, slice_of(words));
-}
-
-bool draw_if_empty(struct browser *browser, struct area area)
-{
-    if (!weight_is_zero(browser->summary.left))
-        return false;
-    if (!weight_is_zero(view_whole(browser->view)))
-        draw_notice(browser, area, "The steps leave nothing. Press u to undo the last one.");
-    else if (browser->profile->samples.count)
-        draw_notice(browser, area,
-                    "Every value of this metric is zero. Press v for another metric.");
-    else
-        draw_notice(browser, area, "This profile has no samples. Press I for its details.");
-    return true;
-}
 
 /* The cursor's whole name, and where it is. */
 static void describe_cursor(struct browser *browser, struct text *name, struct text *place)
@@ -37,14 +14,15 @@ static void describe_cursor(struct browser *browser, struct text *name, struct t
     struct cursor cursor;
     if (!browser_cursor(browser, &cursor))
         return;
-    const struct groups *groups = &browser->view->groups;
+    const struct groups *groups = &browser->session.view->groups;
     group_name(groups, cursor.row.group,
-               browser->settings->names == NAMES_RAW ? NAMES_RAW : NAMES_FULL, name);
+               browser->session.settings->names == NAMES_RAW ? NAMES_RAW : NAMES_FULL, name);
     const struct function *function = group_function(groups, cursor.row.group);
     if (!function)
         return;
-    uint32_t line = cursor.frame == NO_INDEX ? function->start_line
-                                             : browser->profile->frames.items[cursor.frame].line;
+    uint32_t line = cursor.frame == NO_INDEX
+                        ? function->start_line
+                        : browser->session.profile->frames.items[cursor.frame].line;
     if (function->file && groups->grouping == BY_FUNCTIONS) {
         text_format(place, "  %.*s",
                     SLICE_ARGS(slice_base_name(group_file(groups, cursor.row.group))));
@@ -61,14 +39,14 @@ static void draw_cursor_name(struct browser *browser, struct area *area)
     struct text name = {0}, place = {0}, printable = {0};
     describe_cursor(browser, &name, &place);
     text_add_printable(&printable, slice_head(text_slice(&name), 1 << 14),
-                       browser->screen.ascii_text);
+                       browser->chrome.screen.ascii_text);
     int width = MAX(area->width - 1, 2);
     int needed = ((int)printable_width(text_slice(&printable)) + width - 1) / width;
-    browser->name_rows = MAX(MIN(needed, MIN(MOST_NAME_ROWS, area->height / 4)), 1);
-    struct area rows = area_take_bottom(area, browser->name_rows);
+    browser->chrome.name_rows = MAX(MIN(needed, MIN(MOST_NAME_ROWS, area->height / 4)), 1);
+    struct area rows = area_take_bottom(area, browser->chrome.name_rows);
     struct slice rest = text_slice(&printable);
     for (int row = 0; row < rows.height; row++) {
-        struct pen pen = pen_at(&browser->screen, rows, row);
+        struct pen pen = pen_at(&browser->chrome.screen, rows, row);
         struct slice part = row + 1 < rows.height ? printable_head(rest, (size_t)width) : rest;
         pen_blanks(&pen, STYLE_PLAIN, 1);
         pen_text(&pen, STYLE_BOLD, part);
@@ -96,17 +74,20 @@ static void draw_hint(struct pen *pen, struct slice key, struct slice word)
 static bool is_worth_a_hint(const struct browser *browser, struct slice key, struct slice word)
 {
     if (slice_is(key, "w"))
-        return weight_share(browser->summary.waiting, browser->summary.left) >= MUCH_WAITING;
+        return weight_share(browser->session.summary.waiting, browser->session.summary.left) >=
+               MUCH_WAITING;
     if (slice_is(key, "u"))
-        return browser->view->spec.steps.count > 0;
+        return browser->session.view->spec.steps.count > 0;
     if (slice_is(key, "%"))
-        return browser->view->spec.steps.count && !weight_is_zero(browser->summary.left) &&
-               weight_share(browser->summary.left, view_whole(browser->view)) < LITTLE_LEFT;
+        return browser->session.view->spec.steps.count &&
+               !weight_is_zero(browser->session.summary.left) &&
+               weight_share(browser->session.summary.left, view_whole(browser->session.view)) <
+                   LITTLE_LEFT;
     if (slice_is(key, "v"))
-        return browser->profile->metrics.count > 1;
+        return browser->session.profile->metrics.count > 1;
     if (slice_is(key, "t"))
-        return browser->profile->labels.count > 0;
-    return !slice_is(word, "callers") || pane_can_show(PANE_CALLERS, browser->profile);
+        return browser->session.profile->labels.count > 0;
+    return !slice_is(word, "callers") || pane_can_show(browser, PANE_CALLERS);
 }
 
 static void draw_hint_list(const struct browser *browser, struct pen *pen, const char *list)
@@ -120,12 +101,13 @@ static void draw_hint_list(const struct browser *browser, struct pen *pen, const
 
 static void draw_hints(struct browser *browser, struct pen pen)
 {
-    bool closes = browser->pane > PANE_STACKS && (browser->view || browser->pane == PANE_PAGE);
+    bool closes = current_pane(browser)->is_overlay &&
+                  (browser->session.view || browser->selection.pane == PANE_PAGE);
     struct pen end = pen_take_end(&pen, closes ? 9 : 8);
     draw_hint(&end, SLICE("q"), closes ? SLICE("close") : SLICE("quit"));
-    if (browser->pane <= PANE_STACKS)
+    if (!current_pane(browser)->is_overlay)
         draw_hint_list(browser, &pen, "u undo, % rescale, w hide waiting");
-    draw_hint_list(browser, &pen, panes[browser->pane]->hints);
+    draw_hint_list(browser, &pen, current_pane(browser)->hints);
 }
 
 /* A long message covers the rows above it, since the cause often comes last. */
@@ -133,44 +115,47 @@ static void draw_message(struct browser *browser, struct area screen)
 {
     screen.left += screen.width > 2;
     screen.width -= screen.width > 2;
-    int needed = count_wrapped(&browser->screen, screen.width, text_slice(&browser->message));
+    int needed = draw_wrapped(&browser->chrome.screen, (struct area){.width = screen.width},
+                              STYLE_PLAIN, text_slice(&browser->session.message));
     struct area area = area_take_bottom(&screen, MIN(needed, MAX(screen.height / 3, 1)));
     for (int row = 0; row < area.height; row++) {
-        struct pen pen = pen_at(
-            &browser->screen, (struct area){area.top, 0, area.height, area.left + area.width}, row);
-        pen_blanks(&pen, browser->alert ? STYLE_ALERT : STYLE_PLAIN, pen_room(&pen));
+        struct pen pen =
+            pen_at(&browser->chrome.screen,
+                   (struct area){area.top, 0, area.height, area.left + area.width}, row);
+        pen_blanks(&pen, browser->session.alert ? STYLE_ALERT : STYLE_PLAIN, pen_room(&pen));
     }
-    draw_wrapped(&browser->screen, area, browser->alert ? STYLE_ALERT : STYLE_BOLD,
-                 text_slice(&browser->message));
+    draw_wrapped(&browser->chrome.screen, area, browser->session.alert ? STYLE_ALERT : STYLE_BOLD,
+                 text_slice(&browser->session.message));
 }
 
 void draw_frame(struct browser *browser)
 {
     struct area area = screen_begin();
-    struct area bottom = area_take_bottom(&area, area.height > 2 || browser->prompt.kind);
+    struct area bottom = area_take_bottom(&area, area.height > 2 || browser->chrome.prompt.kind);
     draw_header(browser, &area);
-    if (browser->pane <= PANE_STACKS && area.height > 3)
+    if (!current_pane(browser)->is_overlay && area.height > 3)
         draw_cursor_name(browser, &area);
     if (browser->stalled)
-        draw_notice(browser, area, "Cancelled. Choose another pane, or press Space to try again.");
+        draw_notice(&browser->chrome.screen, area,
+                    "Cancelled. Choose another pane, or press Space to try again.");
     else
-        panes[browser->pane]->draw(browser, browser->states[browser->pane], area);
-    if (browser->prompt.kind) {
+        current_pane(browser)->draw(browser, area);
+    if (browser->chrome.prompt.kind) {
         struct pen cursor = draw_prompt(browser, screen_size());
         screen_show(&cursor);
         return;
     }
-    if (browser->message.length)
+    if (browser->session.message.length)
         draw_message(browser, screen_size());
     else
-        draw_hints(browser, pen_at(&browser->screen, bottom, 0));
+        draw_hints(browser, pen_at(&browser->chrome.screen, bottom, 0));
     screen_show(NULL);
 }
 
 void draw_progress(struct browser *browser, struct slice words)
 {
     struct area screen = screen_size();
-    struct pen pen = pen_at(&browser->screen, screen, screen.height - 1);
+    struct pen pen = pen_at(&browser->chrome.screen, screen, screen.height - 1);
     pen_blanks(&pen, STYLE_PLAIN, 1);
     pen_text(&pen, STYLE_BOLD, words);
     pen_words(&pen, STYLE_PLAIN, "  (Esc cancels)");

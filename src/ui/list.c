@@ -19,8 +19,15 @@ static size_t shift(size_t from, size_t distance, bool down, size_t last)
 
 size_t motion_distance(enum motion motion, size_t page, size_t all)
 {
-    size_t distances[] = {1, 0, page, (page + 1) / 2, all};
-    return distances[motion / 2];
+    const size_t distances[] = {[MOTION_UP] = 1,
+                                [MOTION_DOWN] = 1,
+                                [MOTION_PAGE_UP] = page,
+                                [MOTION_PAGE_DOWN] = page,
+                                [MOTION_HALF_UP] = (page + 1) / 2,
+                                [MOTION_HALF_DOWN] = (page + 1) / 2,
+                                [MOTION_FIRST] = all,
+                                [MOTION_LAST] = all};
+    return distances[motion];
 }
 
 void list_move(struct list *list, enum motion motion)

@@ -8,54 +8,53 @@
 
 static void tell_pane(struct browser *browser)
 {
-    const struct pane *pane = panes[browser->pane];
+    const struct pane *pane = current_pane(browser);
     if (pane->moved)
-        pane->moved(browser, browser->states[browser->pane]);
+        pane->moved(browser);
 }
 
 void move_cursor(struct browser *browser, int motion)
 {
-    const struct pane *pane = panes[browser->pane];
-    void *state = browser->states[browser->pane];
+    const struct pane *pane = current_pane(browser);
     if (neighbours_move(browser, (enum motion)motion) ||
-        (pane->move && pane->move(browser, state, (enum motion)motion)) || !pane->list)
+        (pane->move && pane->move(browser, (enum motion)motion)) || !pane->has_list)
         return;
-    list_move(pane->list(state), (enum motion)motion);
+    list_move(pane_list(browser), (enum motion)motion);
     tell_pane(browser);
 }
 
-void go_in(struct browser *browser, int unused)
+void go_in(struct browser *browser)
 {
-    (void)unused;
-    const struct pane *pane = panes[browser->pane];
+    const struct pane *pane = current_pane(browser);
     struct cursor cursor;
     if (pane->enter && !neighbours_have_focus(browser))
-        pane->enter(browser, browser->states[browser->pane]);
+        pane->enter(browser);
     else if (browser_cursor(browser, &cursor))
         browser_visit(browser, cursor.row.group);
 }
 
-void toggle_row(struct browser *browser, int unused)
+void toggle_row(struct browser *browser)
 {
-    (void)unused;
     if (!neighbours_have_focus(browser))
-        panes[browser->pane]->toggle(browser, browser->states[browser->pane]);
+        current_pane(browser)->toggle(browser);
 }
 
 /* A pane with only one list leads on to the next pane. */
 void next_list(struct browser *browser, int direction)
 {
-    int count = PANE_STACKS + 1;
+    int count = 1;
+    while (!browser->panes[count].pane->is_overlay)
+        count++;
     if (!neighbours_cycle(browser, direction))
-        browser_switch_pane(browser,
-                            (enum pane_id)(((int)browser->pane + count + direction) % count));
+        browser_switch_pane(
+            browser, (enum pane_id)(((int)browser->selection.pane + count + direction) % count));
 }
 
 static bool click_tab(struct browser *browser, struct key key)
 {
     for (enum pane_id id = 0;
-         key.row == TABS_ROW && browser->pane <= PANE_LABELS && id <= PANE_STACKS; id++) {
-        if (key.column < browser->tab_ends[id]) {
+         key.row == TABS_ROW && !current_pane(browser)->hides_view && id < PANE_COUNT; id++) {
+        if (key.column < browser->chrome.tab_ends[id]) {
             browser_switch_pane(browser, id);
             return true;
         }
@@ -65,12 +64,11 @@ static bool click_tab(struct browser *browser, struct key key)
 
 static bool click_in_pane(struct browser *browser, struct key key)
 {
-    const struct pane *pane = panes[browser->pane];
-    void *state = browser->states[browser->pane];
+    const struct pane *pane = current_pane(browser);
     if (neighbours_click(browser, key.row, key.column) ||
-        (pane->click && pane->click(browser, state, key.row, key.column)))
+        (pane->click && pane->click(browser, key.row, key.column)))
         return true;
-    if (!pane->list || !list_click(pane->list(state), key.row, key.column))
+    if (!pane->has_list || !list_click(pane_list(browser), key.row, key.column))
         return false;
     tell_pane(browser);
     return true;
@@ -80,13 +78,16 @@ static bool click_in_pane(struct browser *browser, struct key key)
 void take_mouse(struct browser *browser, struct key key)
 {
     browser->stalled = false;
-    bool again = key.code == KEY_CODE_CLICK && memcmp(&key, &browser->last_key, sizeof key) == 0;
+    bool again =
+        key.code == KEY_CODE_CLICK && memcmp(&key, &browser->chrome.last_key, sizeof key) == 0;
     if (key.code != KEY_CODE_CLICK) {
         for (int i = 0; i < WHEEL_ROWS && browser_prepare(browser); i++)
             move_cursor(browser, key.code == KEY_CODE_WHEEL_UP ? MOTION_UP : MOTION_DOWN);
     } else if (!click_tab(browser, key) && browser_prepare(browser) &&
                click_in_pane(browser, key) && again) {
-        (browser->pane == PANE_TREE && !neighbours_have_focus(browser) ? toggle_row
-                                                                       : go_in)(browser, 0);
+        if (browser->selection.pane == PANE_TREE && !neighbours_have_focus(browser))
+            toggle_row(browser);
+        else
+            go_in(browser);
     }
 }

@@ -1,6 +1,6 @@
 #include "ncprof/ui/neighbours.h"
 
-#include "ncprof/report/report.h"
+#include "ncprof/present/facts.h"
 #include "ncprof/ui/table.h"
 
 /* With more stack entries than this, counting edges would be felt in each move of the cursor. */
@@ -8,27 +8,15 @@
 
 /* Any group may be a neighbour, and then costs as much to list and sort as this many entries. */
 #define GROUP_FRAMES 100
+/* Of a screen that has room for the small lists. */
+#define LEAST_HEIGHT 16
 
-#define NO_FOCUS RELATION_COUNT
-
-struct neighbour_lists {
-    struct edges edges; /* of one group, or of none */
-    enum sort_key sort;
-    struct list lists[RELATION_COUNT];
-    int focus;
-};
-
-struct neighbour_lists *neighbours_new(void)
+void neighbours_follow_view(struct neighbour_lists *lists, unsigned generation)
 {
-    struct neighbour_lists *lists = allocate(1, sizeof *lists);
-    lists->focus = NO_FOCUS;
-    return lists;
-}
-
-void neighbours_forget(struct neighbour_lists *lists)
-{
+    if (lists->generation == generation)
+        return;
     edges_free(&lists->edges);
-    lists->focus = NO_FOCUS;
+    *lists = (struct neighbour_lists){generation, .focus = NO_FOCUS};
 }
 
 static struct neighbours *at_hand(const struct neighbour_lists *lists, uint32_t group)
@@ -40,12 +28,13 @@ static struct neighbours *at_hand(const struct neighbour_lists *lists, uint32_t 
 
 const struct neighbours *neighbours_of(struct browser *browser, uint32_t group)
 {
-    struct neighbour_lists *lists = browser->lists;
-    enum sort_key sort = browser->pane == PANE_CALLERS ? browser->sorts[PANE_CALLERS] : SORT_TOTAL;
+    struct neighbour_lists *lists = &browser->lists;
+    enum sort_key sort =
+        browser->selection.pane == PANE_CALLERS ? browser->panes[PANE_CALLERS].sort : SORT_TOTAL;
     if (!at_hand(lists, group)) {
         edges_free(&lists->edges);
         lists->focus = NO_FOCUS;
-        if (!edges_build_one(&lists->edges, browser->view, group)) {
+        if (!edges_build_one(&lists->edges, browser->session.view, group)) {
             edges_free(&lists->edges);
             return NULL;
         }
@@ -55,35 +44,31 @@ const struct neighbours *neighbours_of(struct browser *browser, uint32_t group)
                 (struct list){.count = lists->edges.chosen.items[0].edges[relation].count};
     }
     if (lists->sort != sort)
-        neighbours_sort(lists->edges.chosen.items, browser->view, sort);
+        neighbours_sort(lists->edges.chosen.items, browser->session.view, sort);
     lists->sort = sort;
     return lists->edges.chosen.items;
-}
-
-const struct neighbours *neighbours_shown(const struct browser *browser)
-{
-    return browser->lists->edges.chosen.items;
 }
 
 /* The group whose neighbours the small lists show, or NO_INDEX. */
 static uint32_t followed_group(struct browser *browser)
 {
-    const struct pane *pane = panes[browser->pane];
+    const struct pane *pane = current_pane(browser);
     struct cursor cursor;
-    if (!pane->shows_neighbours || why_no_callers(browser->profile) ||
-        !pane->cursor(browser, browser->states[browser->pane], &cursor))
+    if (!pane->shows_neighbours || why_no_callers(browser->session.profile) ||
+        !pane->cursor(browser, &cursor))
         return NO_INDEX;
-    return view_is_thread(browser->view, cursor.row.group) ? NO_INDEX : cursor.row.group;
+    return view_is_thread(browser->session.view, cursor.row.group) ? NO_INDEX : cursor.row.group;
 }
 
 bool neighbours_catch_up(struct browser *browser, bool idle)
 {
-    struct neighbour_lists *lists = browser->lists;
+    struct neighbour_lists *lists = &browser->lists;
     uint32_t group = followed_group(browser);
     if (group == NO_INDEX)
         return false;
     bool missing = !at_hand(lists, group);
-    size_t cost = browser->profile->stacks.count + GROUP_FRAMES * browser->view->groups.list.count;
+    size_t cost = browser->session.view->samples->locations +
+                  GROUP_FRAMES * browser->session.view->groups.list.count;
     if (missing && !idle && cost > QUICK_FRAMES)
         return false;
     return neighbours_of(browser, group) && missing;
@@ -113,14 +98,14 @@ static void draw_list_title(struct pen pen, const struct neighbours *neighbours,
 static void draw_list(struct browser *browser, const struct neighbours *neighbours,
                       enum relation relation, const struct table *table, struct area area)
 {
-    struct list *list = &browser->lists->lists[relation];
-    struct pen title = pen_at(&browser->screen, area_take_top(&area, 1), 0);
+    struct list *list = &browser->lists.lists[relation];
+    struct pen title = pen_at(&browser->chrome.screen, area_take_top(&area, 1), 0);
     int shown = neighbours ? list_fit(list, area) : 0;
     draw_list_title(title, neighbours, relation, list);
     for (int i = 0; i < shown; i++) {
         const struct row *row = &neighbours->edges[relation].items[list->top + (size_t)i];
         struct pen pen =
-            list_pen(list, &browser->screen, i, browser->lists->focus == (int)relation);
+            list_pen(list, &browser->chrome.screen, i, browser->lists.focus == (int)relation);
         table_draw_figures(table, &pen, row);
         if (neighbours_mutual(neighbours, row->group)) {
             pen_glyph(&pen, STYLE_ACCENT, GLYPH_RECURSION);
@@ -134,9 +119,10 @@ static void draw_list(struct browser *browser, const struct neighbours *neighbou
 static struct figures edge_figures(const struct browser *browser,
                                    const struct neighbours *neighbours)
 {
-    amount denominator = neighbours ? view_denominator(browser->view, neighbours->own.total) : 0;
-    return (struct figures){browser->view, edge_certainty(browser->view), denominator,
-                            browser->lists->sort % SORT_KEY_COUNT};
+    amount denominator =
+        neighbours ? view_denominator(browser->session.view, neighbours->own.total) : 0;
+    return (struct figures){browser->session.view, certainty_of_edges(browser->session.view),
+                            denominator, browser->lists.sort % SORT_KEY_COUNT};
 }
 
 void neighbours_draw_small(struct browser *browser, struct area *area)
@@ -145,16 +131,16 @@ void neighbours_draw_small(struct browser *browser, struct area *area)
         {COLUMN_TOTAL, 8},        {COLUMN_TOTAL_SHARE, 16}, {COLUMN_TOTAL_BEFORE, 36},
         {COLUMN_TOTAL_AFTER, 36}, {COLUMN_CALLS, 28},       {0}};
     int screen_height = screen_size().height;
-    if (screen_height < 16 || why_no_callers(browser->profile))
+    if (screen_height < LEAST_HEIGHT || why_no_callers(browser->session.profile))
         return;
     /* A long name takes its rows from these lists, so that the pane above stays still. */
     struct area left =
-        area_take_bottom(area, MIN(screen_height / 5 + 1, 10) + 1 - browser->name_rows);
+        area_take_bottom(area, MIN(screen_height / 5 + 1, 10) + 1 - browser->chrome.name_rows);
     struct area right = left;
     left.width /= 2;
     right.left += left.width;
     right.width -= left.width;
-    const struct neighbours *neighbours = at_hand(browser->lists, followed_group(browser));
+    const struct neighbours *neighbours = at_hand(&browser->lists, followed_group(browser));
     struct table table;
     table_start(&table, browser, edge_figures(browser, neighbours), columns, left.width);
     draw_list(browser, neighbours, RELATION_CALLER, &table, left);
@@ -169,16 +155,16 @@ void neighbours_draw_large(struct browser *browser, struct area area)
         {COLUMN_SELF_SHARE, 34},  {COLUMN_SELF_BEFORE, 20},   {COLUMN_SELF_AFTER, 20},
         {COLUMN_CALLS, 15},       {COLUMN_SELF_PER_CALL, 22}, {COLUMN_TOTAL_PER_CALL, 22},
         {COLUMN_CHANGE, 26},      {COLUMN_MODULE, 42},        {0}};
-    const struct neighbours *neighbours = neighbours_shown(browser);
+    const struct neighbours *neighbours = browser->lists.edges.chosen.items;
     struct table table;
     table_start(&table, browser, edge_figures(browser, neighbours), columns, area.width);
     struct table own = table;
-    own.figures = browser_figures(browser, certainty_of_tables(browser->view));
+    own.figures = pane_figures(browser, certainty_of_tables(browser->session.view));
     if (area.height > 5)
-        table_draw_headings(&table, pen_at(&browser->screen, area_take_top(&area, 1), 0),
-                            grouping_heading(browser->view->spec.grouping));
+        table_draw_headings(&table, pen_at(&browser->chrome.screen, area_take_top(&area, 1), 0),
+                            grouping_heading(browser->session.view->spec.grouping));
     struct list one = {.count = 1, .area = area_take_top(&area, 1)};
-    struct pen pen = list_pen(&one, &browser->screen, 0, browser->lists->focus == NO_FOCUS);
+    struct pen pen = list_pen(&one, &browser->chrome.screen, 0, browser->lists.focus == NO_FOCUS);
     table_draw_figures(&own, &pen, &neighbours->own);
     draw_name(browser, &pen, STYLE_BOLD, neighbours->own.group);
 
@@ -192,7 +178,7 @@ void neighbours_draw_large(struct browser *browser, struct area area)
 
 bool neighbours_have_focus(const struct browser *browser)
 {
-    return browser->lists->focus != NO_FOCUS && browser->pane <= PANE_STACKS;
+    return browser->lists.focus != NO_FOCUS && !current_pane(browser)->is_overlay;
 }
 
 void neighbours_leave(struct neighbour_lists *lists)
@@ -203,17 +189,17 @@ void neighbours_leave(struct neighbour_lists *lists)
 /* The lists that are on the screen, brought up to date; NULL if there are none. */
 static const struct neighbours *lists_on_screen(struct browser *browser)
 {
-    uint32_t group = browser->pane == PANE_CALLERS ? browser->selected
-                     : screen_size().height < 16   ? NO_INDEX
-                                                   : followed_group(browser);
+    uint32_t group = browser->selection.group;
+    if (browser->selection.pane != PANE_CALLERS)
+        group = screen_size().height < LEAST_HEIGHT ? NO_INDEX : followed_group(browser);
     return group == NO_INDEX ? NULL : neighbours_of(browser, group);
 }
 
 bool neighbours_cycle(struct browser *browser, int direction)
 {
-    struct neighbour_lists *lists = browser->lists;
+    struct neighbour_lists *lists = &browser->lists;
     if (!lists_on_screen(browser))
-        return browser->pane == PANE_TREE && browser->tree.thread_level;
+        return browser->selection.pane == PANE_TREE && tree_has_threads(&browser->selection.tree);
     do
         lists->focus = (lists->focus + NO_FOCUS + 1 + direction) % (NO_FOCUS + 1);
     while (lists->focus != NO_FOCUS && !lists->lists[lists->focus].count);
@@ -247,25 +233,25 @@ void neighbours_return_to(struct browser *browser, uint32_t group)
     const struct neighbours *neighbours = lists_on_screen(browser);
     for (size_t position = count_of(neighbours); position-- > 0;)
         if (group_at(neighbours, position) == group)
-            put_cursor(browser->lists, position);
+            put_cursor(&browser->lists, position);
 }
 
 bool neighbours_cursor(struct browser *browser, struct cursor *cursor)
 {
-    const struct neighbour_lists *lists = browser->lists;
+    const struct neighbour_lists *lists = &browser->lists;
     if (!neighbours_have_focus(browser))
         return false;
     cursor->kind = lists->focus == RELATION_CALLER ? CURSOR_CALLER : CURSOR_CALLEE;
     cursor->row =
         lists->edges.chosen.items[0].edges[lists->focus].items[lists->lists[lists->focus].cursor];
-    cursor->certainty = edge_certainty(browser->view);
+    cursor->certainty = certainty_of_edges(browser->session.view);
     return true;
 }
 
 /* In the callers pane the function and its two lists read as one column. */
 static bool crosses_lists(struct browser *browser, enum motion motion)
 {
-    struct neighbour_lists *lists = browser->lists;
+    struct neighbour_lists *lists = &browser->lists;
     const struct list *list = lists->focus == NO_FOCUS ? NULL : &lists->lists[lists->focus];
     bool more_below =
         lists->focus != RELATION_CALLEE && (!list || lists->lists[RELATION_CALLEE].count);
@@ -273,7 +259,8 @@ static bool crosses_lists(struct browser *browser, enum motion motion)
                 (!list || motion == MOTION_LAST ||
                  (motion == MOTION_DOWN && list->cursor + 1 == list->count));
     bool up = list && (motion == MOTION_FIRST || (motion == MOTION_UP && list->cursor == 0));
-    if (browser->pane != PANE_CALLERS || !(up || down) || !neighbours_cycle(browser, up ? -1 : 1))
+    if (browser->selection.pane != PANE_CALLERS || !(up || down) ||
+        !neighbours_cycle(browser, up ? -1 : 1))
         return false;
     if (lists->focus != NO_FOCUS)
         list_move(&lists->lists[lists->focus], up ? MOTION_LAST : MOTION_FIRST);
@@ -282,7 +269,7 @@ static bool crosses_lists(struct browser *browser, enum motion motion)
 
 bool neighbours_move(struct browser *browser, enum motion motion)
 {
-    struct neighbour_lists *lists = browser->lists;
+    struct neighbour_lists *lists = &browser->lists;
     while (crosses_lists(browser, motion))
         if ((motion != MOTION_FIRST && motion != MOTION_LAST) || lists->focus == NO_FOCUS)
             return true;
@@ -298,7 +285,7 @@ bool neighbours_move(struct browser *browser, enum motion motion)
 
 bool neighbours_click(struct browser *browser, int row, int column)
 {
-    struct neighbour_lists *lists = browser->lists;
+    struct neighbour_lists *lists = &browser->lists;
     bool shown = lists_on_screen(browser) != NULL;
     lists->focus = 0;
     while (lists->focus != NO_FOCUS &&
@@ -309,7 +296,7 @@ bool neighbours_click(struct browser *browser, int row, int column)
 
 bool neighbours_find(struct browser *browser, int direction)
 {
-    struct neighbour_lists *lists = browser->lists;
+    struct neighbour_lists *lists = &browser->lists;
     const struct neighbours *neighbours = lists_on_screen(browser);
     size_t count = count_of(neighbours);
     size_t position = count - 1;

@@ -9,9 +9,8 @@
 #define MOST_COMPLETION_ROWS 12
 #define COMMAND_WIDTH 20
 
-void prompt_open(struct browser *browser, enum prompt_kind kind)
+void prompt_open(struct prompt *prompt, enum prompt_kind kind)
 {
-    struct prompt *prompt = &browser->prompt;
     prompt->kind = kind;
     prompt->recalled = prompt->histories[kind].count;
     text_clear(&prompt->before);
@@ -95,7 +94,7 @@ static void edit(struct prompt *prompt, int code)
 /* Each Tab puts the next choice in the line. */
 static void complete(struct browser *browser, int direction)
 {
-    struct prompt *prompt = &browser->prompt;
+    struct prompt *prompt = &browser->chrome.prompt;
     struct completions *completions = &prompt->completions;
     if (!completions->choices.count)
         completions_find(completions, browser, text_slice(&prompt->before));
@@ -113,10 +112,10 @@ static void complete(struct browser *browser, int direction)
 
 static void submit(struct browser *browser)
 {
-    struct prompt *prompt = &browser->prompt;
+    struct prompt *prompt = &browser->chrome.prompt;
     enum prompt_kind kind = prompt->kind;
     put_cursor(prompt, SIZE_MAX);
-    struct slice line = arena_copy(&browser->strings, text_slice(&prompt->before));
+    struct slice line = arena_copy(&browser->session.strings, text_slice(&prompt->before));
     if (line.length &&
         !(prompt->histories[kind].count && slice_equal(VEC_LAST(&prompt->histories[kind]), line)))
         VEC_PUSH(&prompt->histories[kind], line);
@@ -129,7 +128,7 @@ static void submit(struct browser *browser)
 
 void prompt_take_key(struct browser *browser, struct key key)
 {
-    struct prompt *prompt = &browser->prompt;
+    struct prompt *prompt = &browser->chrome.prompt;
     browser->stalled = false;
     if (prompt->kind == PROMPT_COMMAND &&
         (key.code == KEY_CODE_TAB || key.code == KEY_CODE_BACK_TAB)) {
@@ -142,7 +141,7 @@ void prompt_take_key(struct browser *browser, struct key key)
     } else if (key.code == KEY_CODE_ESCAPE || (key.code == KEY_CODE_BACKSPACE &&
                                                !prompt->before.length && !prompt->after.length)) {
         if (prompt->kind == PROMPT_SEARCH)
-            search_cancel(browser, true);
+            search_give_up(browser);
         prompt->kind = PROMPT_CLOSED;
     } else {
         edit(prompt, key.code);
@@ -150,18 +149,18 @@ void prompt_take_key(struct browser *browser, struct key key)
     if (prompt->kind == PROMPT_SEARCH) {
         size_t cursor = prompt->before.length;
         put_cursor(prompt, SIZE_MAX);
-        search_set_text(browser, text_slice(&prompt->before));
+        search_set_text(&browser->search, text_slice(&prompt->before));
         put_cursor(prompt, cursor);
     }
 }
 
 static void draw_completions(struct browser *browser, struct area area)
 {
-    const struct completions *completions = &browser->prompt.completions;
+    const struct completions *completions = &browser->chrome.prompt.completions;
     struct list list = {.count = completions->choices.count, .cursor = completions->chosen};
     area = area_take_bottom(&area, (int)MIN(list.count, MOST_COMPLETION_ROWS));
     for (int i = 0, shown = list_fit(&list, area); i < shown; i++) {
-        struct pen pen = list_pen(&list, &browser->screen, i, true);
+        struct pen pen = list_pen(&list, &browser->chrome.screen, i, true);
         pen_blanks(&pen, STYLE_HEADER, 1);
         struct slice choice = completions->choices.items[list.top + (size_t)i];
         pen_text_end(&pen, STYLE_HEADER, choice);
@@ -179,11 +178,12 @@ static void draw_completions(struct browser *browser, struct area area)
 
 struct pen draw_prompt(struct browser *browser, struct area area)
 {
-    const struct prompt *prompt = &browser->prompt;
-    struct pen pen = pen_at(&browser->screen, area_take_bottom(&area, 1), 0);
+    const struct prompt *prompt = &browser->chrome.prompt;
+    struct pen pen = pen_at(&browser->chrome.screen, area_take_bottom(&area, 1), 0);
     draw_completions(browser, area);
-    if (browser->message.length && pen_room(&pen) > 2 * (int)browser->message.length)
-        pen_text_right(&pen, STYLE_DIM, text_slice(&browser->message));
+    if (browser->session.message.length &&
+        pen_room(&pen) > 2 * (int)browser->session.message.length)
+        pen_text_right(&pen, STYLE_DIM, text_slice(&browser->session.message));
     pen_words(&pen, STYLE_ACCENT, prompt->kind == PROMPT_SEARCH ? "/" : ":");
     struct pen typed = pen_take(
         &pen, MIN(screen_width_of(pen.screen, text_slice(&prompt->before)), pen_room(&pen) - 1));

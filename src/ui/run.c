@@ -11,27 +11,33 @@
 #define QUIET_MILLISECONDS 100
 #define PROGRESS_MILLISECONDS 50
 
+static const struct pane *const pane_table[PANE_COUNT] = {
+    [PANE_TREE] = &tree_pane,     [PANE_FLAT] = &flat_pane,       [PANE_CALLERS] = &callers_pane,
+    [PANE_FLAME] = &flame_pane,   [PANE_SOURCE] = &source_pane,   [PANE_STACKS] = &stacks_pane,
+    [PANE_LABELS] = &labels_pane, [PANE_CHOOSER] = &chooser_pane, [PANE_PAGE] = &page_pane,
+};
+
 static bool report_progress(void *context, const char *activity, uint64_t done, uint64_t total)
 {
     struct browser *browser = context;
-    if (browser->in_background)
-        return !terminal_has_key(browser->terminal);
+    if (browser->chrome.in_background)
+        return !terminal_has_key(browser->chrome.terminal);
     int64_t now = milliseconds_now();
-    if (now < browser->progress_due)
+    if (now < browser->chrome.progress_due)
         return true;
-    browser->progress_due = now + PROGRESS_MILLISECONDS;
+    browser->chrome.progress_due = now + PROGRESS_MILLISECONDS;
     struct text words = {0};
     describe_progress(&words, activity, done, total);
     draw_progress(browser, text_slice(&words));
     text_free(&words);
-    return !terminal_cancel_asked(browser->terminal);
+    return !terminal_cancel_asked(browser->chrome.terminal);
 }
 
 static void start_work(struct browser *browser, bool in_background)
 {
-    progress_start(&browser->progress, report_progress, browser);
-    browser->progress_due = milliseconds_now() + QUIET_MILLISECONDS;
-    browser->in_background = in_background;
+    progress_start(&browser->session.progress, report_progress, browser);
+    browser->chrome.progress_due = milliseconds_now() + QUIET_MILLISECONDS;
+    browser->chrome.in_background = in_background;
 }
 
 /* Draws, and then does whatever can wait until the screen is up. */
@@ -39,7 +45,7 @@ static void settle(struct browser *browser)
 {
     const struct pane *pane;
     bool again = true;
-    while (again && !terminal_has_key(browser->terminal)) {
+    while (again && !terminal_has_key(browser->chrome.terminal)) {
         start_work(browser, false);
         if (browser_prepare(browser)) {
             search_catch_up(browser);
@@ -47,10 +53,9 @@ static void settle(struct browser *browser)
         }
         draw_frame(browser);
         start_work(browser, true);
-        pane = panes[browser->pane];
+        pane = current_pane(browser);
         again = !browser->stalled &&
-                (neighbours_catch_up(browser, true) ||
-                 (pane->idle && pane->idle(browser, browser->states[browser->pane])));
+                (neighbours_catch_up(browser, true) || (pane->idle && pane->idle(browser)));
     }
 }
 
@@ -59,46 +64,46 @@ static void loop(struct browser *browser)
 {
     while (!browser->quitting) {
         settle(browser);
-        struct key key = terminal_key(browser->terminal);
+        struct key key = terminal_key(browser->chrome.terminal);
         if (key.code == KEY_CODE_GONE)
             return;
         if (key.code == KEY_CODE_REDRAW)
             continue;
         start_work(browser, false);
-        text_clear(&browser->message);
-        if (browser->prompt.kind)
+        text_clear(&browser->session.message);
+        if (browser->chrome.prompt.kind)
             prompt_take_key(browser, key);
         else
             take_key(browser, key);
-        browser->last_key = key;
+        browser->chrome.last_key = key;
     }
 }
 
 static void start_panes(struct browser *browser)
 {
-    const struct settings *settings = browser->settings;
+    const struct settings *settings = browser->session.settings;
     for (size_t i = 0; i < PANE_COUNT; i++) {
-        browser->states[i] = allocate(1, panes[i]->state_size);
-        browser->sorts[i] = settings->sort == UNCHOSEN || i > PANE_CALLERS
-                                ? panes[i]->usual_sort
-                                : (enum sort_key)settings->sort;
+        const struct pane *pane = pane_table[i];
+        bool chosen = pane->is_sortable && settings->sort != UNCHOSEN;
+        browser->panes[i] =
+            (struct pane_slot){pane, allocate(1, pane->state_size),
+                               .sort = chosen ? (enum sort_key)settings->sort : pane->usual_sort};
     }
-    browser->lists = neighbours_new();
-    browser->main_pane = browser->pane =
+    browser->selection.main_pane = browser->selection.pane =
         settings->pane == UNCHOSEN ? PANE_TREE : (enum pane_id)settings->pane;
 }
 
 static enum browser_end browse(struct browser *browser, struct profile *profile,
                                struct error *error)
 {
-    struct settings *settings = browser->settings;
-    screen_start(&browser->screen, settings->ascii);
+    struct settings *settings = browser->session.settings;
+    screen_start(&browser->chrome.screen, settings->ascii);
     start_work(browser, false);
     if (profile && !browser_change(browser, profile, &settings->spec, error))
         return error->failed ? BROWSER_BAD_SETTINGS : BROWSER_QUIT;
-    browser_show_pane(browser, browser->pane);
+    browser_show_pane(browser, browser->selection.pane);
     if (settings->pane == UNCHOSEN)
-        text_clear(&browser->message);
+        text_clear(&browser->session.message);
     loop(browser);
     return BROWSER_QUIT;
 }
@@ -106,19 +111,25 @@ static enum browser_end browse(struct browser *browser, struct profile *profile,
 enum browser_end browser_run(struct profile *profile, const char *folder, struct settings *settings,
                              const struct option_table *options, struct error *error)
 {
-    struct browser browser = {
-        .settings = settings, .options = options, .folder = folder, .selected = NO_INDEX};
+    struct browser browser = {.session.settings = settings,
+                              .selection = {.group = NO_INDEX, .generation = 1},
+                              .lists.focus = NO_FOCUS,
+                              .options = options,
+                              .actions = actions,
+                              .folder = folder};
     start_panes(&browser);
     settings->names = settings->names == UNCHOSEN ? NAMES_SHORT : settings->names;
     enum browser_end end = BROWSER_NO_TERMINAL;
     int ending_signal = 0;
-    browser.terminal = terminal_open(settings->mouse, error);
-    if (browser.terminal) {
+    browser.chrome.terminal = terminal_open(settings->mouse, error);
+    if (browser.chrome.terminal) {
         end = browse(&browser, profile, error);
-        ending_signal = terminal_close(browser.terminal);
+        ending_signal = terminal_close(browser.chrome.terminal);
     } else {
         profile_free(profile);
     }
+    prompt_free(&browser.chrome.prompt);
+    screen_free(&browser.chrome.screen);
     browser_free(&browser);
     if (ending_signal)
         raise(ending_signal == SIGQUIT ? SIGINT : ending_signal);

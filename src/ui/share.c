@@ -3,12 +3,9 @@
 #include "ncprof/ui/actions.h"
 #include "ncprof/ui/frame.h"
 #include "ncprof/ui/neighbours.h"
-#include "ncprof/ui/page.h"
-#include "ncprof/ui/run.h"
 
-void copy_pane(struct browser *browser, int unused)
+void copy_pane(struct browser *browser)
 {
-    (void)unused;
     /* Keys typed ahead may not have been drawn yet. */
     search_catch_up(browser);
     neighbours_catch_up(browser, true);
@@ -21,7 +18,7 @@ void copy_pane(struct browser *browser, int unused)
             text_add_char(&text, '\n');
     }
     terminal_copy(text_slice(&text));
-    browser_say(browser, "Sent the pane to the terminal's clipboard");
+    session_say(&browser->session, "Sent the pane to the terminal's clipboard");
     text_free(&text);
 }
 
@@ -54,7 +51,7 @@ static void add_each(struct text *out, const char *option, const string_vec *val
 static void add_metric(const struct view *view, struct text *out)
 {
     struct slice name = profile_string(view->profile, view->metric->name);
-    if (view->spec.metric == view->profile->default_metric)
+    if (view->spec.metric == view->profile->recording.default_metric)
         return;
     if (profile_find_metric(view->profile, slice_of(name.start)) == view->spec.metric)
         add_option(out, "metric", name.start);
@@ -64,9 +61,9 @@ static void add_metric(const struct view *view, struct text *out)
 
 static void add_view_options(const struct browser *browser, struct text *out)
 {
-    const struct settings *settings = browser->settings;
-    const struct view_spec *spec = &browser->view->spec;
-    add_metric(browser->view, out);
+    const struct settings *settings = browser->session.settings;
+    const struct view_spec *spec = &browser->session.view->spec;
+    add_metric(browser->session.view, out);
     if (spec->grouping != BY_FUNCTIONS)
         add_option(out, "by", grouping_names[spec->grouping]);
     for (const struct step *step = spec->steps.items;
@@ -76,10 +73,10 @@ static void add_view_options(const struct browser *browser, struct text *out)
     text_add_string(out, spec->normalize ? "\n--normalize" : "");
     text_add_string(out, settings->relative ? "\n--relative" : "");
     text_add_string(out, settings->invert ? "\n--invert" : "");
-    if (browser->pane != PANE_TREE)
-        add_option(out, "pane", pane_names[browser->pane]);
-    if (browser->sorts[browser->pane] != panes[browser->pane]->usual_sort)
-        add_option(out, "sort", sort_key_names[browser->sorts[browser->pane]]);
+    if (browser->selection.pane != PANE_TREE)
+        add_option(out, "pane", pane_names[browser->selection.pane]);
+    if (browser->panes[browser->selection.pane].sort != current_pane(browser)->usual_sort)
+        add_option(out, "sort", sort_key_names[browser->panes[browser->selection.pane].sort]);
     if (settings->names != NAMES_SHORT)
         add_option(out, "names", name_style_names[settings->names]);
 }
@@ -88,28 +85,28 @@ static void add_view_options(const struct browser *browser, struct text *out)
 static void show_command(struct browser *browser, struct slice words)
 {
     size_t width = (size_t)MAX(MIN(screen_size().width, PAGE_WIDTH) - 8, 0);
-    page_open(browser, "The command for this view");
-    struct text *row = page_term(browser, " ");
+    fact_list *page = page_open(browser);
+    facts_add_heading(page, "The command for this view");
+    struct text *row = facts_add(page, " ");
     for (struct slice word; slice_take_field(&words, '\n', &word);) {
         if (row->length && row->length + word.length >= width) {
             text_add_string(row, " \\");
-            row = page_term(browser, " ");
+            row = facts_add(page, " ");
         }
         text_format(row, "%s%.*s", row->length ? " " : "", SLICE_ARGS(word));
     }
-    text_add_string(page_paragraph(browser),
+    text_add_string(facts_add_paragraph(page),
                     "It was sent to the terminal's clipboard, if the terminal allows that. Add "
                     "--top or --tree to print it as a report.");
 }
 
-void copy_command(struct browser *browser, int unused)
+void copy_command(struct browser *browser)
 {
-    (void)unused;
-    const struct sources *sources = &browser->settings->sources;
+    const struct sources *sources = &browser->session.settings->sources;
     struct text command = {0};
     text_add_string(&command, "ncprof");
     add_view_options(browser, &command);
-    add_each(&command, "source-path", &browser->settings->source_paths);
+    add_each(&command, "source-path", &browser->session.settings->source_paths);
     add_each(&command, "symbols", &sources->symbols);
     add_each(&command, "select", &sources->selections);
     if (sources->format)

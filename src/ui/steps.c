@@ -1,33 +1,5 @@
-/* Keys that make steps, and undo. A key writes the step in the same words as an option would. */
+/* Keys that make steps. A key writes the step in the same words as an option would. */
 #include "ncprof/ui/actions.h"
-#include "ncprof/ui/header.h"
-
-bool add_steps(struct browser *browser, const step_list *steps)
-{
-    struct view_spec spec = browser->view->spec;
-    steps_copy(&spec.steps, &browser->view->spec.steps);
-    for (size_t i = 0; i < steps->count; i++)
-        steps_add(&spec.steps, steps->items[i].kind, slice_of(steps->items[i].argument));
-    struct bookmark bookmark = bookmark_take(browser);
-    bool added = browser_set_spec(browser, &spec);
-    if (added) {
-        steps_free(&browser->undone);
-        bookmark_keep(browser, bookmark);
-    } else {
-        tree_free(&bookmark.tree);
-    }
-    steps_free(&spec.steps);
-    return added;
-}
-
-bool add_step(struct browser *browser, enum step_kind kind, struct slice argument)
-{
-    step_list steps = {0};
-    steps_add(&steps, kind, argument);
-    bool added = add_steps(browser, &steps);
-    steps_free(&steps);
-    return added;
-}
 
 void add_label_argument(struct text *out, const struct profile *profile, uint32_t label)
 {
@@ -55,8 +27,8 @@ static void choose_thread(step_list *steps, const struct view *view, uint32_t gr
     struct text argument = {0};
     uint32_t label = view->groups.list.items[group].label;
     if (label == NO_INDEX)
-        text_format(&argument,
-                    "%s=", profile_string(view->profile, view->profile->thread_key).start);
+        text_format(&argument, "%s=",
+                    profile_string(view->profile, view->profile->recording.thread_key).start);
     else
         add_label_argument(&argument, view->profile, label);
     steps_add(steps, kept == (label != NO_INDEX) ? STEP_TAGFOCUS : STEP_TAGIGNORE,
@@ -66,7 +38,7 @@ static void choose_thread(step_list *steps, const struct view *view, uint32_t gr
 
 void step_at_cursor(struct browser *browser, int kind)
 {
-    const struct view *view = browser->view;
+    const struct view *view = browser->session.view;
     struct cursor cursor;
     if (!browser_cursor(browser, &cursor))
         return;
@@ -82,7 +54,7 @@ void step_at_cursor(struct browser *browser, int kind)
     } else if (kind == STEP_HIDE) {
         steps_add(&steps, STEP_TAGROOT, SLICE(""));
     } else {
-        browser_say(browser, "A thread has no callees to collapse; Space closes it");
+        session_say(&browser->session, "A thread has no callees to collapse; Space closes it");
     }
     if (steps.count)
         add_steps(browser, &steps);
@@ -90,28 +62,28 @@ void step_at_cursor(struct browser *browser, int kind)
     text_free(&argument);
 }
 
-void step_on_path(struct browser *browser, int unused)
+void step_on_path(struct browser *browser)
 {
-    (void)unused;
-    const struct tree *tree = &browser->tree;
-    if (!(SCOPE_TREES & IN(browser->pane))) {
-        browser_say(
-            browser,
+    const struct tree *tree = &browser->selection.tree;
+    if (!(SCOPE_TREES & IN(browser->selection.pane))) {
+        session_say(
+            &browser->session,
             "A path is a row of the tree (1) or the flame graph (4); f focuses on a function");
         return;
     }
     step_list steps = {0};
     index_vec path = {0};
-    for (uint32_t node = browser->node; node != TREE_ROOT; node = tree_node(tree, node)->parent)
+    for (uint32_t node = browser->selection.node; node != TREE_ROOT;
+         node = tree_node(tree, node)->parent)
         VEC_PUSH(&path, tree_node(tree, node)->row.group);
-    if (tree->thread_level && path.count)
-        choose_thread(&steps, browser->view, path.items[--path.count], true);
+    if (path.count && view_is_thread(browser->session.view, VEC_LAST(&path)))
+        choose_thread(&steps, browser->session.view, path.items[--path.count], true);
     struct text argument = {0};
     text_add_string(&argument, tree->inverted ? PATH_ANY_CALLERS : "");
-    exact_add_grouping(&argument, browser->view->spec.grouping);
+    exact_add_grouping(&argument, browser->session.view->spec.grouping);
     for (size_t i = 0; i < path.count; i++) {
         text_add_string(&argument, i ? ";" : "");
-        add_group_key(&argument, &browser->view->groups,
+        add_group_key(&argument, &browser->session.view->groups,
                       path.items[tree->inverted ? i : path.count - 1 - i]);
     }
     if (path.count)
@@ -123,85 +95,18 @@ void step_on_path(struct browser *browser, int unused)
     text_free(&argument);
 }
 
-void step_on_module(struct browser *browser, int unused)
+void step_on_module(struct browser *browser)
 {
-    (void)unused;
     struct cursor cursor;
     if (!browser_cursor(browser, &cursor))
         return;
-    struct slice module = group_module(&browser->view->groups, cursor.row.group);
+    struct slice module = group_module(&browser->session.view->groups, cursor.row.group);
     struct text argument = {0};
     text_add_char(&argument, '=');
     exact_add_name(&argument, module);
     if (module.length)
         add_step(browser, STEP_COLLAPSE_MODULE, text_slice(&argument));
     else
-        browser_say(browser, "The profile gives no module for this row");
+        session_say(&browser->session, "The profile gives no module for this row");
     text_free(&argument);
-}
-
-/* The steps left are borrowed from the view, which copies them before it goes. */
-static bool remove_step(struct browser *browser, size_t index)
-{
-    const step_list *steps = &browser->view->spec.steps;
-    struct view_spec spec = browser->view->spec;
-    spec.steps = (step_list){0};
-    for (size_t i = 0; i < steps->count; i++)
-        if (i != index)
-            VEC_PUSH(&spec.steps, steps->items[i]);
-    steps_add(&browser->undone, steps->items[index].kind, slice_of(steps->items[index].argument));
-    uint32_t selected = browser->selected;
-    bool removed = browser_set_spec(browser, &spec);
-    if (removed)
-        bookmark_return(browser, index, selected);
-    else
-        free(browser->undone.items[--browser->undone.count].argument);
-    VEC_FREE(&spec.steps);
-    return removed;
-}
-
-static void say_step(struct browser *browser, const char *verb, const struct step *step)
-{
-    browser_say(browser, "%s: ", verb);
-    add_step_summary(&browser->message, step);
-}
-
-void toggle_step(struct browser *browser, int kind)
-{
-    const step_list *steps = &browser->view->spec.steps;
-    for (size_t i = steps->count; i-- > 0;) {
-        if ((int)steps->items[i].kind == kind) {
-            remove_step(browser, i);
-            return;
-        }
-    }
-    if (add_step(browser, (enum step_kind)kind, SLICE("")) && kind == STEP_NO_WAITING &&
-        !browser->view->metric->counts_waiting)
-        browser_say(
-            browser,
-            "This metric is not known to count blocked threads: what is hidden may be real work");
-}
-
-void undo_step(struct browser *browser, int unused)
-{
-    (void)unused;
-    if (!browser->view->spec.steps.count)
-        browser_say(browser, "No step to undo");
-    else if (remove_step(browser, browser->view->spec.steps.count - 1))
-        say_step(browser, "Undone", &VEC_LAST(&browser->undone));
-}
-
-void redo_step(struct browser *browser, int unused)
-{
-    (void)unused;
-    step_list undone = browser->undone;
-    if (!undone.count) {
-        browser_say(browser, "No step to redo");
-        return;
-    }
-    /* Adding a step clears what can be redone, so that is set aside. */
-    browser->undone = (step_list){0};
-    if (add_step(browser, VEC_LAST(&undone).kind, slice_of(VEC_LAST(&undone).argument)))
-        free(undone.items[--undone.count].argument);
-    browser->undone = undone;
 }

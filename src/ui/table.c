@@ -3,19 +3,34 @@
 #include <math.h>
 
 #include "ncprof/symbols/names.h"
+#include "ncprof/ui/wrap.h"
 
 #define HOT_SHARE 0.2
 #define WARM_SHARE 0.05
 #define LEAST_QUALIFIER 8
 
+#define WIDE_SCREEN 120
+#define MIDDLING_SCREEN 100
+/* How much more room for the name a column asks, if it says little here. */
+#define ASK_FOR_ONE_MODULE 50
+#define ASK_FOR_OTHER_SIDES 40
+#define ASK_FOR_CHANGED_SHARE 16
+
+static int bar_width(int screen_width)
+{
+    if (screen_width >= WIDE_SCREEN)
+        return 12;
+    return screen_width >= MIDDLING_SCREEN ? 8 : 5;
+}
+
 static int width_of(const struct table *table, int column, int width)
 {
     if (column == COLUMN_BAR)
-        return width >= 120 ? 12 : width >= 100 ? 8 : 5;
+        return bar_width(width);
     if (column == COLUMN_THREAD_SHARE)
         return (int)strlen("THREAD");
     if (column == COLUMN_MODULE)
-        return width >= 120 ? 24 : 14;
+        return width >= WIDE_SCREEN ? 24 : 14;
     return (int)column_width(&table->figures, (enum column)column);
 }
 
@@ -24,16 +39,19 @@ static int width_of(const struct table *table, int column, int width)
 static int room_asked(const struct table *table, struct column_choice choice)
 {
     const struct figures *figures = &table->figures;
-    const struct tree *tree = &table->browser->tree;
+    const struct tree *tree = &table->browser->selection.tree;
     if (choice.column == COLUMN_BAR)
         return choice.name_width;
     if (choice.column == COLUMN_THREAD_SHARE)
-        return tree->thread_level && tree_node(tree, TREE_ROOT)->child_count > 1 ? choice.name_width
-                                                                                 : INT16_MAX;
+        return tree_has_threads(tree) && tree_node(tree, TREE_ROOT)->child_count > 1
+                   ? choice.name_width
+                   : INT16_MAX;
     if (choice.column == COLUMN_MODULE) {
         bool any = figures->view->profile->modules.count > 1 &&
                    !grouping_spans_functions(figures->view->spec.grouping);
-        return !any ? INT16_MAX : choice.name_width + (modules_are_telling(figures->view) ? 0 : 50);
+        return !any ? INT16_MAX
+                    : choice.name_width +
+                          (modules_are_telling(figures->view) ? 0 : ASK_FOR_ONE_MODULE);
     }
     if (!column_applies(figures, (enum column)choice.column))
         return INT16_MAX;
@@ -43,8 +61,9 @@ static int room_asked(const struct table *table, struct column_choice choice)
         choice.column == COLUMN_TOTAL_BEFORE || choice.column == COLUMN_TOTAL_AFTER;
     bool share = choice.column == COLUMN_SELF_SHARE || choice.column == COLUMN_TOTAL_SHARE;
     if ((side_of_self && !by_self) || (side_of_total && by_self))
-        return choice.name_width + 40;
-    return choice.name_width + (share && figures->view->profile->comparison ? 16 : 0);
+        return choice.name_width + ASK_FOR_OTHER_SIDES;
+    return choice.name_width +
+           (share && profile_compares(figures->view->profile) ? ASK_FOR_CHANGED_SHARE : 0);
 }
 
 static bool is_before(int column)
@@ -133,14 +152,17 @@ void table_draw_headings(const struct table *table, struct pen pen, const char *
 
 static enum style weight_style(const struct figures *figures, struct weight weight)
 {
-    double share = figures_share(figures, weight);
-    if (figures->view->profile->comparison)
-        return change_is_noise(figures->view, weight) || share == 0 ? STYLE_DIM
-               : share > 0                                          ? STYLE_GREW
-                                                                    : STYLE_SHRANK;
-    return fabs(share) >= HOT_SHARE    ? STYLE_HOT
-           : fabs(share) >= WARM_SHARE ? STYLE_WARM
-                                       : STYLE_COOL;
+    static const enum style changes[CHANGE_COUNT] = {[CHANGE_SAME] = STYLE_DIM,
+                                                     [CHANGE_NOISE] = STYLE_DIM,
+                                                     [CHANGE_GREW] = STYLE_GREW,
+                                                     [CHANGE_SHRANK] = STYLE_SHRANK};
+    enum change change = figure_change(figures->view, weight);
+    double share = fabs(figures_share(figures, weight));
+    if (change != CHANGE_NONE)
+        return changes[change];
+    if (share >= HOT_SHARE)
+        return STYLE_HOT;
+    return share >= WARM_SHARE ? STYLE_WARM : STYLE_COOL;
 }
 
 static enum style cell_style(const struct figures *figures, enum column column,
@@ -148,8 +170,7 @@ static enum style cell_style(const struct figures *figures, enum column column,
 {
     bool self = column == COLUMN_SELF || column == COLUMN_SELF_SHARE;
     if (column == COLUMN_CHANGE)
-        return classify_change(figures->view, row->total, figures_judged(figures, row)) ==
-                       CHANGE_NOISE
+        return row_change(figures->view, row->total, figures_judged(figures, row)) == CHANGE_NOISE
                    ? STYLE_DIM
                    : STYLE_ACCENT;
     if (!self && column != COLUMN_TOTAL && column != COLUMN_TOTAL_SHARE)
@@ -159,8 +180,8 @@ static enum style cell_style(const struct figures *figures, enum column column,
         return STYLE_DIM;
     enum style style = weight_style(figures, weight);
     bool share = column == COLUMN_SELF_SHARE || column == COLUMN_TOTAL_SHARE;
-    return figures->view->profile->comparison || (share && style != STYLE_COOL) ? style
-                                                                                : STYLE_PLAIN;
+    bool by_size = style == STYLE_HOT || style == STYLE_WARM;
+    return style == STYLE_COOL || (by_size && !share) ? STYLE_PLAIN : style;
 }
 
 void table_draw_figures(const struct table *table, struct pen *pen, const struct row *row)
@@ -178,7 +199,8 @@ void table_draw_figures(const struct table *table, struct pen *pen, const struct
         if (column == COLUMN_BAR) {
             struct weight weight = figures_leading(figures, row);
             pen_bar(&cell,
-                    weight_style(table->browser->pane == PANE_TREE ? &scaled : figures, weight),
+                    weight_style(table->browser->selection.pane == PANE_TREE ? &scaled : figures,
+                                 weight),
                     figures_share(&scaled, weight));
         } else if (column == COLUMN_THREAD_SHARE) {
             column_text(&scaled, COLUMN_TOTAL_SHARE, row, &text);
@@ -198,13 +220,15 @@ void table_draw_figures(const struct table *table, struct pen *pen, const struct
 
 enum style table_name_style(const struct table *table, const struct row *row)
 {
-    return change_is_noise(table->figures.view, figures_judged(&table->figures, row)) ? STYLE_DIM
-                                                                                      : STYLE_PLAIN;
+    enum change change = figure_change(table->figures.view, figures_judged(&table->figures, row));
+    return change == CHANGE_NOISE ? STYLE_DIM : STYLE_PLAIN;
 }
 
-void draw_busy_share(struct pen *pen, struct weight busy, struct weight whole)
+void draw_busy_share(const struct table *table, struct pen *pen, struct weight busy,
+                     struct weight unknown, struct weight whole)
 {
-    if (pen_room(pen) <= 20)
+    if (!metric_counts_waiting(table->figures.view->metric) || !busy_is_known(unknown, whole) ||
+        pen_room(pen) <= 20)
         return;
     struct text words = {0};
     text_add_char(&words, ' ');
@@ -219,20 +243,22 @@ void draw_busy_share(struct pen *pen, struct weight busy, struct weight whole)
 static bool fit_function(struct browser *browser, const struct function *function, int room,
                          struct text *out)
 {
-    int style = browser->settings->names;
+    int style = browser->session.settings->names;
     struct text full = {0}, longer = {0};
-    function_name(browser->profile, function, style == NAMES_RAW ? NAMES_RAW : NAMES_FULL, &full);
+    spell_name(profile_string(browser->session.profile, function->name),
+               style == NAMES_RAW ? NAMES_RAW : NAMES_FULL, &full);
     int last = style == NAMES_RAW ? 0 : NAME_SHORTEST_LEVEL;
     for (int level = style == NAMES_SHORT ? NAME_SHORT_LEVEL : 0; level <= last; level++) {
         text_clear(&longer);
         text_add(&longer, text_slice(out));
         text_clear(out);
         name_shorten(text_slice(&full), level, out);
-        if (screen_width_of(&browser->screen, text_slice(out)) <= room)
+        if (screen_width_of(&browser->chrome.screen, text_slice(out)) <= room)
             break;
     }
-    bool bare = !slice_contains(text_slice(out), ".") && !slice_contains(text_slice(out), "::");
-    bool cut = bare && (int)out->length + LEAST_QUALIFIER <= room &&
+    bool unqualified =
+        !slice_contains(text_slice(out), ".") && !slice_contains(text_slice(out), "::");
+    bool cut = unqualified && (int)out->length + LEAST_QUALIFIER <= room &&
                slice_ends(text_slice(&longer), text_string(out));
     if (cut) {
         text_clear(out);
@@ -245,18 +271,18 @@ static bool fit_function(struct browser *browser, const struct function *functio
 
 void draw_name(struct browser *browser, struct pen *pen, enum style style, uint32_t group)
 {
-    const struct groups *groups = &browser->view->groups;
+    const struct groups *groups = &browser->session.view->groups;
     const struct function *function = group_function(groups, group);
     struct text name = {0}, place = {0};
     if (search_has_group(&browser->search, group) && style < STYLE_FLAME_1)
         style = STYLE_MATCH;
     if (function) {
         group_place(groups, group, NAMES_SHORT, &place);
-        int place_width =
-            MIN(screen_width_of(&browser->screen, text_slice(&place)), pen_room(pen) * 2 / 3);
+        int place_width = MIN(screen_width_of(&browser->chrome.screen, text_slice(&place)),
+                              pen_room(pen) * 2 / 3);
         bool cut = fit_function(browser, function, pen_room(pen) - place_width, &name);
         struct pen name_pen =
-            pen_take(pen, MIN(screen_width_of(&browser->screen, text_slice(&name)),
+            pen_take(pen, MIN(screen_width_of(&browser->chrome.screen, text_slice(&name)),
                               pen_room(pen) - place_width));
         (cut ? pen_text_end : pen_text)(&name_pen, style, text_slice(&name));
         pen_text_end(pen, style == STYLE_PLAIN ? STYLE_DIM : style, text_slice(&place));
@@ -268,4 +294,17 @@ void draw_name(struct browser *browser, struct pen *pen, enum style style, uint3
     }
     text_free(&name);
     text_free(&place);
+}
+
+bool draw_if_empty(struct browser *browser, struct area area)
+{
+    const char *words = "This profile has no samples. Press I for its details.";
+    if (!weight_is_zero(browser->session.summary.left))
+        return false;
+    if (!weight_is_zero(view_whole(browser->session.view)))
+        words = "The steps leave nothing. Press u to undo the last one.";
+    else if (browser->session.profile->samples.list.count)
+        words = "Every value of this metric is zero. Press v for another metric.";
+    draw_notice(&browser->chrome.screen, area, words);
+    return true;
 }

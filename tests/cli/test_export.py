@@ -129,7 +129,7 @@ class RoundTrips(ExportCase):
 
     def test_pprof_holds_nothing_that_a_step_removed(self):
         source = self.write("in", plain(CPU, {"main;secret;leaf": 1, "main;private": 2}))
-        out = self.export("pprof", source, "--hide=secret", "--ignore=private")
+        out = self.export("pprof", source, "--hide=^sec", "--ignore=^pri")
         self.assertNotRegex(gzip.decompress((self.folder / out).read_bytes()), b"secret|private")
 
     def test_folded_and_speedscope_keep_the_views_stacks(self):
@@ -169,7 +169,7 @@ class RoundTrips(ExportCase):
         source = self.write("in", "events: Ir\nfn=main\n1 5\ncfn=work\ncalls=1 1\n1 7\nfn=work\n1 7\n")
         self.assertRegex(self.text("folded", source), "^# .*estimated")
         self.assertIn("estimated", json.loads(self.text("speedscope", source))["name"])
-        self.assertIn("estimated", self.output("--info", self.export("pprof", source)))
+        self.assertIn("are estimates", self.output("--tree", self.export("pprof", source)))
 
     def test_large_and_deep(self):
         dice = random.Random(1)
@@ -238,7 +238,7 @@ class Folded(ExportCase):
 
     def test_names_that_end_in_a_number_make_no_comparison(self):
         out = self.export("folded", self.write("in", plain(CPU, {"a;worker 1": 10, "b;worker 2": 30})))
-        self.assertEqual(self.stacks(out), {"a;worker_1": 10, "b;worker_2": 30})
+        self.assertEqual(self.stacks(out), {"a;worker 1": 10, "b;worker 2": 30})
 
 
 class Speedscope(ExportCase):

@@ -16,11 +16,6 @@ CPU_TIMES = {MAIN + ";parse": 300_000, MAIN + ";(anonymous main.js:20)": 500_000
 
 
 class JsonCase(Case):
-    def setUp(self):
-        super().setUp()
-        if b"without jansson" in self.run_ncprof("--info", CPU).stderr:
-            self.skipTest("built without jansson")
-
     def document(self, value, **options):
         return self.write("a", json.dumps(value, **options))
 

@@ -97,10 +97,12 @@ class Walkthrough(ScreenCase):
 
 class Tables(Case):
     def test_the_waiting_functions(self):
-        listed = [name for row in rows(section("counting.md", "Waiting")) for name in quoted(row[1])]
-        source = (ROOT / "src" / "analysis" / "waiting.c").read_text("utf-8")
+        listed = [name for row in rows(section("counting.md", "Waiting")) if len(row) == 4
+                  for cell in row[1:] for name in quoted(cell)]
+        source = (ROOT / "src" / "model" / "states.c").read_text("utf-8")
+        table = source[source.index("clues[] = {"):source.index("};\n\n/* By string")]
         self.assertIn("mach_msg_trap", listed)
-        self.assertCountEqual(listed, re.findall(r'NAME\("(.*?)"\)', source))
+        self.assertCountEqual(listed, "".join(re.findall(r'"(.*?)"', table.replace("},", '" "'))).split())
 
     def test_the_limits(self):
         stated = {row[1] for row in rows(section("formats.md", "Limits"))}

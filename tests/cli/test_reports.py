@@ -83,6 +83,7 @@ class Text(ReportCase):
             format pprof
             metric cpu
             unit nanoseconds
+            metric kind amount
             total 10.0s
             step ignore parse
             left 7.00s

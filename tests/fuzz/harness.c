@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "ncprof/base/printable.h"
-#include "ncprof/load/load.h"
+#include "ncprof/export/export.h"
+#include "ncprof/formats/load.h"
 #include "ncprof/model/merge.h"
-#include "ncprof/report/export.h"
 #include "ncprof/report/report.h"
 #include "ncprof/symbols/symbols.h"
 
@@ -96,7 +96,7 @@ static void print_reports(struct view *view, struct settings *settings)
     }
 }
 
-static void write_exports(const struct view *view, const struct settings *settings)
+static void write_exports(struct view *view, const struct settings *settings)
 {
     for (size_t i = 0; export_names[i]; i++) {
         struct error error = {0};

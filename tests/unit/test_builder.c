@@ -1,5 +1,5 @@
+#include "fixture.h"
 #include "ncprof/base/limits.h"
-#include "sketch.h"
 #include "unit.h"
 
 struct work {
@@ -24,28 +24,28 @@ static void assert_refused(struct work *work, const char *cause)
 
 TEST(what_is_added_twice_is_stored_once)
 {
-    struct sketch sketch = sketch_of("a;b:1 2\na;b:1 3\na;b:2 1\na;b:1 4 k=v\n- 1\n- 1\n");
-    const struct profile *profile = sketch.profile;
+    struct fixture fixture = fixture_of("a;b:1 2\na;b:1 3\na;b:2 1\na;b:1 4 k=v\n- 1\n- 1\n");
+    const struct profile *profile = fixture.profile;
     assert_int_equal(profile->functions.count, 1 + 2);
     assert_int_equal(profile->locations.count, 1 + 3);
-    assert_int_equal(profile->samples.count, 4);
-    assert_int_equal(profile->metrics.items[0].values.items[0], 5);
+    assert_int_equal(profile->samples.list.count, 4);
+    assert_int_equal(profile->samples.values.items[0].items[0], 5);
     assert_int_equal(profile->metrics.items[0].total[SIDE_AFTER], 12);
-    sketch_free(&sketch);
+    fixture_free(&fixture);
 }
 
 TEST(a_late_metric_starts_at_zero_and_is_not_the_default_while_it_is)
 {
     struct work work;
     struct builder *builder = start(&work);
-    sketch_add_lines(builder, "a 7\n");
+    fixture_add_lines(builder, "a 7\n");
     assert_int_equal(builder_metric(builder, SLICE("late"), SLICE("")), 1);
     assert_int_equal(builder_metric(builder, SLICE("cpu"), SLICE("ns")), 0);
-    builder_scale_metric(builder, 0, 1000);
+    builder_scale_metric(builder, 0, (struct ratio){1000, 1});
     struct profile *profile = builder_finish(builder);
-    assert_int_equal(profile->metrics.items[0].values.items[0], 7000);
-    assert_int_equal(profile->metrics.items[1].values.items[0], 0);
-    assert_int_equal(profile->default_metric, 0);
+    assert_int_equal(profile->samples.values.items[0].items[0], 7000);
+    assert_int_equal(profile->samples.values.items[1].items[0], 0);
+    assert_int_equal(profile->recording.default_metric, 0);
     assert_int_equal(profile->notes.count, 1);
     profile_free(profile);
 }
@@ -68,12 +68,12 @@ TEST(notes_are_kept_once_and_skipped_lines_are_counted)
 TEST(overflow_is_refused)
 {
     struct work work;
-    sketch_add_lines(start(&work), "a 9223372036854775807\na 1\n");
+    fixture_add_lines(start(&work), "a 9223372036854775807\na 1\n");
     assert_refused(&work, "overflow");
-    sketch_add_lines(start(&work), "a 9223372036854775807\nb -1\n");
+    fixture_add_lines(start(&work), "a 9223372036854775807\nb -1\n");
     assert_refused(&work, "overflow");
-    sketch_add_lines(start(&work), "a 4611686018427387904\n");
-    builder_scale_metric(&work.builder, 0, 2);
+    fixture_add_lines(start(&work), "a 4611686018427387904\n");
+    builder_scale_metric(&work.builder, 0, (struct ratio){2, 1});
     assert_refused(&work, "overflow");
 }
 
@@ -86,7 +86,8 @@ TEST(inlined_frames_count_towards_the_depth_limit)
     uint32_t location = builder_location(builder, 0, 1, frames, COUNT_OF(frames));
     for (size_t i = 0; i < COUNT_OF(stack); i++)
         stack[i] = location;
-    builder_sample(builder, stack, COUNT_OF(stack), 0);
+    builder_sample(builder,
+                   (struct sample){.stack = builder_stack(builder, stack, COUNT_OF(stack))});
     assert_refused(&work, "past the limit of 1,000,000 frames in one stack");
 }
 

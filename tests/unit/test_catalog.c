@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "ncprof/load/catalog.h"
+#include "ncprof/sources/catalog.h"
 
 /* Each test works in an empty folder of its own. */
 static int enter_folder(void **state)

@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "ncprof/base/csv.h"
+#include "ncprof/io/csv.h"
 
 /* Writes each field in brackets, a slash after each row, and ! for an unclosed quote. */
 static void assert_reads_as(const char *csv, char separator, const char *expected)

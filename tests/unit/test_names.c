@@ -5,7 +5,6 @@
 
 #include <cmocka.h>
 
-#include "ncprof/analysis/waiting.h"
 #include "ncprof/base/alloc.h"
 #include "ncprof/symbols/names.h"
 
@@ -227,17 +226,6 @@ static void never_empties_or_lengthens_a_name(void **state)
     text_free(&out);
 }
 
-static void knows_waiting_by_the_whole_name(void **state)
-{
-    (void)state;
-    assert_true(is_waiting_function(SLICE("mach_msg2_trap")));
-    assert_true(is_waiting_function(SLICE("read")));
-    assert_true(is_waiting_function(SLICE("(idle)")));
-    assert_false(is_waiting_function(SLICE("read_config")));
-    assert_false(is_waiting_function(SLICE("__open")));
-    assert_false(is_waiting_function(SLICE("")));
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -250,7 +238,6 @@ int main(void)
         cmocka_unit_test(makes_names_stable),
         cmocka_unit_test(shortens_by_sense),
         cmocka_unit_test(never_empties_or_lengthens_a_name),
-        cmocka_unit_test(knows_waiting_by_the_whole_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

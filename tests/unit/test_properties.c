@@ -1,7 +1,7 @@
 /* What holds for any profile and any steps. */
-#include "ledger.h"
 #include "ncprof/analysis/flat.h"
 #include "ncprof/analysis/tree_paths.h"
+#include "oracle.h"
 #include <math.h>
 
 #include "unit.h"
@@ -11,65 +11,65 @@
 /* Enough for a pass to be shared between threads. */
 #define MANY_SAMPLES 12000
 
-static struct view *open_view(const struct trial *trial)
+static struct view *open_view(const struct random_case *random_case)
 {
     struct error error = {0};
-    struct view *view = view_open(trial->profile, &trial->spec, NULL, &error);
+    struct view *view = view_open(random_case->profile, &random_case->spec, NULL, &error);
     if (!view)
         fail_msg("%s", text_string(&error.message));
     return view;
 }
 
-static void assert_view_has(const struct ledger *expected, struct view *view,
-                            const struct trial *trial)
+static void assert_view_has(const struct oracle *expected, struct view *view,
+                            const struct random_case *random_case)
 {
-    struct ledger actual = {0};
-    ledger_read(&actual, view);
-    assert_ledgers_agree(expected, &actual, trial);
-    ledger_free(&actual);
+    struct oracle actual = {0};
+    oracle_read(&actual, view);
+    assert_oracles_agree(expected, &actual, random_case);
+    oracle_free(&actual);
 }
 
-static void assert_counts_agree(const struct trial *trial, bool kept)
+static void assert_counts_agree(const struct random_case *random_case, bool kept)
 {
-    struct ledger expected = {0};
-    struct view *view = open_view(trial);
-    ledger_count(&expected, trial);
+    struct oracle expected = {0};
+    struct view *view = open_view(random_case);
+    oracle_count(&expected, random_case);
     assert_true(!kept || view_keep_stacks(view));
-    assert_view_has(&expected, view, trial);
+    assert_view_has(&expected, view, random_case);
     view_free(view);
-    ledger_free(&expected);
+    oracle_free(&expected);
 }
 
-static struct trial *random_trial(uint64_t seed, unsigned most_steps)
+static struct random_case *random_random_case(uint64_t seed, unsigned most_steps)
 {
-    struct trial *trial = trial_new(seed, seed % 60);
-    trial->spec.grouping = trial_pick(trial, GROUPING_COUNT);
-    for (unsigned steps = trial_pick(trial, most_steps + 1); steps > 0; steps--)
-        trial_add_step(trial, trial_pick(trial, STEP_KIND_COUNT));
-    return trial;
+    struct random_case *random_case = random_case_new(seed, seed % 60);
+    random_case->spec.grouping = random_case_pick(random_case, GROUPING_COUNT);
+    for (unsigned steps = random_case_pick(random_case, most_steps + 1); steps > 0; steps--)
+        random_case_add_step(random_case, random_case_pick(random_case, STEP_KIND_COUNT));
+    return random_case;
 }
 
 TEST(tables_agree_with_a_naive_count_under_every_grouping)
 {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        struct trial *trial = random_trial(seed, 0);
-        for (trial->spec.grouping = 0; trial->spec.grouping < GROUPING_COUNT;
-             trial->spec.grouping++)
-            assert_counts_agree(trial, trial_pick(trial, 2));
-        trial_free(trial);
+        struct random_case *random_case = random_random_case(seed, 0);
+        for (random_case->spec.grouping = 0; random_case->spec.grouping < GROUPING_COUNT;
+             random_case->spec.grouping++)
+            assert_counts_agree(random_case, random_case_pick(random_case, 2));
+        random_case_free(random_case);
     }
 }
 
 TEST(every_pair_of_steps_agrees)
 {
     for (uint64_t seed = 0; seed < GROUPING_COUNT * STEP_KIND_COUNT * STEP_KIND_COUNT; seed++) {
-        struct trial *trial = trial_new(seed, 25);
-        trial->spec.grouping = (enum grouping)(seed / STEP_KIND_COUNT / STEP_KIND_COUNT);
-        trial_add_step(trial, seed % STEP_KIND_COUNT);
-        assert_counts_agree(trial, true);
-        trial_add_step(trial, seed / STEP_KIND_COUNT % STEP_KIND_COUNT);
-        assert_counts_agree(trial, false);
-        trial_free(trial);
+        struct random_case *random_case = random_case_new(seed, 25);
+        random_case->spec.grouping = (enum grouping)(seed / STEP_KIND_COUNT / STEP_KIND_COUNT);
+        random_case_add_step(random_case, seed % STEP_KIND_COUNT);
+        assert_counts_agree(random_case, true);
+        random_case_add_step(random_case, seed / STEP_KIND_COUNT % STEP_KIND_COUNT);
+        assert_counts_agree(random_case, false);
+        random_case_free(random_case);
     }
 }
 
@@ -77,59 +77,59 @@ TEST(profiles_counted_on_several_threads_agree)
 {
     static const enum step_kind kinds[] = {STEP_HIDE, STEP_COLLAPSE_RECURSION, STEP_TAGROOT};
     for (uint64_t seed = 0; seed <= COUNT_OF(kinds); seed++) {
-        struct trial *trial = trial_new(seed + 1, MANY_SAMPLES);
-        trial->spec.grouping = seed == 1 ? BY_FILES : BY_FUNCTIONS;
+        struct random_case *random_case = random_case_new(seed + 1, MANY_SAMPLES);
+        random_case->spec.grouping = seed == 1 ? BY_FILES : BY_FUNCTIONS;
         if (seed)
-            trial_add_step(trial, kinds[seed - 1]);
-        assert_counts_agree(trial, seed == 1);
-        trial_free(trial);
+            random_case_add_step(random_case, kinds[seed - 1]);
+        assert_counts_agree(random_case, seed == 1);
+        random_case_free(random_case);
     }
 }
 
 TEST(popping_steps_restores_the_tables)
 {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        struct trial *trial = random_trial(seed, 0);
-        step_list *steps = &trial->spec.steps;
-        struct ledger history[6] = {0};
+        struct random_case *random_case = random_random_case(seed, 0);
+        step_list *steps = &random_case->spec.steps;
+        struct oracle history[6] = {0};
         while (steps->count < COUNT_OF(history)) {
-            assert_counts_agree(trial, false);
-            struct view *view = open_view(trial);
-            ledger_read(&history[steps->count], view);
+            assert_counts_agree(random_case, false);
+            struct view *view = open_view(random_case);
+            oracle_read(&history[steps->count], view);
             view_free(view);
             for (size_t before = steps->count; steps->count == before;)
-                trial_add_step(trial, trial_pick(trial, STEP_KIND_COUNT));
+                random_case_add_step(random_case, random_case_pick(random_case, STEP_KIND_COUNT));
         }
         while (steps->count) {
             free(steps->items[--steps->count].argument);
-            struct view *view = open_view(trial);
-            assert_view_has(&history[steps->count], view, trial);
+            struct view *view = open_view(random_case);
+            assert_view_has(&history[steps->count], view, random_case);
             view_free(view);
-            ledger_free(&history[steps->count]);
+            oracle_free(&history[steps->count]);
         }
-        trial_free(trial);
+        random_case_free(random_case);
     }
 }
 
 TEST(kept_and_streamed_stacks_agree)
 {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        struct trial *trial = random_trial(seed, 3);
-        struct view *streamed = open_view(trial), *kept = open_view(trial);
+        struct random_case *random_case = random_random_case(seed, 3);
+        struct view *streamed = open_view(random_case), *kept = open_view(random_case);
         uint32_t *buffer = view_buffer(streamed);
         assert_true(view_keep_stacks(kept));
-        for (size_t sample = 0; sample < trial->samples.count; sample++) {
+        for (size_t sample = 0; sample < random_case->samples.count; sample++) {
             struct stack a = view_stack(streamed, sample, buffer),
                          b = view_stack(kept, sample, NULL);
             assert_int_equal(a.depth, b.depth);
             assert_memory_equal(a.items, b.items, a.depth * sizeof *a.items);
             assert_int_equal(view_frames(kept, sample, buffer).depth,
-                             trial->samples.items[sample].stack.depth);
+                             random_case->samples.items[sample].stack.depth);
         }
         free(buffer);
         view_free(streamed);
         view_free(kept);
-        trial_free(trial);
+        random_case_free(random_case);
     }
 }
 
@@ -154,7 +154,7 @@ static void assert_in_order(const struct view *view, const struct row *a, const 
         uint32_t group = i ? b->group : a->group;
         const struct function *function = group_function(&view->groups, group);
         if (function && key != SORT_NAME)
-            function_name(view->profile, function, NAMES_RAW, &names[i]);
+            text_add(&names[i], profile_string(view->profile, function->name));
         else
             group_name(&view->groups, group, NAMES_FULL, &names[i]);
     }
@@ -204,7 +204,7 @@ static void assert_tree_sorts(struct view *view, bool inverted, enum sort_key ke
         const struct node *node = tree_node(&tree, rows.items[i]);
         uint32_t next = tree_sibling(&tree, rows.items[i], 1);
         assert_int_equal(tree_child(&tree, node->parent, node->rank), rows.items[i]);
-        if (next != NO_INDEX && !(tree.thread_level && node->depth == 1))
+        if (next != NO_INDEX && !(tree_has_threads(&tree) && node->depth == 1))
             assert_in_order(view, &node->row, &tree_node(&tree, next)->row, key);
     }
     VEC_FREE(&rows);
@@ -214,14 +214,14 @@ static void assert_tree_sorts(struct view *view, bool inverted, enum sort_key ke
 TEST(sorting_is_a_total_order)
 {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        struct trial *trial = random_trial(seed, 1);
-        struct view *view = open_view(trial);
+        struct random_case *random_case = random_random_case(seed, 1);
+        struct view *view = open_view(random_case);
         for (enum sort_key key = SORT_SELF; key <= SORT_NAME; key++) {
             assert_flat_sorts(view, key);
             assert_tree_sorts(view, seed % 2, key);
         }
         view_free(view);
-        trial_free(trial);
+        random_case_free(random_case);
     }
 }
 
@@ -260,12 +260,12 @@ static void assert_search_visits_all(struct view *view, bool inverted, int direc
 TEST(search_visits_every_match_in_order_both_ways)
 {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        struct trial *trial = random_trial(seed, 2);
-        struct view *view = open_view(trial);
+        struct random_case *random_case = random_random_case(seed, 2);
+        struct view *view = open_view(random_case);
         for (int way = 0; way < 4; way++)
             assert_search_visits_all(view, way / 2, way % 2 ? 1 : -1);
         view_free(view);
-        trial_free(trial);
+        random_case_free(random_case);
     }
 }
 

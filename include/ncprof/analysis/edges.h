@@ -29,8 +29,6 @@ bool edges_build(struct edges *edges, const struct view *view, const bool *marks
 bool edges_build_one(struct edges *edges, const struct view *view, uint32_t group);
 void neighbours_sort(struct neighbours *neighbours, const struct view *view, enum sort_key key);
 
-/* That of the edges' rows; the group's own row has certainty_of_tables. */
-struct certainty edge_certainty(const struct view *view);
 bool neighbours_recur(const struct neighbours *neighbours);
 
 /* Whether the other end of an edge both calls the group and is called by it. */

@@ -10,8 +10,7 @@
 struct cut {
     uint32_t *frames; /* leaf first */
     size_t depth;     /* 0 once the sample is dropped */
-    uint32_t label_set;
-    uint32_t leaf; /* the innermost frame before any step */
+    const struct sample *sample;
     uint32_t *places;
 };
 
@@ -24,7 +23,6 @@ struct filter {
     index_vec path;    /* root first */
     bool from_leaf;
     bool merges_repeats;
-    struct waiting *waiting;
 };
 
 typedef VEC(struct filter) filter_list;
@@ -32,6 +30,9 @@ typedef VEC(struct filter) filter_list;
 /* Adds the frames of tagroot steps to the groups. Free the list even after a failure. */
 bool filters_compile(filter_list *filters, struct groups *groups, const step_list *steps,
                      struct error *error);
+
+/* As the step tagroot does for one key. */
+void filters_add_root(filter_list *filters, struct groups *groups, string_id key);
 void filters_apply(const filter_list *filters, struct cut *cut);
 void filters_free(filter_list *filters);
 

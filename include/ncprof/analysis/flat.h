@@ -2,6 +2,7 @@
 #ifndef NCPROF_ANALYSIS_FLAT_H
 #define NCPROF_ANALYSIS_FLAT_H
 
+#include "ncprof/analysis/graph_rows.h"
 #include "ncprof/analysis/rows.h"
 
 struct flat {

@@ -28,7 +28,7 @@ struct group {
     uint32_t frame;    /* the first that belongs to it; NO_INDEX for a label's value */
     uint32_t function; /* these three are that frame's, kept here to save chasing after them */
     uint32_t module;
-    bool bare;
+    bool unsymbolized;
     uint32_t label; /* for a label's value: an index into profile.labels, or NO_INDEX for "none" */
     string_id key;  /* for a label's value */
 };
@@ -53,10 +53,17 @@ static inline bool group_is_label(const struct groups *groups, uint32_t group)
     return groups->list.items[group].frame == NO_INDEX;
 }
 
-/* Whether it is an address with no symbol, whose name holds its module's. */
-static inline bool group_is_bare(const struct groups *groups, uint32_t group)
+/* Whether it is a thread of a profile that is seen by its threads. */
+static inline bool group_is_thread(const struct groups *groups, uint32_t group)
 {
-    return groups->list.items[group].bare;
+    return group_is_label(groups, group) &&
+           groups->list.items[group].key == groups->profile->recording.thread_key;
+}
+
+/* Whether it is an address with no symbol, whose name holds its module's. */
+static inline bool group_is_unsymbolized(const struct groups *groups, uint32_t group)
+{
+    return groups->list.items[group].unsymbolized;
 }
 
 /* Whether a row stands for many functions. */
@@ -75,8 +82,9 @@ static inline bool *groups_mark_one(const struct groups *groups, uint32_t group)
 
 /* NULL for a file, a module or a label's value. */
 const struct function *group_function(const struct groups *groups, uint32_t group);
-void function_name(const struct profile *profile, const struct function *function,
-                   enum name_style style, struct text *out);
+void spell_name(struct slice raw, enum name_style style, struct text *out);
+/* Drops the " (in MODULE)" that group_key and the folded export may add. */
+struct slice name_without_module(struct slice name);
 
 /* Appends what follows the function in the name of a line or an address. */
 void group_place(const struct groups *groups, uint32_t group, enum name_style style,

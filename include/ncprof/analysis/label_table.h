@@ -6,7 +6,8 @@
 
 struct label_row {
     struct weight weight;
-    struct weight busy; /* all of it, unless the metric counts waiting */
+    struct weight busy; /* the parts that run, and whose state is unknown */
+    struct weight unknown;
 
     uint32_t label; /* an index into profile.labels */
     uint32_t key_rank;

@@ -25,7 +25,7 @@ struct lines {
 };
 
 /* `marks` has an entry for each group. False if cancelled; free the table either way. */
-bool lines_build(struct lines *lines, const struct view *view, const bool *marks);
+bool lines_build(struct lines *lines, struct view *view, const bool *marks);
 
 /* The line with the largest total; self breaks a tie. */
 const struct line_row *listing_hottest(const struct listing *listing, const struct view *view);

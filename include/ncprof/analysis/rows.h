@@ -14,15 +14,6 @@ struct row {
 
 typedef VEC(struct row) row_list;
 
-/* Which figures of a table are estimates, and which it lacks. */
-struct certainty {
-    bool self_estimated;
-    bool total_estimated;
-    bool self_unknown;
-    bool total_unknown;
-    bool has_calls;
-};
-
 enum sort_key {
     SORT_SELF,
     SORT_TOTAL,
@@ -48,25 +39,5 @@ void rows_sort(const struct view *view, struct row *rows, size_t count, enum sor
 
 /* 0, 1, 2..., for the caller to free. */
 uint32_t *identity_order(size_t count);
-
-/* For any table counted from the samples, which are estimates in a profile without stacks. */
-struct certainty certainty_of_samples(const struct view *view);
-
-/* Whether the flat profile and the edges show a graph's own figures, and how certain they then are.
- */
-bool view_shows_graph(const struct view *view);
-struct certainty certainty_of_tables(const struct view *view);
-
-/* The group of a graph's node. */
-uint32_t view_node_group(const struct view *view, uint32_t node);
-void row_add_calls(struct row *row, int64_t calls);
-void row_add_node(struct row *row, const struct view *view, uint32_t index);
-
-/* Takes off an arc between two nodes of the row, whose totals both include it. */
-void row_discount_arc(struct row *row, const struct view *view, size_t index);
-
-/* *sum += value, stopping at the ends of the range: a graph's figures are not bounded by its total.
- */
-void add_saturating(int64_t *sum, int64_t value);
 
 #endif

@@ -7,9 +7,11 @@
 /* Sums of absolute values. */
 struct summary {
     struct weight left;    /* after the steps */
-    struct weight waiting; /* of that */
-    struct weight bare;    /* of the whole profile: samples that end in an address with no symbol */
-    struct weight empty;   /* of the whole profile: samples with no stack */
+    struct weight waiting; /* of that, in a metric that counts waiting */
+    struct weight unknown; /* likewise: samples that may run or wait */
+    struct weight
+        unsymbolized;    /* of the whole profile: samples that end in an address with no symbol */
+    struct weight empty; /* of the whole profile: samples with no stack */
 };
 
 /* False if cancelled. */
@@ -28,16 +30,20 @@ bool view_is_sampled(const struct view *view);
 /* Twice the standard error of a figure or of a change, taking its samples as Poisson counts. */
 amount sampling_margin(const struct view *view, struct weight weight);
 
+/* What a comparison says of a figure. */
 enum change {
-    CHANGE_REAL,
+    CHANGE_NONE, /* the profile is no comparison */
+    CHANGE_SAME,
     CHANGE_NOISE,
+    CHANGE_GREW,
+    CHANGE_SHRANK,
     CHANGE_NEW,
-    CHANGE_GONE
+    CHANGE_GONE,
+    CHANGE_COUNT
 };
 
-/* What a comparison says of a row, by its `total`, and whether noise explains the `figure` shown.
- */
-enum change classify_change(const struct view *view, struct weight total, struct weight figure);
-bool change_is_noise(const struct view *view, struct weight figure);
+enum change figure_change(const struct view *view, struct weight figure);
+/* The same for a row, which is new or gone by its `total`. */
+enum change row_change(const struct view *view, struct weight total, struct weight figure);
 
 #endif

@@ -5,46 +5,59 @@
 #ifndef NCPROF_ANALYSIS_TREE_H
 #define NCPROF_ANALYSIS_TREE_H
 
+#include "ncprof/analysis/graph_rows.h"
 #include "ncprof/analysis/rows.h"
+#include "ncprof/base/parallel.h"
 
 #define TREE_ROOT 0
 
 struct node {
     struct row row;
-    int64_t busy; /* where the metric counts waiting: the part of the total that does not wait */
+    int64_t busy;    /* the size of the part of the total that runs */
+    int64_t unknown; /* and of that which may run or wait */
     uint32_t parent;
     uint32_t depth; /* the root's is 0 */
     uint32_t first_member;
     uint32_t member_count;
     uint32_t first_child; /* a place in tree.order; 0 until it is expanded */
     uint32_t child_count;
-    uint32_t rank; /* among its siblings */
+    uint32_t rank;   /* among its siblings */
+    uint32_t window; /* the depth at which its members' windows start; 0 if they have none */
     bool has_children;
     bool open;
-    bool aligned; /* its members are in descending order of tree.agreement */
+    bool aligned; /* its members are sorted by tree.common_prefix, longest first */
 };
 
 struct member {
-    const uint32_t *first; /* the frame from which the tree reads the stack */
-    uint32_t length;       /* the tree's levels that the sample reaches */
+    const uint32_t *window; /* its groups at the next few levels, `tree.step` apart */
+    uint32_t length;        /* the tree's levels that the sample reaches */
     uint32_t sample;
 };
 
 struct tree {
     const struct view *view;
     bool inverted;
-    bool thread_level;
+    unsigned generation; /* changes whenever the rows do: by opening, closing or sorting */
     enum sort_key sort;
     struct certainty certainty;
     VEC(struct node) nodes;
     index_vec order; /* each node's children, side by side and sorted */
     VEC(struct member) members;
 
-    /* By place among the members: to what depth it follows the guide that its node was aligned on.
-     */
-    uint32_t *agreement;
+    /* By place among the members: how long a prefix it shares with its node's pivot. */
+    uint32_t *common_prefix;
 
+    /* Unless the view has kept its stacks, only a few levels of each are here at a time. */
+    uint32_t *windows;
+    uint32_t window_levels;
+    ptrdiff_t step;
     /* Room for expanding. */
+    uint32_t *buffers[MAX_WORKERS];
+    struct {
+        uint32_t sample;
+        struct stack stack;
+        uint32_t *buffer;
+    } last_read;
     struct member *moved;
     uint32_t *children_of_members;
     uint32_t *child_of_group;
@@ -56,14 +69,11 @@ void tree_free(struct tree *tree);
 
 void tree_expand(struct tree *tree, uint32_t node);
 
-/* Orders a node's members by how far they follow one of them. In a long chain nearly all go the
- * same way at each level, and expanding then has to look only at those that leave. */
-void tree_align(struct tree *tree, uint32_t node);
-
 /* Expands and opens a node, if it has children. */
 void tree_open(struct tree *tree, uint32_t node);
-/* True if any was closed. */
-bool tree_open_ancestors(struct tree *tree, uint32_t node);
+
+void tree_close(struct tree *tree, uint32_t node);
+void tree_open_ancestors(struct tree *tree, uint32_t node);
 
 /* Closes all that is below a node, and the node too unless it is the root. */
 void tree_close_all(struct tree *tree, uint32_t node);
@@ -82,17 +92,23 @@ static inline uint32_t tree_child(const struct tree *tree, uint32_t node, size_t
     return tree->order.items[tree_node(tree, node)->first_child + rank];
 }
 
-/* The group at which a member stands at a depth, from 1 up to its length. */
-static inline uint32_t tree_member_group(const struct tree *tree, const struct member *member,
-                                         size_t depth)
+/* These return NO_INDEX where there is no such node. */
+
+/* A sample's stack as this tree has it, and its group at a depth from 1. */
+static inline struct stack tree_stack(const struct tree *tree, size_t sample, uint32_t *buffer)
 {
-    if (tree->thread_level && depth == 1)
-        return view_thread(tree->view, member->sample);
-    return tree->inverted ? member->first[depth - 1]
-                          : *(member->first - (depth - 1 - tree->thread_level));
+    return (tree->inverted ? view_stack : view_rooted_stack)(tree->view, sample, buffer);
 }
 
-/* These return NO_INDEX where there is no such node. */
+static inline const uint32_t *tree_level(const struct tree *tree, struct stack stack, size_t depth)
+{
+    return &stack.items[tree->inverted ? depth - 1 : stack.depth - depth];
+}
+
+/* A node's ancestor at the first level, or the node itself. */
+uint32_t tree_outermost(const struct tree *tree, uint32_t node);
+/* Whether the first level is threads. */
+bool tree_has_threads(const struct tree *tree);
 
 uint32_t tree_sibling(const struct tree *tree, uint32_t node, int direction);
 

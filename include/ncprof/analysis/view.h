@@ -18,28 +18,23 @@ struct weight {
     int64_t side[SIDE_COUNT];
 };
 
-/* Frames or groups, leaf first. Its depth is 0 if the steps dropped the sample. */
-struct stack {
-    const uint32_t *items;
-    size_t depth;
-};
-
 struct view {
     const struct profile *profile;
     struct view_spec spec;
     struct groups groups;
     const struct metric *metric;
     struct unit unit;
+    const struct sample_table *samples;
+    const int64_t *values;     /* the metric's, by sample */
     struct progress *progress; /* told of each pass over the samples; may be NULL */
-    uint32_t *thread_frames;   /* by label set, where threads are the tree's first level; or NULL */
-
-    struct waiting *waiting; /* where the metric counts waiting; or NULL */
-    filter_list filters;
+    /* A profile whose threads are the tree's first level ends its steps with a tagroot step of its
+     * own. This counts the frames that it adds, which only view_rooted_stack shows. */
+    size_t implied_roots;
 
     /* The rest is the view's own business. */
+    filter_list filters;
     amount multiplier[SIDE_COUNT];
     amount divisor[SIDE_COUNT];
-
     struct expansion *expansions;
     struct kept_stacks *kept;
 };
@@ -49,19 +44,34 @@ struct view *view_open(const struct profile *profile, const struct view_spec *sp
                        struct progress *progress, struct error *error);
 void view_free(struct view *view);
 
+/* A graph's stacks are estimated only when a table needs them, and the samples change with that. So
+ * such a table calls this first. */
+void view_need_stacks(struct view *view);
+
+/* No stack of the view is deeper. */
+size_t view_depth_bound(const struct view *view);
+
 /* Room to read one stack into, for the caller to free. Each thread needs its own. */
 uint32_t *view_buffer(const struct view *view);
 
-/* A sample's frames after the steps, whatever its value. An index past the profile's frames is a
- * label's value, named by its group. Valid until the buffer is used again. */
+/* A sample's frames after the steps, whatever its value; none if they drop it. An index past the
+ * profile's frames is a label's value, named by its group. Valid until the buffer is used again. */
 struct stack view_frames(const struct view *view, size_t sample, uint32_t *buffer);
 
 /* The same as groups. A sample whose value is 0 in the view's metric has depth 0. */
 struct stack view_stack(const struct view *view, size_t sample, uint32_t *buffer);
 
-/* Works out every stack once and keeps them, so that view_stack is a look-up and needs no buffer.
- * False if cancelled. */
+/* The same with the thread at its root, where that is the tree's first level. */
+struct stack view_rooted_stack(const struct view *view, size_t sample, uint32_t *buffer);
+/* Trades memory for speed in a view that will be read many times: works out every stack once and
+ * keeps it, unless the profile's stacks share so much that the copy would be far larger than they
+ * are. False if cancelled. */
 bool view_keep_stacks(struct view *view);
+/* Whether stacks stay valid when their buffer is used again. */
+static inline bool view_has_kept_stacks(const struct view *view)
+{
+    return view->kept != NULL;
+}
 
 /* Whether the steps leave anything of a stack that is only this location. */
 bool view_keeps_location(const struct view *view, uint32_t location, uint32_t *buffer);
@@ -92,29 +102,20 @@ static inline size_t stack_find_marked(struct stack stack, size_t at, const bool
     return at;
 }
 
-bool view_is_waiting(const struct view *view, size_t sample);
-
 /* Whether a group is a thread at the tree's first level, which is on no stack. */
 static inline bool view_is_thread(const struct view *view, uint32_t group)
 {
-    return view->thread_frames && group_is_label(&view->groups, group);
+    return view->implied_roots && group_is_label(&view->groups, group);
 }
 
-/* The group of a sample's thread, in a view that has thread_frames. */
-static inline uint32_t view_thread(const struct view *view, size_t sample)
+static inline const struct sample *view_sample(const struct view *view, size_t sample)
 {
-    return view->groups.of_frame
-        .items[view->thread_frames[view->profile->samples.items[sample].label_set]];
-}
-
-static inline enum side view_side(const struct view *view, size_t sample)
-{
-    return profile_side(view->profile, sample);
+    return &view->samples->list.items[sample];
 }
 
 static inline void weight_add_sample(struct weight *weight, const struct view *view, size_t sample)
 {
-    weight->side[view_side(view, sample)] += view->metric->values.items[sample];
+    weight->side[view_sample(view, sample)->side] += view->values[sample];
 }
 
 /* Adds a sample unless it was the last one added. `last` starts at 0. */

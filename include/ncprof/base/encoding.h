@@ -13,6 +13,11 @@ static inline uint64_t number_at(struct slice bytes, size_t offset, size_t size,
     return number;
 }
 
+static inline uint32_t join_surrogates(uint32_t high, uint32_t low)
+{
+    return 0x10000 + ((high & 0x3ff) << 10) + (low & 0x3ff);
+}
+
 void text_add_utf8(struct text *text, uint32_t character);
 
 #endif

@@ -107,7 +107,12 @@ static inline struct slice slice_trim(struct slice slice)
 
 /* Orders by bytes, as strcmp does. */
 int slice_compare(struct slice a, struct slice b);
-bool slice_is_ignoring_case(struct slice slice, const char *string);
+bool slice_equal_ignoring_case(struct slice a, struct slice b);
+
+static inline bool slice_is_ignoring_case(struct slice slice, const char *string)
+{
+    return slice_equal_ignoring_case(slice, slice_of(string));
+}
 
 /* The offset of the first or last match, or SLICE_NOT_FOUND. */
 size_t slice_find(struct slice slice, const char *needle);

@@ -52,6 +52,14 @@ void text_add_integer(struct text *text, int64_t value);
 PRINTF_LIKE(2) void text_format(struct text *text, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void text_format_list(struct text *text, const char *format,
                                                             va_list arguments);
+/* In a function whose last named parameter is `format`: appends it with the arguments after it. */
+#define TEXT_FORMAT_REST(text, format)        \
+    do {                                      \
+        va_list rest;                         \
+        va_start(rest, format);               \
+        text_format_list(text, format, rest); \
+        va_end(rest);                         \
+    } while (0)
 
 /* Both are valid until the text changes. */
 const char *text_string(struct text *text);

@@ -2,7 +2,7 @@
 #ifndef NCPROF_CLI_OPTIONS_H
 #define NCPROF_CLI_OPTIONS_H
 
-#include "ncprof/report/settings.h"
+#include "ncprof/present/settings.h"
 
 extern const struct option_table option_table;
 

@@ -1,8 +1,7 @@
 /* The one way to make a profile. Whatever is added twice is stored once.
  *
  * A call that passes a limit or overflows a sum sets the builder's error and does nothing harmful,
- * so a loader checks the error where convenient. Plain facts (profile->time, a metric's flags) are
- * assigned through `profile` directly. */
+ * so a loader checks the error where convenient. */
 #ifndef NCPROF_MODEL_BUILDER_H
 #define NCPROF_MODEL_BUILDER_H
 
@@ -10,47 +9,64 @@
 #include "ncprof/model/profile.h"
 
 struct builder {
-    struct profile *profile;
     struct error *error;
-    struct interner module_keys;
-    struct hash_index function_index;
-    struct hash_index location_index;
-    struct hash_index label_index;
-    struct hash_index sample_index;
-    struct id_map node_index;
-    struct id_map arc_index;
-    VEC(struct skipped) skipped;
-    index_vec scratch;
+    struct recording *recording; /* a loader assigns these */
+    struct graph *graph;         /* and the figures of the nodes and arcs that it has added */
+    struct draft *draft;
 };
 
-/* A frame as text formats give it. Any part may be empty; with no name, it is a bare address. */
+/* A frame as text formats give it. Any part may be empty; with no name, it is an unsymbolized
+ * address. */
 struct site {
     struct slice name;
     struct slice module;
     struct slice file;
     int64_t line;
     uint64_t address;
+    uint32_t symbol_offset;
 };
 
 void builder_start(struct builder *builder, struct error *error);
 
-/* Names bare addresses, sums the totals and settles the default metric (the last, unless one was
- * set). Returns the profile for the caller to free, or NULL if the error is set. Either way the
- * builder is spent. */
+/* Settles the names of addresses, the states, the totals and the default metric (the last, unless
+ * one was set). Returns the profile for the caller to free, or NULL if the error is set. Either way
+ * the builder is spent. */
 struct profile *builder_finish(struct builder *builder);
 
 string_id builder_string(struct builder *builder, struct slice string);
 
-/* Finds a metric by name and unit, or adds it with 0 for the samples so far. */
-uint32_t builder_metric(struct builder *builder, struct slice name, struct slice unit);
+PRINTF_LIKE(2) string_id builder_format(struct builder *builder, const char *format, ...);
+/* Followed by NUL, and valid as long as the profile. */
+struct slice builder_text(const struct builder *builder, string_id string);
+void builder_set_period(struct builder *builder, int64_t period, const char *name,
+                        const char *unit);
 
-/* Multiplies all of a metric's values so far, as for a finer unit or more decimals. */
-void builder_scale_metric(struct builder *builder, uint32_t metric, int64_t factor);
+/* Finds a metric by name and unit, or adds it with 0 for the samples so far. A new one is an
+ * amount, of the subject that its name suggests. */
+uint32_t builder_metric(struct builder *builder, struct slice name, struct slice unit);
+/* Adds one that has no name yet. */
+uint32_t builder_append_metric(struct builder *builder);
+size_t builder_metric_count(const struct builder *builder);
+/* NO_INDEX if there is none of that name. */
+uint32_t builder_find_metric(const struct builder *builder, struct slice name);
+/* For saying what a metric is. Valid until another is added. */
+struct metric *builder_metric_at(struct builder *builder, uint32_t metric);
+/* Adds the values and events of one metric, so far, to another. */
+void builder_copy_metric(struct builder *builder, uint32_t from, uint32_t to);
+
+struct ratio {
+    int64_t multiplier;
+    int64_t divisor;
+};
+
+/* Scale one value, or all of a metric's so far, as for another unit or count of decimals. */
+int64_t builder_scaled(struct builder *builder, int64_t value, struct ratio ratio);
+void builder_scale_metric(struct builder *builder, uint32_t metric, struct ratio ratio);
 
 uint32_t builder_module(struct builder *builder, struct module module);
 uint32_t builder_function(struct builder *builder, struct function function);
 
-/* `frames` are innermost first. With none, the location is a bare address. */
+/* `frames` are innermost first. With none, the location is an unsymbolized address. */
 uint32_t builder_location(struct builder *builder, uint32_t module, uint64_t address,
                           const struct frame *frames, size_t count);
 
@@ -58,40 +74,48 @@ uint32_t builder_location(struct builder *builder, uint32_t module, uint64_t add
  * loader that meets the same text often remembers the result in an interner of its own. */
 uint32_t builder_site(struct builder *builder, const struct site *site);
 
-/* Gives a bare location its frames. */
-void builder_resolve_location(struct builder *builder, uint32_t location,
-                              const struct frame *frames, size_t count);
+/* What is known of a location and its innermost frame. */
+struct site builder_site_at(const struct builder *builder, uint32_t location);
+/* Gives a function its file, unless it has one. */
+void builder_set_file(struct builder *builder, uint32_t function, struct slice file);
 
 struct label builder_text_label(struct builder *builder, const char *key, struct slice text);
 
 /* Returns a label set. The order of the labels matters. */
 uint32_t builder_labels(struct builder *builder, const struct label *labels, size_t count);
 
-/* The sample with this stack and these labels, made with zero values if it is new. The stack may be
- * empty. */
-uint32_t builder_sample(struct builder *builder, const uint32_t *leaf_first, size_t depth,
-                        uint32_t label_set);
-uint32_t builder_sample_from_root(struct builder *builder, const uint32_t *root_first, size_t depth,
-                                  uint32_t label_set);
+/* A stack of locations, which may be empty. */
+stack_id builder_stack(struct builder *builder, const uint32_t *leaf_first, size_t depth);
+stack_id builder_stack_from_root(struct builder *builder, const uint32_t *root_first, size_t depth);
+/* The index of this sample, made with zero values if it is new. Leave its state unsettled unless
+ * the file says more than the label LABEL_STATE does. */
+uint32_t builder_sample(struct builder *builder, struct sample sample);
 void builder_add_value(struct builder *builder, uint32_t sample, uint32_t metric, int64_t value);
+
+/* The same for a value in each metric, and for a value that has a time. */
+void builder_add_values(struct builder *builder, uint32_t sample, const int64_t *values);
+void builder_add_event(struct builder *builder, struct event event);
+
+/* The samples so far. Values are by sample, and valid until another is added. */
+size_t builder_sample_count(const struct builder *builder);
+struct sample builder_sample_at(const struct builder *builder, uint32_t sample);
+uint32_t builder_leaf(const struct builder *builder, uint32_t sample);
+const int64_t *builder_values(const struct builder *builder, uint32_t metric);
+/* For a format that explains its samples only after the last of them. */
+void builder_revise_sample(struct builder *builder, uint32_t index, struct sample sample);
 
 /* *sum += value, or an error if that overflows. */
 void builder_add(struct builder *builder, int64_t *sum, int64_t value);
 
-/* For a format whose records are distinct already: these append without looking for an equal. A
- * sample's stack is the end of profile->stacks, from `first` on; the caller appends its values. */
+/* For a format whose records are distinct already: these append without looking for an equal. */
+stack_id builder_append_stack(struct builder *builder, const uint32_t *leaf_first, size_t depth);
+uint32_t builder_append_sample(struct builder *builder, struct sample sample);
 uint32_t builder_append_function(struct builder *builder, struct function function);
 uint32_t builder_append_location(struct builder *builder, uint32_t module, uint64_t address,
                                  const struct frame *frames, size_t count);
-void builder_append_sample(struct builder *builder, size_t first, uint32_t label_set);
-
-/* The sample with this stack and these labels. If there is none, it returns the count of samples,
- * and the caller must append just that one next. */
-uint32_t builder_find_sample(struct builder *builder, const uint32_t *leaf_first, size_t depth,
-                             uint32_t label_set);
 
 /* The graph node of a location, and the arc between two nodes. New ones have CALLS_UNKNOWN and zero
- * values, in the node_self, node_total and arc_values of every metric. */
+ * values. A graph gets its samples when the builder finishes, unless some were added. */
 uint32_t builder_node(struct builder *builder, uint32_t location, enum side side);
 uint32_t builder_arc(struct builder *builder, uint32_t caller, uint32_t callee);
 
@@ -100,6 +124,9 @@ void builder_add_calls(struct builder *builder, int64_t *sum, int64_t calls);
 
 /* An empty value, or one that the key has already, adds nothing. */
 void builder_detail(struct builder *builder, const char *key, struct slice value);
+
+/* The first value under this key; empty if there is none. */
+struct slice builder_find_detail(const struct builder *builder, const char *key);
 
 /* A sentence for the user, without its full stop. The same note is kept once. */
 PRINTF_LIKE(2) void builder_note(struct builder *builder, const char *format, ...);

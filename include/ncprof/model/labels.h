@@ -13,7 +13,7 @@ string_id profile_find_key(const struct profile *profile, struct slice name);
 /* "its labels are thread, queue", or that there are none. */
 void profile_list_keys(const struct profile *profile, struct text *out);
 
-/* "key=value, key=value", without LABEL_BASE. */
+/* "key=value, key=value". */
 void profile_label_set_text(const struct profile *profile, uint32_t label_set, struct text *out);
 
 /* Numbers equal labels alike, from 0. Start with only `profile` set. */

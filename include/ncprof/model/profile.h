@@ -7,30 +7,21 @@
 
 #include "ncprof/base/hash.h"
 #include "ncprof/base/units.h"
+#include "ncprof/model/events.h"
+#include "ncprof/model/samples.h"
 
-/* An index into profile.strings. Equal strings have equal indexes; 0 is the empty string. */
-typedef uint32_t string_id;
-
-/* Index 0 of functions, frames and locations stands for an empty stack. Module 0 is no module, and
- * label set 0 is empty. */
+/* Index 0 of functions, frames, locations and stacks stands for an empty stack. Module 0 is no
+ * module, and label set 0 is empty. */
 #define NO_STACK 0
 #define NO_STACK_NAME "[no stack]"
 
-/* Labels with a meaning. Samples with LABEL_BASE are the "before" side of a comparison; their
- * values are stored as measured, not negated. */
-#define LABEL_BASE "pprof::base"
+/* Labels with a meaning. */
 #define LABEL_THREAD "thread"
 #define LABEL_PROCESS "process"
 #define LABEL_FILE "file"
+#define LABEL_STATE "state"
 
 #define CALLS_UNKNOWN (-1)
-
-/* A profile that is not a comparison has only SIDE_AFTER. */
-enum side {
-    SIDE_AFTER,
-    SIDE_BEFORE,
-    SIDE_COUNT
-};
 
 /* A program or library, or one mapping of it. */
 struct module {
@@ -52,6 +43,7 @@ struct frame {
     uint32_t function;
     uint32_t line;     /* 0 if unknown */
     uint32_t location; /* the builder sets this */
+    uint32_t column;   /* 0 if unknown */
 };
 
 struct location {
@@ -60,7 +52,7 @@ struct location {
     uint32_t first_frame;   /* innermost first; all but the last are inlined */
     uint32_t frame_count;   /* at least 1 in a finished profile */
     uint32_t symbol_offset; /* bytes past the start of its symbol, where the file says; else 0 */
-    bool bare;              /* it had no symbol, and is named after its address */
+    bool unsymbolized;      /* it had no symbol, and is named after its address */
 };
 
 /* A label whose `text` is 0 is a number. */
@@ -74,33 +66,13 @@ struct label {
 struct label_set {
     uint32_t first; /* in profile.labels */
     uint32_t count;
-    enum side side;
+    /* The set itself; in a comparison, without the labels that cannot pair its sides, such as files
+     * and thread ids. */
+    uint32_t paired;
 };
 
-struct sample {
-    uint32_t first; /* in profile.stacks, leaf first */
-    uint32_t depth; /* at least 1 */
-    uint32_t label_set;
-};
-
-struct metric {
-    string_id name;
-    string_id unit;
-    unsigned decimals; /* values are stored times 10^decimals */
-    bool snapshot;     /* a level at one moment, such as memory in use: several files average */
-    bool has_negative;
-    bool counts_waiting; /* blocked threads count too */
-    int64_t
-        samples[SIDE_COUNT];   /* the real samples behind the total; 0 if not sampled, or unknown */
-    int64_t total[SIDE_COUNT]; /* the sum of absolute values, so that no table's sum can overflow */
-    value_vec values;          /* by sample */
-    value_vec node_self;       /* by graph node */
-    value_vec node_total;
-    value_vec arc_values; /* by arc: the callee's total on behalf of this caller */
-};
-
-/* Some profilers record no stacks. Their own figures are kept in a graph, and the samples are an
- * estimate spread over its arcs. */
+/* Some profilers record no stacks. Their own figures are kept in a graph, and stacks are estimated
+ * from its arcs. Exports store these by number. */
 enum graph_kind {
     GRAPH_NONE,      /* the samples are real stacks */
     GRAPH_LIST,      /* functions without arcs: each sample is one frame */
@@ -121,13 +93,21 @@ struct arc {
     int64_t calls; /* or CALLS_UNKNOWN */
 };
 
+struct graph_values {
+    value_vec self; /* by node */
+    value_vec total;
+    value_vec arcs; /* by arc: the callee's total on behalf of this caller */
+};
+
 struct graph {
     enum graph_kind kind;
     bool self_unknown; /* a list of totals alone; a sample is then the largest total, on no stack */
     bool total_unknown;   /* a list of self alone; each total is only its function's self */
     bool total_estimated; /* a list whose totals were shared out by count of calls */
-    VEC(struct graph_node) nodes;
+    bool propagated; /* we shared the totals out ourselves, and do so again for a sum of files */
+    VEC(struct graph_node) nodes; /* none, if only the estimated stacks are left */
     VEC(struct arc) arcs;
+    VEC(struct graph_values) values; /* by metric */
 };
 
 /* A row of --info, under a lower-case key. */
@@ -136,7 +116,25 @@ struct detail {
     string_id value;
 };
 
+/* Plain facts about the whole. Any may be 0, for unknown. */
+struct recording {
+    string_id title; /* what to call it on screen */
+    string_id format;
+    string_id meaning; /* sentences on what this profiler measures */
+    int64_t time;      /* of the start, in nanoseconds since 1970 */
+    int64_t duration;  /* in nanoseconds */
+    int64_t period;    /* between samples */
+    string_id period_name;
+    string_id period_unit;
+    uint32_t default_metric;
+    uint32_t files[SIDE_COUNT];   /* how many profiles were added up */
+    string_id thread_key;         /* the label that is the tree's first level */
+    string_id main_thread;        /* its value for the thread that comes first */
+    bool modules_split_functions; /* namesakes in different modules are different functions */
+};
+
 struct profile {
+    struct recording recording;
     struct interner strings;
     VEC(struct module) modules;
     VEC(struct slice) module_names; /* the last part of each one's path */
@@ -145,50 +143,33 @@ struct profile {
     VEC(struct location) locations;
     VEC(struct label) labels;
     VEC(struct label_set) label_sets;
-    VEC(struct sample) samples;
-    index_vec stacks;
     VEC(struct metric) metrics;
+    struct sample_table samples;
+    struct event_log events;
     struct graph graph;
+    /* Set where each sample is only a node's self. profile_with_stacks fills it in. */
+    struct sample_table *estimate;
     bool several_modules; /* of different names, among those in use, and not counting [vdso] */
-    size_t depth_bound;   /* no stack has more frames, inlined ones included */
-
-    uint32_t default_metric;
-    bool comparison;
-    bool modules_split_functions; /* namesakes in different modules are different functions */
-    uint32_t files[SIDE_COUNT];   /* how many profiles were added up */
-    string_id thread_key;         /* the label that is the tree's first level, or 0 */
-    string_id main_thread;        /* its value for the thread that comes first, or 0 */
-
-    string_id title; /* what to call it on screen */
-    string_id format;
-    string_id meaning; /* sentences on what this profiler measures */
-    int64_t time;      /* of the start, in nanoseconds since 1970, or 0 */
-    int64_t duration;  /* in nanoseconds, or 0 */
-    int64_t period;    /* between samples, or 0 */
-    string_id period_name;
-    string_id period_unit;
     VEC(struct detail) details;
     index_vec notes; /* strings: what was repaired, skipped or looks wrong */
 };
+
+static inline bool profile_compares(const struct profile *profile)
+{
+    return profile->recording.files[SIDE_BEFORE] > 0;
+}
+
+/* Whether the metric's figures are a mean over several files. */
+static inline bool profile_averages(const struct profile *profile, const struct metric *metric)
+{
+    const uint32_t *files = profile->recording.files;
+    return metric->kind == METRIC_LEVEL && MAX(files[SIDE_AFTER], files[SIDE_BEFORE]) > 1;
+}
 
 /* The bytes are followed by NUL. */
 static inline struct slice profile_string(const struct profile *profile, string_id id)
 {
     return profile->strings.keys.items[id];
-}
-
-static inline enum side profile_side(const struct profile *profile, size_t sample)
-{
-    return profile->comparison
-               ? profile->label_sets.items[profile->samples.items[sample].label_set].side
-               : SIDE_AFTER;
-}
-
-/* The index of a sample's innermost frame. */
-static inline uint32_t profile_leaf(const struct profile *profile, size_t sample)
-{
-    return profile->locations.items[profile->stacks.items[profile->samples.items[sample].first]]
-        .first_frame;
 }
 
 static inline const struct function *profile_function(const struct profile *profile, uint32_t frame)
@@ -225,6 +206,13 @@ struct slice profile_detail(const struct profile *profile, const char *key);
 void profile_label_value(const struct profile *profile, const struct label *label,
                          struct text *out);
 struct unit profile_label_unit(const struct profile *profile, const struct label *label);
+
+/* For whoever makes a profile, before anyone else sees it. What is empty, or is there already, adds
+ * nothing. */
+void profile_add_detail(struct profile *profile, const char *key, struct slice value);
+void profile_add_note(struct profile *profile, struct slice note);
+
+void graph_values_free(struct graph_values *values);
 
 void profile_free(struct profile *profile);
 

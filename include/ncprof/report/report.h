@@ -2,14 +2,15 @@
 #ifndef NCPROF_REPORT_REPORT_H
 #define NCPROF_REPORT_REPORT_H
 
-#include "ncprof/report/output.h"
-#include "ncprof/report/settings.h"
+#include "ncprof/present/output.h"
+#include "ncprof/present/settings.h"
 
 struct printer;
 
 struct report {
     const char *name;
-    bool (*print)(struct printer *printer);
+    bool (*print)(struct printer *printer); /* false if cancelled */
+    bool needs_callers;
 };
 
 extern const struct report top_report, tree_report, peek_report, traces_report, list_report,
@@ -17,8 +18,5 @@ extern const struct report top_report, tree_report, peek_report, traces_report, 
 
 /* Prints settings->report. False with the output's error set. */
 bool report_print(struct view *view, const struct settings *settings, struct output *output);
-
-/* NULL if the profile has callers; else why it has not. */
-const char *why_no_callers(const struct profile *profile);
 
 #endif

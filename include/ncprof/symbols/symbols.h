@@ -26,8 +26,8 @@ size_t symbols_count(const struct symbols *symbols);
 const struct symbol_table *symbols_table(const struct symbols *symbols, size_t index);
 const char *symbols_path(const struct symbols *symbols, size_t index);
 
-/* Gives frames to the bare locations that the files cover. False, with the builder's error set, if
- * a file is another build than the one profiled. Several threads may call it at once. */
+/* Gives frames to the unsymbolized locations that the files cover. False, with the builder's error
+ * set, if a file is another build than the one profiled. Several threads may call it at once. */
 bool symbols_resolve(struct symbols *symbols, struct builder *builder);
 
 /* `symbols` may be NULL. */

@@ -6,18 +6,19 @@
 
 #define IN(pane) (1U << (pane))
 #define SCOPE_TREES (IN(PANE_TREE) | IN(PANE_FLAME))
-#define SCOPE_MAIN (IN(PANE_STACKS + 1) - 1)
 #define SCOPE_OVERLAYS (IN(PANE_LABELS) | IN(PANE_CHOOSER) | IN(PANE_PAGE))
-#define SCOPE_ALL (SCOPE_MAIN | SCOPE_OVERLAYS)
+#define SCOPE_ALL (IN(PANE_COUNT) - 1)
+#define SCOPE_MAIN (SCOPE_ALL & ~SCOPE_OVERLAYS)
 
 struct action {
     const char *keys; /* spellings, between blanks */
     unsigned scope;
-    bool needs_table; /* the pane must be prepared first */
-    void (*run)(struct browser *browser, int parameter);
+    bool needs_table;                                         /* the pane must be prepared first */
+    void (*run_with)(struct browser *browser, int parameter); /* or else `run` */
     int parameter;
     const char *help;
     const char *section; /* the heading that this row starts in the help */
+    void (*run)(struct browser *browser);
 };
 
 /* Ends in a row with no keys. The first row that fits a key and the pane is taken. */
@@ -27,18 +28,28 @@ void take_key(struct browser *browser, struct key key);
 
 /* navigate.c */
 void move_cursor(struct browser *browser, int motion);
-void go_in(struct browser *browser, int unused);
-void toggle_row(struct browser *browser, int unused);
+void go_in(struct browser *browser);
+void toggle_row(struct browser *browser);
 void next_list(struct browser *browser, int direction);
 void take_mouse(struct browser *browser, struct key key);
 
-/* steps.c */
+/* find.c */
+void search_begin(struct browser *browser);
+/* Ends the search, and takes the cursor back to where it began. */
+void search_give_up(struct browser *browser);
+/* Matches the groups if the text or the view has changed, and moves to the best match of new text.
+ */
+void search_catch_up(struct browser *browser);
+void search_confirm(struct browser *browser);
+void search_again(struct browser *browser, int direction);
+
+/* steps.c and undo.c */
 void step_at_cursor(struct browser *browser, int kind);
-void step_on_path(struct browser *browser, int unused);
-void step_on_module(struct browser *browser, int unused);
+void step_on_path(struct browser *browser);
+void step_on_module(struct browser *browser);
 void toggle_step(struct browser *browser, int kind);
-void undo_step(struct browser *browser, int unused);
-void redo_step(struct browser *browser, int unused);
+void undo_step(struct browser *browser);
+void redo_step(struct browser *browser);
 
 /* Adds steps to the view; false, having said why, if they are bad. */
 bool add_steps(struct browser *browser, const step_list *steps);
@@ -51,18 +62,18 @@ void add_label_argument(struct text *out, const struct profile *profile, uint32_
 /* Takes a command's name off a line, and leaves its value. */
 struct slice command_take_name(struct slice *line);
 void run_command(struct browser *browser, struct slice line);
-void next_sort(struct browser *browser, int unused);
+void next_sort(struct browser *browser);
 void next_metric(struct browser *browser, int direction);
-void next_grouping(struct browser *browser, int unused);
-void reload(struct browser *browser, int unused);
+void next_grouping(struct browser *browser);
+void reload(struct browser *browser);
 
 /* share.c */
-void copy_pane(struct browser *browser, int unused);
-void copy_command(struct browser *browser, int unused);
+void copy_pane(struct browser *browser);
+void copy_command(struct browser *browser);
 
-/* about.c and explain.c */
-void show_help(struct browser *browser, int unused);
-void show_info(struct browser *browser, int unused);
-void explain_row(struct browser *browser, int unused);
+/* about.c */
+void show_help(struct browser *browser);
+void show_info(struct browser *browser);
+void explain_row(struct browser *browser);
 
 #endif

@@ -10,10 +10,4 @@ void draw_frame(struct browser *browser);
 /* Shows work under way on the bottom line, over whatever is there. */
 void draw_progress(struct browser *browser, struct slice words);
 
-/* Says in the middle of a pane why it is empty. */
-void draw_notice(struct browser *browser, struct area area, const char *words);
-
-/* The same for a view with nothing in it; false if it has something. */
-bool draw_if_empty(struct browser *browser, struct area area);
-
 #endif

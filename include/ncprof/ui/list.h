@@ -19,7 +19,8 @@ enum motion {
 
 static inline bool motion_is_forward(enum motion motion)
 {
-    return motion % 2;
+    return motion == MOTION_DOWN || motion == MOTION_RIGHT || motion == MOTION_PAGE_DOWN ||
+           motion == MOTION_HALF_DOWN || motion == MOTION_LAST;
 }
 
 /* In rows; 0 for left and right. */

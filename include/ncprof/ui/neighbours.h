@@ -4,16 +4,25 @@
 #define NCPROF_UI_NEIGHBOURS_H
 
 #include "ncprof/analysis/edges.h"
-#include "ncprof/ui/browser.h"
+#include "ncprof/present/explain.h"
+#include "ncprof/ui/list.h"
 
-struct neighbour_lists *neighbours_new(void);
-void neighbours_forget(struct neighbour_lists *lists);
+struct browser;
+
+#define NO_FOCUS RELATION_COUNT
+
+struct neighbour_lists {
+    unsigned generation; /* the session's */
+    struct edges edges;  /* of one group, or of none */
+    enum sort_key sort;
+    struct list lists[RELATION_COUNT];
+    int focus;
+};
+
+void neighbours_follow_view(struct neighbour_lists *lists, unsigned generation);
 
 /* Counts the edges of a group, unless they are at hand. NULL if cancelled. */
 const struct neighbours *neighbours_of(struct browser *browser, uint32_t group);
-
-/* Those last counted, which are what the lists show while they have the focus. */
-const struct neighbours *neighbours_shown(const struct browser *browser);
 
 /* Follows the cursor, in a pane that shows neighbours. On a large profile it does so only when
  * `idle`, so that the cursor never waits. True if it counted anything. */

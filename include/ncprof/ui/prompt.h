@@ -34,7 +34,7 @@ struct prompt {
     struct completions completions;
 };
 
-void prompt_open(struct browser *browser, enum prompt_kind kind);
+void prompt_open(struct prompt *prompt, enum prompt_kind kind);
 void prompt_take_key(struct browser *browser, struct key key);
 
 /* Draws over the bottom of the area, and returns a pen at the cursor. */

@@ -2,10 +2,7 @@
 #ifndef NCPROF_UI_RUN_H
 #define NCPROF_UI_RUN_H
 
-#include "ncprof/report/settings.h"
-
-/* The names that --pane takes. Ends in NULL. */
-extern const char *const pane_names[];
+#include "ncprof/present/settings.h"
 
 enum browser_end {
     BROWSER_QUIT,

@@ -5,15 +5,16 @@
 
 #include "ncprof/analysis/tree_paths.h"
 #include "ncprof/base/pattern.h"
-
-struct browser;
+#include "ncprof/ui/session.h"
 
 struct search {
     struct text text;
     bool missed; /* the text matched nothing in the pane */
     bool typed;  /* the text changed, and the cursor has yet to follow */
 
-    /* Made from the text when needed. */
+    /* Made from the text when needed, for the session's generation. */
+    unsigned view_generation;
+    unsigned generation; /* changes whenever these do */
     struct pattern *pattern;
     bool *marks; /* by group */
     struct weight matched;
@@ -26,17 +27,11 @@ struct search {
     index_vec opened;
 };
 
-void search_begin(struct browser *browser, int unused);
-void search_set_text(struct browser *browser, struct slice text);
-
-/* Ends the search; with `restore`, the cursor goes back to where it began. */
-void search_cancel(struct browser *browser, bool restore);
-
-/* Matches the groups if the text or the view has changed, and moves to the best match of new text.
- */
-void search_catch_up(struct browser *browser);
-void search_confirm(struct browser *browser);
-void search_again(struct browser *browser, int direction);
+void search_set_text(struct search *search, struct slice text);
+void search_clear(struct search *search);
+void search_follow_view(struct search *search, unsigned generation);
+/* Matches the groups, unless that is done. If it fails, it says why and clears the search. */
+void search_match(struct search *search, struct session *session);
 
 static inline bool search_has_group(const struct search *search, uint32_t group)
 {
@@ -44,15 +39,10 @@ static inline bool search_has_group(const struct search *search, uint32_t group)
 }
 
 bool search_has_text(const struct search *search, struct slice text);
-
-/* The matches in the browser's tree; NULL if there is no search. */
-const struct tree_search *search_in_tree(struct browser *browser);
-
+/* The matches in the tree; NULL if there is no search. */
+const struct tree_search *search_in_tree(struct search *search, const struct tree *tree);
 /* " /alloc 12.3%", if there is a search. */
-void search_describe(const struct browser *browser, struct text *out);
-
-/* Frees what depends on the view or the tree; and everything. */
-void search_forget(struct search *search);
+void search_describe(const struct search *search, const struct session *session, struct text *out);
 void search_free(struct search *search);
 
 #endif

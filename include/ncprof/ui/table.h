@@ -40,7 +40,10 @@ void draw_name(struct browser *browser, struct pen *pen, enum style style, uint3
 /* The style of a row's name: dim where a comparison's change is noise. */
 enum style table_name_style(const struct table *table, const struct row *row);
 
-/* Writes at the pen's end how much of a thread is not waiting. */
-void draw_busy_share(struct pen *pen, struct weight busy, struct weight whole);
+/* Writes at the pen's end how much of a thread runs, if that is known. */
+void draw_busy_share(const struct table *table, struct pen *pen, struct weight busy,
+                     struct weight unknown, struct weight whole);
+/* Says why a view has nothing in it; false if it has something. */
+bool draw_if_empty(struct browser *browser, struct area area);
 
 #endif

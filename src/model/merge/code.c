@@ -51,25 +51,29 @@ static uint32_t copy_location(struct merge *merge, struct part *part,
     const struct module *own = &source->modules.items[location->module];
     uint64_t address = location->address;
     if (address && address >= own->start && address < own->limit)
-        address += merge->builder.profile->modules.items[module].start - own->start;
-    else if (location->bare && location->module) { /* its name depends on this very mapping */
+        address += merge->merged->modules.items[module].start - own->start;
+    else if (location->unsymbolized &&
+             location->module) { /* its name depends on this very mapping */
         struct module exact = *own;
         exact.path = part_string(merge, part, own->path);
         exact.build_id = part_string(merge, part, own->build_id);
         module = builder_module(&merge->builder, exact);
     }
 
-    /* A bare location goes without its frame, and is named again when the builder finishes. */
+    /* An unsymbolized location goes without its frame, and is named again when the builder
+     * finishes. */
     merge->frames.count = 0;
-    for (uint32_t i = 0; i < location->frame_count && !location->bare; i++) {
+    for (uint32_t i = 0; i < location->frame_count && !location->unsymbolized; i++) {
         const struct frame *frame = &source->frames.items[location->first_frame + i];
         uint32_t function = part_function(merge, part, frame->function);
-        VEC_PUSH(&merge->frames, (struct frame){.function = function, .line = frame->line});
+        VEC_PUSH(
+            &merge->frames,
+            (struct frame){.function = function, .line = frame->line, .column = frame->column});
     }
     uint32_t copy = builder_location(&merge->builder, module, address, merge->frames.items,
                                      merge->frames.count);
     if (location->symbol_offset)
-        merge->builder.profile->locations.items[copy].symbol_offset = location->symbol_offset;
+        merge->merged->locations.items[copy].symbol_offset = location->symbol_offset;
     return copy;
 }
 

@@ -1,6 +1,8 @@
 /* What is known about the merged profile as a whole: times, period, details and notes. */
 #include "private.h"
 
+#include "ncprof/model/draft.h"
+
 /* A thousand files may each have their own process id, and their own skipped line. */
 #define MOST_DETAIL_VALUES 10
 #define MOST_NOTES 20
@@ -50,39 +52,41 @@ static void add_times(struct profile *merged, const struct part *part)
     const struct profile *source = part->profile;
     if (part->role != MERGE_ADDED)
         return;
-    if (source->time && (!merged->time || source->time < merged->time))
-        merged->time = source->time;
-    if (__builtin_add_overflow(merged->duration, source->duration, &merged->duration))
-        merged->duration = INT64_MAX;
+    if (source->recording.time &&
+        (!merged->recording.time || source->recording.time < merged->recording.time))
+        merged->recording.time = source->recording.time;
+    if (__builtin_add_overflow(merged->recording.duration, source->recording.duration,
+                               &merged->recording.duration))
+        merged->recording.duration = INT64_MAX;
 }
 
 static amount period_size(const struct profile *profile)
 {
-    return (amount)profile->period *
-           unit_named(profile_string(profile, profile->period_unit)).factor;
+    return (amount)profile->recording.period *
+           unit_named(profile_string(profile, profile->recording.period_unit)).factor;
 }
 
 static enum unit_family period_family(const struct profile *profile)
 {
-    return unit_named(profile_string(profile, profile->period_unit)).family;
+    return unit_named(profile_string(profile, profile->recording.period_unit)).family;
 }
 
 /* Keeps the longest. */
 static void add_period(struct merge *merge, struct part *part)
 {
-    struct profile *merged = merge->builder.profile;
+    struct profile *merged = merge->merged;
     const struct profile *source = part->profile;
-    if (!source->period)
+    if (!source->recording.period)
         return;
-    if (merged->period) {
+    if (merged->recording.period) {
         merge->period_kinds_differ |= period_family(merged) != period_family(source);
         merge->periods_differ |= period_size(merged) != period_size(source);
         if (period_size(source) <= period_size(merged))
             return;
     }
-    merged->period = source->period;
-    merged->period_name = part_string(merge, part, source->period_name);
-    merged->period_unit = part_string(merge, part, source->period_unit);
+    merged->recording.period = source->recording.period;
+    merged->recording.period_name = part_string(merge, part, source->recording.period_name);
+    merged->recording.period_unit = part_string(merge, part, source->recording.period_unit);
 }
 
 static void add_detail(struct merge *merge, struct part *part, struct detail detail)
@@ -103,7 +107,7 @@ static void add_detail(struct merge *merge, struct part *part, struct detail det
 
 static void write_details(struct merge *merge)
 {
-    const struct profile *merged = merge->builder.profile;
+    const struct profile *merged = merge->merged;
     for (size_t i = 0; i < merge->details.count; i++) {
         const struct detail_values *known = &merge->details.items[i];
         for (size_t j = 0; j < known->count; j++)
@@ -116,45 +120,47 @@ static void write_details(struct merge *merge)
 static void add_modules(struct merge *merge, const struct part *part)
 {
     const struct profile *source = part->profile;
-    struct profile *merged = merge->builder.profile;
-    merged->modules_split_functions = source->modules_split_functions && !merge->subtraction &&
-                                      (merge->count == 0 || merged->modules_split_functions);
-    for (uint32_t i = 1; i < source->modules.count && merged->modules_split_functions; i++)
+    struct profile *merged = merge->merged;
+    merged->recording.modules_split_functions =
+        source->recording.modules_split_functions && !merge->subtraction &&
+        (merge->count == 0 || merged->recording.modules_split_functions);
+    for (uint32_t i = 1; i < source->modules.count && merged->recording.modules_split_functions;
+         i++)
         interner_add(&merge->side_modules[part_side(part, SIDE_AFTER)],
                      profile_module_name(source, i));
 }
 
 static void add_threads(struct merge *merge, struct part *part)
 {
-    struct profile *merged = merge->builder.profile;
-    string_id key = part_string(merge, part, part->profile->thread_key);
+    struct profile *merged = merge->merged;
+    string_id key = part_string(merge, part, part->profile->recording.thread_key);
     if (merge->count == 0) {
-        merged->thread_key = key;
-        merged->main_thread = part_string(merge, part, part->profile->main_thread);
+        merged->recording.thread_key = key;
+        merged->recording.main_thread =
+            part_string(merge, part, part->profile->recording.main_thread);
     }
 
     /* Threads have other ids in each run, so under them nothing would meet its counterpart. */
-    if (key != merged->thread_key || part->role != MERGE_ADDED)
-        merged->thread_key = merged->main_thread = 0;
+    if (key != merged->recording.thread_key || part->role != MERGE_ADDED)
+        merged->recording.thread_key = merged->recording.main_thread = 0;
 }
 
 void merge_facts_add(struct merge *merge, struct part *part)
 {
-    struct profile *merged = merge->builder.profile;
+    struct profile *merged = merge->merged;
     const struct profile *source = part->profile;
     for (enum side side = 0; side < SIDE_COUNT && part->role != MERGE_SUBTRACTED; side++) {
-        uint32_t *files = &merged->files[part_side(part, side)];
-        if (__builtin_add_overflow(*files, source->files[side], files))
+        uint32_t *files = &merged->recording.files[part_side(part, side)];
+        if (__builtin_add_overflow(*files, source->recording.files[side], files))
             error_record(merge->builder.error, "the count of profiles overflows");
     }
-    merged->comparison |= source->comparison || part->role == MERGE_BEFORE;
 
     add_times(merged, part);
     add_period(merge, part);
     add_modules(merge, part);
     add_threads(merge, part);
-    tally_add(merge, &merge->formats, part, source->format);
-    tally_add(merge, &merge->meanings, part, source->meaning);
+    tally_add(merge, &merge->formats, part, source->recording.format);
+    tally_add(merge, &merge->meanings, part, source->recording.meaning);
     for (size_t i = 0; i < source->details.count; i++)
         add_detail(merge, part, source->details.items[i]);
     for (size_t i = 0; i < source->notes.count; i++)
@@ -166,7 +172,7 @@ static void write_notes(struct merge *merge)
     struct builder *builder = &merge->builder;
     const struct tally *notes = &merge->notes;
     for (size_t i = 0; i < MIN(notes->files.count, MOST_NOTES); i++) {
-        const char *file = profile_string(builder->profile, notes->first_file.items[i]).start;
+        const char *file = profile_string(draft_profile(builder), notes->first_file.items[i]).start;
         struct slice note = notes->texts.keys.items[i];
         uint32_t others = notes->files.items[i] - 1;
         if (others)
@@ -190,13 +196,14 @@ static bool has_own_module(const struct interner *side, const struct interner *o
 void merge_facts_finish(struct merge *merge)
 {
     struct builder *builder = &merge->builder;
-    struct profile *merged = builder->profile;
-    merged->format = tally_join(builder, &merge->formats, ", ");
-    merged->meaning = tally_join(builder, &merge->meanings, " ");
+    struct profile *merged = draft_profile(builder);
+    merged->recording.format = tally_join(builder, &merge->formats, ", ");
+    merged->recording.meaning = tally_join(builder, &merge->meanings, " ");
     write_details(merge);
     write_notes(merge);
     if (merge->period_kinds_differ)
-        merged->period = merged->period_name = merged->period_unit = 0;
+        merged->recording.period = merged->recording.period_name = merged->recording.period_unit =
+            0;
     else if (merge->periods_differ)
         builder_note(builder, "the files were sampled at different rates, so a count of samples "
                               "weighs them unequally");
@@ -205,7 +212,7 @@ void merge_facts_finish(struct merge *merge)
     const struct interner *after = &merge->side_modules[SIDE_AFTER];
     const struct interner *before = &merge->side_modules[SIDE_BEFORE];
     if (has_own_module(after, before) && has_own_module(before, after))
-        merged->modules_split_functions = false;
+        merged->recording.modules_split_functions = false;
 }
 
 void merge_facts_free(struct merge *merge)

@@ -1,12 +1,16 @@
 #include "private.h"
 
+#include "ncprof/model/draft.h"
+#include "ncprof/model/estimate/spread.h"
+
 struct merge *merge_start(size_t files, bool subtraction, struct error *error)
 {
     struct merge *merge = allocate(1, sizeof *merge);
     builder_start(&merge->builder, error);
     merge->planned = files;
     merge->subtraction = subtraction;
-    merge->only_gmon = true;
+    merge->merged = draft_profile(&merge->builder);
+    merge->merged->graph.propagated = true;
     return merge;
 }
 
@@ -14,13 +18,13 @@ bool merge_accepts(const struct merge *merge, const struct profile *profile)
 {
     if (merge->held)
         return merge_metrics_overlap(merge->held, profile);
-    return merge->count == 0 || merge_metrics_overlap(merge->builder.profile, profile);
+    return merge->count == 0 || merge_metrics_overlap(merge->merged, profile);
 }
 
 static void copy_part(struct merge *merge, struct part *part)
 {
     const struct profile *source = part->profile;
-    const struct profile *merged = merge->builder.profile;
+    const struct profile *merged = merge->merged;
     part->strings = allocate(source->strings.keys.count, sizeof *part->strings);
     part->modules = allocate(source->modules.count, sizeof *part->modules);
     part->functions = allocate(source->functions.count, sizeof *part->functions);
@@ -31,9 +35,9 @@ static void copy_part(struct merge *merge, struct part *part)
     merge_graph_prepare(merge, part);
 
     /* Stacks that are to be counted into a graph must stay apart from those counted already. */
-    bool joins_graph = source->graph.kind == GRAPH_NONE && merged->graph.kind != GRAPH_NONE;
+    bool joins_graph = !source->graph.nodes.count && merged->graph.nodes.count;
     bool summed = merge->subtraction || merge->planned > MERGE_LABELLED_FILES;
-    size_t first = merged->samples.count;
+    size_t first = merged->samples.list.count;
     merge_samples_add(merge, part, summed && !joins_graph);
     merge_graph_add(merge, part, first);
 
@@ -50,10 +54,11 @@ static void add_part(struct merge *merge, const struct profile *profile, const c
     struct error *error = merge->builder.error;
     if (error->failed)
         return;
-    struct part part = {.profile = profile, .name = name, .role = role};
+    struct part part = {
+        .profile = profile, .samples = profile_with_stacks(profile), .name = name, .role = role};
     if (merge->count == 0)
         merge->first_name = builder_string(&merge->builder, slice_of(name));
-    if (role != MERGE_ADDED && profile->comparison)
+    if (role != MERGE_ADDED && profile_compares(profile))
         error_record(error, "it is a comparison itself, so it cannot be a base");
     else if (merge_metrics_align(merge, &part))
         copy_part(merge, &part);

@@ -1,28 +1,10 @@
 /* Which metrics of different profiles measure the same thing, and how their values convert. */
 #include "ncprof/base/number.h"
+#include "ncprof/model/draft.h"
 #include "private.h"
 
 /* For a mean of subtracted snapshots that is no whole number. */
 #define MEAN_DECIMALS 3
-
-/* Each row is what different profilers call one metric. */
-static const char *const synonyms[][7] = {
-    {"samples", "sample"},
-    {"cpu", "cpu-clock", "task-clock", "cpu-time", "cpu_time", "cpu time"},
-    {"wall", "wall-time", "wall_time", "wall time"},
-    {"alloc_space", "alloc-space", "alloc-size", "alloc_size"},
-    {"inuse_space", "heap-live-size", "heap-space"},
-    {"goroutine", "goroutines"},
-};
-
-static struct slice usual_name(struct slice name)
-{
-    for (size_t row = 0; row < COUNT_OF(synonyms); row++)
-        for (const char *const *synonym = synonyms[row]; *synonym; synonym++)
-            if (slice_is_ignoring_case(name, *synonym))
-                return slice_of(synonyms[row][0]);
-    return name;
-}
 
 /* What identifies a metric outside its own profile. */
 struct measure {
@@ -37,11 +19,12 @@ static void list_measures(const struct profile *profile, struct measure *measure
     for (size_t i = 0; i < profile->metrics.count; i++) {
         struct slice name = profile_string(profile, profile->metrics.items[i].name);
         struct slice unit = profile_string(profile, profile->metrics.items[i].unit);
-        measures[i] = (struct measure){name, usual_name(name), unit, unit_named(unit)};
+        measures[i] =
+            (struct measure){name, metric_meaning(name).usual_name, unit, unit_named(unit)};
         if (slice_is_ignoring_case(name, "time"))
             measures[i].usual_name =
-                slice_of(profile->metrics.items[i].counts_waiting ? "wall" : "cpu");
-        if (!unit.length || slice_is(usual_name(unit), "samples"))
+                slice_of(metric_counts_waiting(&profile->metrics.items[i]) ? "wall" : "cpu");
+        if (!unit.length || slice_is(metric_meaning(unit).usual_name, "samples"))
             measures[i].unit = (struct unit){UNIT_COUNT, 1};
     }
 }
@@ -58,7 +41,7 @@ static bool units_convert(const struct measure *a, const struct measure *b)
 static bool measures_match(const struct measure *a, const struct measure *b, bool exactly)
 {
     bool namesakes = exactly ? slice_equal(a->name, b->name)
-                             : slice_is_ignoring_case(a->usual_name, b->usual_name.start);
+                             : slice_equal_ignoring_case(a->usual_name, b->usual_name);
     return namesakes && units_convert(a, b);
 }
 
@@ -104,7 +87,7 @@ static void list_with_units(const struct profile *profile, struct text *out)
 
 static bool refuse_metrics(struct merge *merge, const struct part *part)
 {
-    const struct profile *merged = merge->builder.profile;
+    const struct profile *merged = merge->merged;
     struct text message = {0};
     text_add_string(&message, "no metric in common: it has ");
     list_with_units(part->profile, &message);
@@ -121,41 +104,49 @@ static void adopt_metrics(struct merge *merge, const struct profile *source)
     struct builder *builder = &merge->builder;
     for (size_t i = 0; i < source->metrics.count; i++) {
         const struct metric *metric = &source->metrics.items[i];
-        struct metric fresh = {
-            .name = builder_string(builder, profile_string(source, metric->name)),
-            .unit = builder_string(builder, profile_string(source, metric->unit)),
-        };
-        VEC_PUSH(&builder->profile->metrics, fresh);
+        struct metric *fresh = builder_metric_at(builder, builder_append_metric(builder));
+        fresh->name = builder_string(builder, profile_string(source, metric->name));
+        fresh->unit = builder_string(builder, profile_string(source, metric->unit));
+        fresh->kind = metric->kind;
     }
 }
 
 /* Removes the merged metrics that have no partner, and remembers those of either side by name. */
 static void narrow_metrics(struct merge *merge, const struct profile *source, uint32_t *partners)
 {
-    struct profile *merged = merge->builder.profile;
+    struct profile *merged = merge->merged;
     bool used[LIMIT_METRICS] = {false};
+    uint32_t numbers[LIMIT_METRICS];
     size_t kept = 0;
     for (size_t i = 0; i < merged->metrics.count; i++) {
         struct metric *metric = &merged->metrics.items[i];
+        numbers[i] = partners[i] == NO_INDEX ? NO_INDEX : (uint32_t)kept;
         if (partners[i] == NO_INDEX) {
             interner_add(&merge->left_out_metrics, profile_string(merged, metric->name));
-            VEC_FREE(&metric->values);
-            VEC_FREE(&metric->node_self);
-            VEC_FREE(&metric->node_total);
-            VEC_FREE(&metric->arc_values);
+            VEC_FREE(&merged->samples.values.items[i]);
+            graph_values_free(&merged->graph.values.items[i]);
             continue;
         }
         used[partners[i]] = true;
         partners[kept] = partners[i];
         merge->votes[kept] = merge->votes[i];
         merge->uncounted[kept] = merge->uncounted[i];
+        merged->samples.values.items[kept] = merged->samples.values.items[i];
+        merged->graph.values.items[kept] = merged->graph.values.items[i];
         merged->metrics.items[kept++] = *metric;
     }
-    merged->metrics.count = kept;
+    if (kept < merged->metrics.count)
+        event_log_renumber(&merged->events, numbers);
+    merged->metrics.count = merged->samples.values.count = merged->graph.values.count = kept;
     for (size_t i = 0; i < source->metrics.count; i++)
         if (!used[i])
             interner_add(&merge->left_out_metrics,
                          profile_string(source, source->metrics.items[i].name));
+}
+
+static const struct metric *own_metric(const struct part *part, uint32_t merged)
+{
+    return &part->profile->metrics.items[part->columns[merged].metric];
 }
 
 static void multiply(struct merge *merge, int64_t *product, int64_t factor)
@@ -166,9 +157,10 @@ static void multiply(struct merge *merge, int64_t *product, int64_t factor)
 
 static void require_decimals(struct builder *builder, uint32_t index, unsigned decimals)
 {
-    struct metric *metric = &builder->profile->metrics.items[index];
+    struct metric *metric = &draft_profile(builder)->metrics.items[index];
     if (decimals > metric->decimals) {
-        builder_scale_metric(builder, index, power_of_ten(decimals - metric->decimals));
+        builder_scale_metric(builder, index,
+                             (struct ratio){power_of_ten(decimals - metric->decimals), 1});
         metric->decimals = decimals;
     }
 }
@@ -177,37 +169,48 @@ static void require_decimals(struct builder *builder, uint32_t index, unsigned d
 static void align_units(struct merge *merge, struct part *part, uint32_t index)
 {
     struct builder *builder = &merge->builder;
-    struct metric *metric = &builder->profile->metrics.items[index];
-    struct column *column = &part->columns[index];
-    struct slice unit = profile_string(part->profile, column->metric->unit);
-    int64_t own = unit_named(unit).factor;
-    int64_t merged = profile_metric_unit(builder->profile, index).factor;
-    if (own < merged) {
-        builder_scale_metric(builder, index, merged / own);
+    struct metric *metric = builder_metric_at(builder, index);
+    const struct metric *own = own_metric(part, index);
+    struct slice unit = profile_string(part->profile, own->unit);
+    int64_t own_factor = unit_named(unit).factor;
+    int64_t merged_factor = profile_metric_unit(merge->merged, index).factor;
+    if (own_factor < merged_factor) {
+        builder_scale_metric(builder, index, (struct ratio){merged_factor / own_factor, 1});
         metric->unit = builder_string(builder, unit);
     }
-    column->multiplier = own < merged ? 1 : own / merged;
-    column->divisor = 1;
-
-    /* Snapshots are divided by the number of added files, so the base's mean is scaled to match. */
-    unsigned decimals = column->metric->decimals;
-    if (part->role == MERGE_SUBTRACTED && metric->snapshot) {
-        int64_t added = builder->profile->files[SIDE_AFTER];
-        column->divisor = part->profile->files[SIDE_AFTER];
-        multiply(merge, &column->multiplier, added);
-        if (added % column->divisor)
+    struct ratio *ratio = &part->columns[index].ratio;
+    *ratio = (struct ratio){MAX(own_factor / merged_factor, 1), 1};
+    /* Levels are divided by the number of added files, so the base's mean is scaled to match. */
+    unsigned decimals = own->decimals;
+    if (part->role == MERGE_SUBTRACTED && metric->kind == METRIC_LEVEL) {
+        int64_t added = merge->merged->recording.files[SIDE_AFTER];
+        ratio->divisor = part->profile->recording.files[SIDE_AFTER];
+        multiply(merge, &ratio->multiplier, added);
+        if (added % ratio->divisor)
             decimals = MAX(decimals, MEAN_DECIMALS);
     }
     require_decimals(builder, index, decimals);
-    multiply(merge, &column->multiplier, power_of_ten(metric->decimals - column->metric->decimals));
+    multiply(merge, &ratio->multiplier, power_of_ten(metric->decimals - own->decimals));
     if (part->role == MERGE_SUBTRACTED)
-        multiply(merge, &column->multiplier, -1);
+        multiply(merge, &ratio->multiplier, -1);
+}
+
+/* A level and waiting prevail, since a sum or a share of work would be wrong for the part that has
+ * them. A counter stays one only among counters, and the difference of two is an amount. */
+static void merge_meaning(struct metric *metric, const struct metric *own, enum merge_role role)
+{
+    if (own->kind == METRIC_LEVEL || metric->kind == METRIC_LEVEL)
+        metric->kind = METRIC_LEVEL;
+    else if (own->kind != metric->kind || role == MERGE_SUBTRACTED)
+        metric->kind = METRIC_AMOUNT;
+    if (metric->subject == SUBJECT_UNKNOWN || metric_counts_waiting(own))
+        metric->subject = own->subject;
 }
 
 static void add_sample_counts(struct merge *merge, const struct part *part, uint32_t index)
 {
-    struct metric *metric = &merge->builder.profile->metrics.items[index];
-    const struct metric *own = part->columns[index].metric;
+    struct metric *metric = &merge->merged->metrics.items[index];
+    const struct metric *own = own_metric(part, index);
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         if (part->role == MERGE_SUBTRACTED || (own->total[side] && !own->samples[side]))
             merge->uncounted[index] = true;
@@ -217,9 +220,9 @@ static void add_sample_counts(struct merge *merge, const struct part *part, uint
 
 static void note_synonym(struct merge *merge, const struct part *part, uint32_t index)
 {
-    const struct profile *merged = merge->builder.profile;
+    const struct profile *merged = merge->merged;
     struct slice name = profile_string(merged, merged->metrics.items[index].name);
-    struct slice own = profile_string(part->profile, part->columns[index].metric->name);
+    struct slice own = profile_string(part->profile, own_metric(part, index)->name);
     if (!slice_is_ignoring_case(name, own.start))
         builder_note(&merge->builder, "the metric %.*s of some files is counted as %.*s",
                      SLICE_EXCERPT(own), SLICE_EXCERPT(name));
@@ -231,17 +234,16 @@ static uint64_t vote_weight(const struct profile *profile)
     bool has_zero = false;
     bool is_first_with_values = true;
     for (uint32_t i = 0; i < profile->metrics.count; i++) {
-        const int64_t *total = profile->metrics.items[i].total;
-        bool zero = !total[SIDE_AFTER] && !total[SIDE_BEFORE];
+        bool zero = metric_is_zero(&profile->metrics.items[i]);
         has_zero |= zero;
-        is_first_with_values &= zero || i >= profile->default_metric;
+        is_first_with_values &= zero || i >= profile->recording.default_metric;
     }
     return has_zero && is_first_with_values ? 1 : UINT64_C(1) << 32;
 }
 
 bool merge_metrics_align(struct merge *merge, struct part *part)
 {
-    struct profile *merged = merge->builder.profile;
+    struct profile *merged = merge->merged;
     uint32_t partners[LIMIT_METRICS];
     if (merge->count == 0)
         adopt_metrics(merge, part->profile);
@@ -250,25 +252,15 @@ bool merge_metrics_align(struct merge *merge, struct part *part)
     narrow_metrics(merge, part->profile, partners);
 
     for (uint32_t i = 0; i < merged->metrics.count; i++) {
-        const struct metric *own = &part->profile->metrics.items[partners[i]];
-        part->columns[i].metric = own;
-        merged->metrics.items[i].snapshot |= own->snapshot;
-        merged->metrics.items[i].counts_waiting |= own->counts_waiting;
-        if (partners[i] == part->profile->default_metric)
+        part->columns[i].metric = partners[i];
+        merge_meaning(&merged->metrics.items[i], own_metric(part, i), part->role);
+        if (partners[i] == part->profile->recording.default_metric)
             merge->votes[i] += vote_weight(part->profile);
         note_synonym(merge, part, i);
         align_units(merge, part, i);
         add_sample_counts(merge, part, i);
     }
     return !merge->builder.error->failed;
-}
-
-void column_add(struct merge *merge, const struct column *column, int64_t *sum, int64_t value)
-{
-    multiply(merge, &value, column->multiplier);
-    if (column->divisor != 1)
-        round_to_integer((long double)value / column->divisor, &value);
-    builder_add(&merge->builder, sum, value);
 }
 
 static void note_left_out_metrics(struct merge *merge)
@@ -287,7 +279,7 @@ static void note_left_out_metrics(struct merge *merge)
 /* The default is that of most files, so that one odd file cannot change it by coming first. */
 void merge_metrics_finish(struct merge *merge)
 {
-    struct profile *merged = merge->builder.profile;
+    struct profile *merged = merge->merged;
     uint32_t favourite = 0;
     for (uint32_t i = 0; i < merged->metrics.count; i++) {
         if (merge->votes[i] >= merge->votes[favourite])
@@ -297,6 +289,6 @@ void merge_metrics_finish(struct merge *merge)
     }
     /* A gmon file too short to have any time votes for calls, which its sum with others should not.
      */
-    merged->default_metric = merge->only_gmon ? 0 : favourite;
+    merged->recording.default_metric = merged->graph.propagated ? 0 : favourite;
     note_left_out_metrics(merge);
 }

@@ -5,17 +5,18 @@
 #include "ncprof/base/limits.h"
 #include "ncprof/model/builder.h"
 #include "ncprof/model/merge.h"
+#include "ncprof/model/samples.h"
 
 /* Where the values of one merged metric come from. */
 struct column {
-    const struct metric *metric;
-    int64_t multiplier;
-    int64_t divisor;
+    uint32_t metric; /* the part's */
+    struct ratio ratio;
 };
 
 /* The profile being added. Each array gives the merged index of an item, and is 0 until needed. */
 struct part {
     const struct profile *profile;
+    const struct sample_table *samples; /* with their stacks */
     const char *name;
     enum merge_role role;
     struct column columns[LIMIT_METRICS];
@@ -24,6 +25,7 @@ struct part {
     uint32_t *functions;
     uint32_t *locations;
     uint32_t *label_sets;
+    uint32_t *stack; /* room for one */
 };
 
 /* Distinct strings, each with the first file that had it. */
@@ -35,6 +37,7 @@ struct tally {
 
 struct merge {
     struct builder builder;
+    struct profile *merged; /* the builder's */
     size_t planned;
     bool subtraction;
     size_t count; /* of parts so far */
@@ -56,7 +59,6 @@ struct merge {
     VEC(struct label) labels;
     index_vec scratch;
 
-    bool only_gmon;
     bool periods_differ;
     bool period_kinds_differ;
     struct id_map detail_index; /* by key */
@@ -82,7 +84,11 @@ bool merge_metrics_align(struct merge *merge, struct part *part);
 void merge_metrics_finish(struct merge *merge);
 
 /* *sum += value, converted. */
-void column_add(struct merge *merge, const struct column *column, int64_t *sum, int64_t value);
+static inline void column_add(struct merge *merge, const struct column *column, int64_t *sum,
+                              int64_t value)
+{
+    builder_add(&merge->builder, sum, builder_scaled(&merge->builder, value, column->ratio));
+}
 
 /* code.c: each returns the merged index of one of the part's items, which it copies if need be. */
 

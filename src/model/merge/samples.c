@@ -36,8 +36,6 @@ static uint32_t copy_label_set(struct merge *merge, struct part *part, uint32_t 
         qsort(merge->labels.items, merge->labels.count, sizeof(struct label), compare_labels);
     if (needs_file)
         VEC_PUSH(&merge->labels, builder_text_label(builder, LABEL_FILE, slice_of(part->name)));
-    if (part->role == MERGE_BEFORE)
-        VEC_PUSH(&merge->labels, builder_text_label(builder, LABEL_BASE, SLICE("true")));
     return builder_labels(builder, merge->labels.items, merge->labels.count);
 }
 
@@ -48,60 +46,56 @@ static uint32_t part_label_set(struct merge *merge, struct part *part, uint32_t 
     return part->label_sets[index];
 }
 
-static void append_stack(struct merge *merge, struct part *part, const struct sample *sample,
-                         index_vec *out)
+static stack_id copy_stack(struct merge *merge, struct part *part, stack_id id, bool summed)
 {
-    VEC_RESERVE(out, sample->depth);
-    const uint32_t *from = part->profile->stacks.items + sample->first;
+    uint32_t *to = part->stack;
+    struct stack from = stacks_read(part->samples->stacks, id, to);
     const uint32_t *known = part->locations;
-    uint32_t *to = out->items + out->count;
-    for (size_t i = 0, depth = sample->depth; i < depth; i++)
-        to[i] = known[from[i]] ? known[from[i]] : part_location(merge, part, from[i]);
-    out->count += sample->depth;
+    for (size_t i = 0; i < from.depth; i++)
+        to[i] =
+            known[from.items[i]] ? known[from.items[i]] : part_location(merge, part, from.items[i]);
+    if (summed)
+        return builder_stack(&merge->builder, to, from.depth);
+    return builder_append_stack(&merge->builder, to, from.depth);
 }
 
-/* Returns a new sample with zero values. */
-static size_t append_sample(struct merge *merge, struct part *part, const struct sample *sample,
-                            uint32_t label_set)
+/* `copies` gives the merged index of each of the part's samples. */
+static void copy_events(struct merge *merge, const struct part *part, const uint32_t *copies)
 {
-    struct profile *merged = merge->builder.profile;
-    size_t first = merged->stacks.count;
-    append_stack(merge, part, sample, &merged->stacks);
-    builder_append_sample(&merge->builder, first, label_set);
-    for (size_t i = 0; i < merged->metrics.count; i++)
-        VEC_PUSH(&merged->metrics.items[i].values, 0);
-    builder_within(&merge->builder, merged->samples.count * merged->metrics.count, LIMIT_VALUES,
-                   "values");
-    return merged->samples.count - 1;
+    for (struct event_cursor cursor = {.log = &part->profile->events}; event_next(&cursor);) {
+        struct event event = cursor.event;
+        event.sample = copies[event.sample];
+        for (event.metric = 0; event.metric < merge->merged->metrics.count; event.metric++) {
+            const struct column *column = &part->columns[event.metric];
+            if (column->metric != cursor.event.metric)
+                continue;
+            event.weight = builder_scaled(&merge->builder, event.weight, column->ratio);
+            event_log_add(&merge->merged->events, event);
+        }
+    }
 }
 
 void merge_samples_add(struct merge *merge, struct part *part, bool summed)
 {
     struct builder *builder = &merge->builder;
-    struct profile *merged = builder->profile;
-    const struct profile *source = part->profile;
-    index_vec stack = {0};
-    if (!summed)
-        VEC_RESERVE(&merged->stacks, source->stacks.count);
-
-    for (size_t i = 0; i < source->samples.count; i++) {
-        const struct sample *sample = &source->samples.items[i];
-        uint32_t label_set = part_label_set(merge, part, sample->label_set);
-        size_t copy;
-        if (summed) {
-            stack.count = 0;
-            append_stack(merge, part, sample, &stack);
-            copy = builder_sample(builder, stack.items, stack.count, label_set);
-        } else {
-            copy = append_sample(merge, part, sample, label_set);
-        }
-        if (builder->error->failed)
-            break;
-        for (size_t metric = 0; metric < merged->metrics.count; metric++) {
+    const struct sample_table *source = part->samples;
+    uint32_t *copies = reallocate(NULL, source->list.count, sizeof *copies);
+    part->stack = reallocate(NULL, stacks_deepest(source->stacks), sizeof *part->stack);
+    for (size_t i = 0; i < source->list.count && !builder->error->failed; i++) {
+        struct sample sample = source->list.items[i];
+        sample.stack = copy_stack(merge, part, sample.stack, summed);
+        sample.label_set = part_label_set(merge, part, sample.label_set);
+        sample.side = part_side(part, sample.side);
+        copies[i] =
+            summed ? builder_sample(builder, sample) : builder_append_sample(builder, sample);
+        for (size_t metric = 0; metric < merge->merged->metrics.count; metric++) {
             const struct column *column = &part->columns[metric];
-            column_add(merge, column, &merged->metrics.items[metric].values.items[copy],
-                       column->metric->values.items[i]);
+            column_add(merge, column, &merge->merged->samples.values.items[metric].items[copies[i]],
+                       source->values.items[column->metric].items[i]);
         }
     }
-    VEC_FREE(&stack);
+    if (!builder->error->failed)
+        copy_events(merge, part, copies);
+    free(copies);
+    free(part->stack);
 }

@@ -1,0 +1,20 @@
+/* A view, steps applied, in another tool's format. */
+#ifndef NCPROF_EXPORT_EXPORT_H
+#define NCPROF_EXPORT_EXPORT_H
+
+#include "ncprof/analysis/view.h"
+#include "ncprof/sources/sources.h"
+
+/* The names that --export takes. Ends in NULL. */
+extern const char *const export_names[];
+
+struct export_request {
+    size_t format;    /* an index into export_names */
+    const char *path; /* NULL or "-" for standard output */
+    enum name_style names;
+    const struct sources *sources; /* which must not be replaced */
+};
+
+bool export_view(struct view *view, const struct export_request *request, struct error *error);
+
+#endif

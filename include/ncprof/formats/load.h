@@ -1,0 +1,19 @@
+/* One input, from bytes to a profile: recognise, load, resolve symbols, drop frames. */
+#ifndef NCPROF_FORMATS_LOAD_H
+#define NCPROF_FORMATS_LOAD_H
+
+#include "ncprof/formats/format.h"
+
+/* "-" is standard input. Returns a profile for the caller to free, or NULL with the error set to
+ * "PATH: where: cause". Several threads may load at once. */
+struct profile *load_file(const char *path, const struct load_options *options,
+                          struct error *error);
+
+/* What messages call the input at `path`. */
+const char *input_name(const char *path);
+
+/* The same from an open descriptor, which stays the caller's. `path` names it. */
+struct profile *load_descriptor(int descriptor, const char *path,
+                                const struct load_options *options, struct error *error);
+
+#endif

@@ -1,0 +1,42 @@
+/* Stacks, each known by an id. How they are stored is private to stacks.c. Any number of threads
+ * may read while none adds. */
+#ifndef NCPROF_MODEL_STACKS_H
+#define NCPROF_MODEL_STACKS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef uint32_t stack_id;
+
+/* Locations, frames or groups, leaf first. */
+struct stack {
+    const uint32_t *items;
+    size_t depth;
+};
+
+struct stacks;
+
+struct stacks *stacks_new(void);
+/* `stacks` may be NULL. */
+void stacks_free(struct stacks *stacks);
+
+/* Both copy the stack, which must not be empty. Interning gives equal stacks one id; appending is
+ * quicker, for stacks that are known to differ. */
+stack_id stacks_intern(struct stacks *stacks, struct stack stack);
+stack_id stacks_append(struct stacks *stacks, struct stack stack);
+/* A stack without its `count` innermost items, which must leave some, and then with `leaf` in place
+ * of the innermost that is left. */
+stack_id stacks_cut(struct stacks *stacks, stack_id id, size_t count, uint32_t leaf);
+
+/* `buffer` has room for stacks_deepest items. The result is valid until that is used again, or a
+ * stack is added. */
+struct stack stacks_read(const struct stacks *stacks, stack_id id, uint32_t *buffer);
+uint32_t stacks_leaf(const struct stacks *stacks, stack_id id);
+size_t stacks_deepest(const struct stacks *stacks);
+/* How many items are in memory: fewer than the stacks hold, where they share. */
+size_t stacks_stored(const struct stacks *stacks);
+/* For each id, the sum of its items' `sizes`, or its depth if that is NULL. Sums stop at
+ * UINT32_MAX. The caller frees the array. */
+uint32_t *stacks_measure(const struct stacks *stacks, const uint32_t *sizes);
+
+#endif

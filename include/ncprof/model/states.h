@@ -1,0 +1,10 @@
+/* Which samples run and which wait, where the file has not said. docs/counting.md has the rules. */
+#ifndef NCPROF_MODEL_STATES_H
+#define NCPROF_MODEL_STATES_H
+
+#include "ncprof/model/profile.h"
+
+/* Gives a state to each sample that is STATE_UNSETTLED. */
+void settle_states(struct profile *profile);
+
+#endif

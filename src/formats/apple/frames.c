@@ -1,0 +1,252 @@
+/* Frames are read from the right, because a name can hold any punctuation. */
+#include "frames.h"
+
+#include <inttypes.h>
+
+#include "ncprof/base/number.h"
+
+/* No function is this long: the symbol is only the nearest one that stripping left. */
+#define STRIPPED_OFFSET (1 << 20)
+#define MOST_STRIPPED_NOTES 3
+
+/* Bounds on each search from the right. */
+#define LONGEST_MODULE 1024
+#define LONGEST_TAIL 2048
+
+/* Splits `text` at the last `mark` among its last `reach` bytes. Once it is inlined, each
+ * comparison is one of words. */
+__attribute__((always_inline)) static inline bool take_last(struct slice *text, struct slice mark,
+                                                            size_t reach, struct slice *after)
+{
+    size_t first = text->length - MIN(text->length, reach);
+    for (size_t end = text->length; end >= first + mark.length; end--) {
+        const char *start = text->start + end - mark.length;
+        if (memcmp(start, mark.start, mark.length) == 0) {
+            *after = slice_from(*text, end);
+            *text = slice_trim_end(slice_head(*text, end - mark.length));
+            return true;
+        }
+    }
+    return false;
+}
+
+/* `[0x1f]`, or a list of which the first is kept, and whatever follows. */
+static bool take_address(struct slice *text, struct apple_frame *frame)
+{
+    struct slice before = *text;
+    struct slice after;
+    uint64_t address = 0;
+    if (!take_last(&before, SLICE("[0x"), LONGEST_TAIL, &after) || !take_hex(&after, &address))
+        return false;
+    const char *close = after.length ? memchr(after.start, ']', after.length) : NULL;
+    if (!close)
+        return false;
+    frame->site.address = address;
+    frame->remarks = slice_trim_start(slice_from(after, (size_t)(close - after.start) + 1));
+    *text = before;
+    return true;
+}
+
+/* `+ 10`, or a list of which the first is kept. */
+static bool take_offset(struct slice *text, uint64_t *offset)
+{
+    size_t start = text->length;
+    while (start > 0 && (is_digit(text->start[start - 1]) || text->start[start - 1] == ',' ||
+                         text->start[start - 1] == '.'))
+        start--;
+    struct slice before = slice_head(*text, start);
+    struct slice number = slice_from(*text, start);
+    int64_t value = 0;
+    if (!slice_take_suffix(&before, " + ") || !take_integer(&number, &value))
+        return false;
+    *offset = (uint64_t)value;
+    *text = slice_trim_end(before);
+    return true;
+}
+
+/* `FILE:LINE`, perhaps with a column. */
+static bool read_place(struct slice place, struct site *site)
+{
+    struct slice number;
+    int64_t line = 0;
+    if (!take_last(&place, SLICE(":"), 32, &number) || !take_integer(&number, &line) || line < 0 ||
+        (number.length && number.start[0] != ','))
+        return false;
+    site->file = place;
+    site->line = line;
+    return true;
+}
+
+static void set_name(struct apple_frame *frame, struct slice name)
+{
+    uint64_t address = 0;
+    if (slice_starts(name, "0x") && parse_hex(name, &address))
+        frame->site.address = address;
+    else if (!slice_is(name, "???") || !frame->site.address)
+        frame->site.name = name;
+}
+
+bool take_sample_module(struct slice *text, struct slice *module)
+{
+    struct slice before = *text;
+    if (!slice_take_suffix(&before, ")") ||
+        !take_last(&before, SLICE(" (in "), LONGEST_MODULE, module))
+        return false;
+    if (slice_is(*module, "<unknown binary>"))
+        *module = (struct slice){0};
+    *text = before;
+    return true;
+}
+
+/* Symbolicators write `(in MODULE) (FILE:LINE)` in place of the offset. */
+static void take_symbolicated_place(struct slice *text, struct site *site)
+{
+    struct slice before = *text;
+    struct slice place;
+    if (slice_take_suffix(&before, ")") && before.length &&
+        is_digit(before.start[before.length - 1]) &&
+        take_last(&before, SLICE(") ("), LONGEST_MODULE, &place) && read_place(place, site))
+        text->length = (size_t)(place.start - text->start) - strlen(" (");
+}
+
+static void take_load_address(struct slice *text, struct apple_frame *frame)
+{
+    struct slice after;
+    if (take_last(text, SLICE("load address "), 64, &after))
+        take_hex(&after, &frame->module_start);
+}
+
+/* A line that was cut anywhere after the name. */
+static void read_cut_sample_frame(struct slice text, struct apple_frame *frame)
+{
+    struct slice after;
+    *frame = (struct apple_frame){0};
+    if (take_last(&text, SLICE(" (in "), LONGEST_TAIL, &after) && slice_contains(after, ")"))
+        frame->site.module = slice_head(after, slice_find_last(after, ")"));
+    set_name(frame, text);
+}
+
+bool parse_sample_frame(struct slice text, struct apple_frame *frame)
+{
+    *frame = (struct apple_frame){0};
+    struct slice rest = text;
+    if (take_address(&rest, frame)) {
+        if (!take_offset(&rest, &frame->symbol_offset)) {
+            take_symbolicated_place(&rest, &frame->site);
+            take_load_address(&rest, frame);
+        }
+        if (take_sample_module(&rest, &frame->site.module) || slice_is(rest, "???")) {
+            set_name(frame, rest);
+            return !frame->remarks.length || read_place(frame->remarks, &frame->site);
+        }
+    }
+    read_cut_sample_frame(text, frame);
+    return !frame->site.name.length;
+}
+
+/* Takes a last ` (...)`, which may hold parentheses. */
+static bool take_parentheses(struct slice *text, struct slice *inside)
+{
+    if (!slice_ends(*text, ")"))
+        return false;
+    size_t depth = 0;
+    for (size_t at = text->length; at-- > 1 && text->length - at < LONGEST_TAIL;) {
+        if (text->start[at] == ')')
+            depth++;
+        if (text->start[at] != '(' || --depth > 0)
+            continue;
+        if (text->start[at - 1] != ' ')
+            return false;
+        *inside = slice_from(slice_head(*text, text->length - 1), at + 1);
+        *text = slice_trim_end(slice_head(*text, at));
+        return true;
+    }
+    return false;
+}
+
+/* `MODULE + OFFSET`, perhaps after `FILE:LINE in `; in old reports `in MODULE`. */
+static void read_spindump_module(struct slice text, struct apple_frame *frame)
+{
+    uint64_t offset = 0;
+    if (take_offset(&text, &offset) && offset <= frame->site.address)
+        frame->module_start = frame->site.address - offset;
+    slice_take_prefix(&text, "in ");
+    size_t in = slice_find(text, " in ");
+    struct slice place = slice_head(text, in);
+    if (in != SLICE_NOT_FOUND && (read_place(place, &frame->site) || slice_contains(place, "."))) {
+        frame->site.file = frame->site.file.length ? frame->site.file : place;
+        text = slice_from(text, in + strlen(" in "));
+    }
+    frame->site.module = text;
+}
+
+bool parse_spindump_frame(struct slice text, struct apple_frame *frame)
+{
+    *frame = (struct apple_frame){0};
+    if (slice_starts(text, "<") && !slice_contains(text, "[0x")) {
+        size_t close = slice_find_last(text, ">");
+        frame->site.name = close == SLICE_NOT_FOUND ? text : slice_head(text, close + 1);
+        return close != SLICE_NOT_FOUND;
+    }
+    bool whole = take_address(&text, frame);
+    struct slice module;
+    if (whole && take_parentheses(&text, &module))
+        read_spindump_module(module, frame);
+    if (!take_offset(&text, &frame->symbol_offset) && !whole)
+        text = slice_head(text, slice_find(text, " + "));
+    set_name(frame, text);
+    return whole;
+}
+
+static void note_stripped(struct frame_table *table, const struct apple_frame *frame)
+{
+    string_id module = builder_string(table->builder, frame->site.module);
+    uint32_t fresh = (uint32_t)table->stripped.count;
+    if (fresh < MOST_STRIPPED_NOTES && id_map_add(&table->stripped, module, fresh) == fresh)
+        builder_note(table->builder,
+                     "%.*s seems stripped, so its names are unreliable: in \"%.*s + %" PRIu64
+                     "\" the name is only the nearest symbol that is left",
+                     SLICE_EXCERPT(frame->site.module), SLICE_EXCERPT(frame->site.name),
+                     frame->symbol_offset);
+}
+
+uint32_t frame_table_location(struct frame_table *table, const struct apple_frame *frame)
+{
+    struct builder *builder = table->builder;
+    struct site site = frame->site;
+    if (!site.name.length && frame->module_start) {
+        struct module module = {.start = frame->module_start,
+                                .path = builder_string(builder, site.module)};
+        return builder_location(builder, builder_module(builder, module), site.address, NULL, 0);
+    }
+    if (frame->symbol_offset >= STRIPPED_OFFSET && site.name.length)
+        note_stripped(table, frame);
+    site.symbol_offset = frame->symbol_offset <= UINT32_MAX ? (uint32_t)frame->symbol_offset : 0;
+    return builder_site(builder, &site);
+}
+
+void frame_table_free(struct frame_table *table)
+{
+    id_map_free(&table->stripped);
+}
+
+void explain_apple_line(const struct profile *profile, const struct location *location,
+                        int64_t count, struct text *out)
+{
+    text_format(out,
+                "The leading number of a line, such as %" PRId64
+                ", is a count of samples: not an id, a time or a count of calls. ",
+                count);
+    struct slice module = profile_module_name(profile, location->module);
+    if (module.length)
+        text_format(out, "%.*s is the program or library that holds the code. ",
+                    SLICE_ARGS(module));
+    if (location->symbol_offset)
+        text_format(out,
+                    "+ %" PRIu32
+                    " is a byte offset from the start of the function, not milliseconds. ",
+                    location->symbol_offset);
+    if (location->address)
+        text_format(out, "[0x%" PRIx64 "] is that place's address in memory. ", location->address);
+    text_add_string(out, "The report has a line for each offset; they are added up here.");
+}

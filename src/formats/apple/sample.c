@@ -1,0 +1,318 @@
+/* Reports of macOS's `sample`, as saved or as pasted among other text. */
+#include <inttypes.h>
+
+#include "call_graph.h"
+#include "frames.h"
+#include "header.h"
+#include "leaves.h"
+#include "ncprof/base/number.h"
+
+#define TITLE "Analysis of sampling "
+
+enum section {
+    SECTION_HEADER,
+    SECTION_TREE,
+    SECTION_LEAVES,
+    SECTION_TAIL
+};
+
+struct sample_reader {
+    struct builder *builder;
+    struct paste paste;
+    struct call_graph tree;
+    struct frame_table frames;
+    struct leaf_check check;
+    enum section section;
+    bool after_blank;
+    uint64_t second_title;    /* the line of a heading that may start another report, or 0 */
+    uint64_t first_stray_row; /* the line of a frame before any thread, or 0 */
+    struct interner thread_lines;
+    struct id_map thread_names; /* from the string of an id to that of the label */
+};
+
+struct thread {
+    struct slice id; /* `Thread_123` */
+    struct slice name;
+    struct slice queue;
+};
+
+/* `1: com.apple.main-thread  (serial)` or `<multiple>`. */
+static struct slice parse_queue(struct slice text)
+{
+    int64_t number = 0;
+    struct slice label = text;
+    if (!take_integer(&label, &number) || !slice_take_prefix(&label, ":"))
+        return text;
+    if (!slice_take_suffix(&label, "(serial)"))
+        slice_take_suffix(&label, "(concurrent)");
+    return slice_trim(label);
+}
+
+static bool parse_thread(struct slice text, struct thread *thread)
+{
+    struct slice rest = text;
+    uint64_t number = 0;
+    if (!slice_take_prefix(&rest, "Thread_") ||
+        !(take_hex(&rest, &number) || slice_take_prefix(&rest, "<multiple>")))
+        return false;
+    *thread = (struct thread){.id = slice_head(text, text.length - rest.length)};
+    size_t queue = slice_find_last(rest, " DispatchQueue_");
+    if (queue != SLICE_NOT_FOUND)
+        thread->queue = parse_queue(slice_from(rest, queue + strlen(" DispatchQueue_")));
+    rest = slice_trim(slice_head(rest, queue));
+    if (!slice_take_prefix(&rest, ":"))
+        return !rest.length;
+    thread->name = slice_trim(rest);
+    return true;
+}
+
+static bool parse_row(struct slice text, struct apple_frame *frame)
+{
+    struct thread thread;
+    if (!parse_thread(text, &thread))
+        return parse_sample_frame(text, frame);
+    return !thread.queue.length || slice_ends(text, ")") || slice_ends(text, ">");
+}
+
+/* Names are not unique and ids say nothing, so the label has both. A thread has a line for each
+ * queue that it served, and is named by the first. */
+static string_id name_thread(struct sample_reader *reader, const struct thread *thread)
+{
+    struct slice name = thread->name;
+    if (!name.length && !slice_is(thread->queue, "<multiple>"))
+        name = thread->queue;
+    string_id label = name.length ? builder_format(reader->builder, "%.*s (%.*s)", SLICE_ARGS(name),
+                                                   SLICE_ARGS(thread->id))
+                                  : builder_string(reader->builder, thread->id);
+    if (slice_contains(thread->id, "<multiple>"))
+        return label;
+    return id_map_add(&reader->thread_names, builder_string(reader->builder, thread->id), label);
+}
+
+static uint32_t label_thread(struct sample_reader *reader, const struct thread *thread)
+{
+    struct builder *builder = reader->builder;
+    string_id name = name_thread(reader, thread);
+    if (!builder->recording->main_thread &&
+        (slice_is(thread->queue, "com.apple.main-thread") || slice_is(thread->name, "Main Thread")))
+        builder->recording->main_thread = name;
+    struct label labels[] = {{.key = builder->recording->thread_key, .text = name},
+                             builder_text_label(builder, "queue", thread->queue)};
+    return builder_labels(builder, labels, thread->queue.length ? 2 : 1);
+}
+
+static void read_thread(struct sample_reader *reader, const struct apple_line *line,
+                        const struct thread *thread)
+{
+    size_t known = reader->thread_lines.keys.count;
+    if (reader->section > SECTION_TREE && !reader->second_title) {
+        builder_skip_line(reader->builder, line->number, "naming a thread after the report's end");
+    } else if (reader->second_title || interner_add(&reader->thread_lines, line->text) < known) {
+        error_record_at(reader->builder->error, "line",
+                        reader->second_title ? reader->second_title : line->number,
+                        "a second report starts here; save concatenated reports as separate files, "
+                        "and name them all to add them up");
+    } else {
+        reader->section = SECTION_TREE;
+        call_graph_open(&reader->tree,
+                        (struct call_graph_root){.count = line->count,
+                                                 .first_column = line->column + 1,
+                                                 .label_set = label_thread(reader, thread)});
+    }
+}
+
+/* A bare name is all that old reports give, and prose can start with a number too. */
+static bool is_frame(const struct sample_reader *reader, const struct apple_line *line)
+{
+    const struct call_graph *tree = &reader->tree;
+    if (line->is_whole || slice_contains(line->text, " (in "))
+        return true;
+    bool indented = line->column >= tree->root.first_column;
+    bool adjoins = !tree->gap && !reader->after_blank;
+    return tree->has_rules ? indented && adjoins : indented || adjoins;
+}
+
+static void read_frame(struct sample_reader *reader, const struct apple_line *line)
+{
+    struct call_graph *tree = &reader->tree;
+    /* Rules came in with modules and offsets. */
+    if (!tree->has_rules)
+        tree->has_rules = line->is_whole && slice_contains(line->text, " (in ");
+    else if (!line->is_whole && (!reader->paste.has_next || slice_contains(line->text, " (in ")))
+        builder_note(reader->builder, "some lines are cut short, and their frames are incomplete");
+    call_graph_add(tree, line, frame_table_location(&reader->frames, &line->frame),
+                   tree->root.label_set);
+}
+
+static bool is_thread_line(const struct apple_line *line)
+{
+    struct thread thread;
+    return line->is_row && parse_thread(line->text, &thread);
+}
+
+/* A tree that was copied without its thread's line is whole if it starts where threads do. Before a
+ * report that has such lines, it is only a quotation. */
+static bool starts_nameless_thread(const struct sample_reader *reader,
+                                   const struct apple_line *line)
+{
+    struct slice name = line->frame.site.name;
+    return reader->section == SECTION_HEADER && line->is_whole && !reader->first_stray_row &&
+           (slice_is(name, "start") || slice_is(name, "thread_start") ||
+            slice_is(name, "start_wqthread")) &&
+           !paste_has_line(paste_last_part(&reader->paste), "Thread_", is_thread_line);
+}
+
+static void read_row(struct sample_reader *reader, const struct apple_line *line)
+{
+    struct thread thread;
+    if (starts_nameless_thread(reader, line)) {
+        struct apple_line heading = {
+            .text = SLICE("Thread"), .number = line->number, .count = line->count};
+        read_thread(reader, &heading, &(struct thread){.id = heading.text});
+        reader->tree.root.first_column = line->column;
+    }
+    if (parse_thread(line->text, &thread))
+        read_thread(reader, line, &thread);
+    else if (reader->tree.is_open && is_frame(reader, line))
+        read_frame(reader, line);
+    else if (reader->section == SECTION_TREE && line->is_whole)
+        builder_skip_line(reader->builder, line->number, "with a frame outside any thread");
+    else if (reader->section == SECTION_HEADER && line->is_whole && !reader->first_stray_row)
+        reader->first_stray_row = line->number;
+    else
+        call_graph_interrupt(&reader->tree, line);
+}
+
+/* The span of time that follows the last `word`. */
+static bool find_time_span(struct slice text, const char *word, int64_t *nanoseconds)
+{
+    text = slice_from(text, slice_find_last(text, word));
+    return slice_take_prefix(&text, word) && take_time_span(&text, nanoseconds);
+}
+
+static void read_header(struct sample_reader *reader, struct slice text)
+{
+    struct builder *builder = reader->builder;
+    size_t title = slice_find(text, TITLE);
+    int64_t span = 0;
+    if (title != SLICE_NOT_FOUND && find_time_span(text, " every ", &span)) {
+        set_sampling_interval(builder, span);
+        reader->tree.doubles_leaves = true; /* until a field shows that the report is newer */
+    } else if (slice_starts(text, "Sampling process ") && find_time_span(text, " for ", &span)) {
+        builder->recording->duration = span;
+    } else {
+        read_header_field(builder, text);
+        if (slice_starts(text, "Process:") || slice_starts(text, "Report Version:"))
+            reader->tree.doubles_leaves = false;
+    }
+}
+
+static void enter(struct sample_reader *reader, enum section section)
+{
+    call_graph_close(&reader->tree);
+    if (section == SECTION_LEAVES && !reader->builder->error->failed)
+        leaf_check_start(&reader->check, reader->builder);
+    reader->section = section;
+}
+
+static void read_other_line(struct sample_reader *reader, const struct apple_line *line)
+{
+    struct slice text = line->text;
+    bool has_threads = reader->thread_lines.keys.count > 0;
+    if (slice_starts(text, "Sort by top of stack") && has_threads)
+        enter(reader, SECTION_LEAVES);
+    else if (slice_starts(text, "Total number in stack") || slice_starts(text, "Binary Images:"))
+        enter(reader, has_threads ? SECTION_TAIL : SECTION_HEADER);
+    else if (reader->section == SECTION_HEADER)
+        read_header(reader, text);
+    else if (slice_starts(text, TITLE) || slice_is(text, "Call graph:"))
+        reader->second_title = reader->second_title ? reader->second_title : line->number;
+    else if (is_fence(text))
+        enter(reader, reader->section == SECTION_TREE ? SECTION_TREE : SECTION_TAIL);
+    else if (reader->section == SECTION_LEAVES && !reader->paste.joined_rows)
+        leaf_check_row(&reader->check, reader->builder, text);
+    else
+        call_graph_interrupt(&reader->tree, line);
+}
+
+/* A process that ended at once leaves a whole report with an empty call graph. */
+static bool explain_no_threads(const struct sample_reader *reader)
+{
+    struct error *error = reader->builder->error;
+    struct slice all = paste_last_part(&reader->paste);
+    size_t graph = slice_find(all, "Call graph:");
+    struct slice after = slice_from(slice_from(all, graph), strlen("Call graph:"));
+    if (slice_starts(slice_trim_start(after), "Total number in stack"))
+        return true;
+    if (reader->first_stray_row)
+        return error_at(error, reader->first_stray_row,
+                        "this frame of a `sample` report has no thread above it; copy the call "
+                        "graph from a line such as \"2757 Thread_1166804\" on");
+    if (slice_contains(all, " Thread_"))
+        return error_set(error, "this `sample` report has lost its line breaks and indentation, "
+                                "and its call graph cannot be rebuilt");
+    return error_set(error, "the `sample` report is truncated before its call graph");
+}
+
+static bool load_sample(struct loader *loader)
+{
+    struct builder *builder = loader->builder;
+    struct sample_reader reader = {.builder = builder, .frames.builder = builder};
+    call_graph_start(&reader.tree, builder);
+    builder_metric_at(builder, 0)->subject = SUBJECT_WALL;
+    builder->recording->thread_key = builder_string(builder, SLICE(LABEL_THREAD));
+    paste_start(&reader.paste, loader, parse_row);
+    for (struct apple_line line; paste_take(&reader.paste, &line);) {
+        if (line.is_row)
+            read_row(&reader, &line);
+        else if (line.text.length)
+            read_other_line(&reader, &line);
+        reader.after_blank = !line.is_row && !line.text.length;
+    }
+    if (!reader.thread_lines.keys.count)
+        explain_no_threads(&reader);
+    else if (reader.first_stray_row)
+        builder_note(builder, "skipped the frames before the first thread, from line %" PRIu64,
+                     reader.first_stray_row);
+    call_graph_finish(&reader.tree);
+    leaf_check_finish(&reader.check, builder);
+    paste_finish(&reader.paste);
+    frame_table_free(&reader.frames);
+    interner_free(&reader.thread_lines);
+    id_map_free(&reader.thread_names);
+    return !loader->error->failed;
+}
+
+static bool is_frame_line(const struct apple_line *line)
+{
+    struct apple_frame frame;
+    return line->is_row && parse_sample_frame(line->text, &frame) && frame.site.module.length;
+}
+
+static bool is_title_line(const struct apple_line *line)
+{
+    return slice_contains(line->raw, "pid ") && slice_contains(line->raw, " millisecond");
+}
+
+/* Other tools print the same header, so only a thread makes it certain. */
+static enum match probe_sample(struct slice head)
+{
+    if (paste_has_line(head, "Thread_", is_thread_line))
+        return MATCH_SURE;
+    if (paste_has_line(head, TITLE, is_title_line) || paste_has_line(head, "(in ", is_frame_line))
+        return MATCH_POSSIBLE;
+    return MATCH_NO;
+}
+
+const struct format sample_format = {
+    .name = "sample",
+    .title = "macOS sample",
+    .probe = probe_sample,
+    .load = load_sample,
+    .explain_line = explain_apple_line,
+    .modules_split_functions = true,
+    .meaning = "At each tick, `sample` stops the process and records the stack of every thread, "
+               "running or blocked. A count is how often a frame was seen: it is not a number of "
+               "calls, and it includes waiting. Ticks come later than the interval asks, so count "
+               "times interval is less than the time that passed.",
+};

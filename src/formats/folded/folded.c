@@ -1,0 +1,214 @@
+/* Folded stacks, as FlameGraph's stackcollapse scripts and many profilers write them. */
+#include "folded.h"
+
+#include "ncprof/base/limits.h"
+
+#define LAYOUT_BYTES ((size_t)1 << 20)
+#define BLANK_NAME (NO_INDEX - 1) /* in place of a location */
+
+/* A search for a closing bracket may read the whole line, so few may fail on each. */
+#define UNCLOSED_BRACKETS 8
+
+struct folded_reader {
+    struct loader *loader;
+    struct folded_layout layout;
+    uint32_t metric;
+    uint64_t sums[SIDE_COUNT]; /* of absolute values, as stored */
+    bool not_samples;          /* a count was negative or fractional */
+    struct text unescaped;
+    struct interner names;
+    index_vec locations; /* by name */
+    index_vec stack;     /* root first */
+};
+
+/* The offset of the first semicolon outside square brackets, or of the end. SLICE_NOT_FOUND if a
+ * bracket is left open. */
+static size_t bracketed_length(struct slice text)
+{
+    size_t open = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.start[i] == ';' && !open)
+            return i;
+        open += text.start[i] == '[';
+        open -= text.start[i] == ']' && open;
+    }
+    return open ? SLICE_NOT_FOUND : text.length;
+}
+
+static uint32_t known_location(const struct folded_reader *reader, struct slice name)
+{
+    uint32_t index = interner_find(&reader->names, name);
+    return index < reader->locations.count ? reader->locations.items[index] : NO_INDEX;
+}
+
+/* Only a name whose brackets close is remembered, so that finding one
+ * proves that it ends there. */
+static uint32_t location_named(struct folded_reader *reader, struct slice name)
+{
+    uint32_t known = known_location(reader, name);
+    if (known != NO_INDEX)
+        return known;
+    struct site site = {.name = folded_unescape(slice_trim(name), &reader->unescaped)};
+    uint32_t location =
+        site.name.length ? builder_site(reader->loader->builder, &site) : BLANK_NAME;
+    if (bracketed_length(name) == name.length) {
+        interner_add(&reader->names, name);
+        VEC_PUSH(&reader->locations, location);
+    }
+    return location;
+}
+
+static uint32_t take_frame(struct folded_reader *reader, struct slice *text, unsigned *unclosed)
+{
+    const char *mark = memchr(text->start, ';', text->length);
+    struct slice name = mark ? slice_head(*text, (size_t)(mark - text->start)) : *text;
+    uint32_t location = known_location(reader, name);
+    if (location == NO_INDEX) {
+        size_t length = *unclosed < UNCLOSED_BRACKETS ? bracketed_length(*text) : SLICE_NOT_FOUND;
+        if (length == SLICE_NOT_FOUND)
+            ++*unclosed;
+        else
+            name.length = length;
+        location = location_named(reader, name);
+    }
+    *text = slice_from(*text, name.length + 1);
+    return location;
+}
+
+static void read_stack(struct folded_reader *reader, struct slice text)
+{
+    unsigned unclosed = 0;
+    reader->stack.count = 0;
+    while (text.length && reader->stack.count <= LIMIT_DEPTH) {
+        uint32_t location = take_frame(reader, &text, &unclosed);
+        if (location != BLANK_NAME)
+            VEC_PUSH(&reader->stack, location);
+    }
+}
+
+static int64_t tenth(int64_t value)
+{
+    return value / 10 + value % 10 / 5;
+}
+
+/* Gives up the metric's last decimal, to make room for larger sums. */
+static void drop_decimal(struct folded_reader *reader, struct metric *metric)
+{
+    builder_scale_metric(reader->loader->builder, reader->metric, (struct ratio){1, 10});
+    for (int side = 0; side < SIDE_COUNT; side++)
+        reader->sums[side] /= 10;
+    metric->decimals--;
+}
+
+/* Whether the sums have room for `count` at this many decimals, of which it has no more. */
+static bool fits(const struct folded_reader *reader, const struct metric *metric,
+                 struct decimal count, unsigned decimals)
+{
+    long double sum = (long double)reader->sums[SIDE_AFTER] + reader->sums[SIDE_BEFORE];
+    sum = sum / power_of_ten(metric->decimals) +
+          (long double)magnitude(count.digits) / power_of_ten(count.places);
+    return sum * power_of_ten(decimals) < 0x1p62L;
+}
+
+/* Brings the count and the metric to the same decimals: as many as either has, if they fit. */
+static void align_decimals(struct folded_reader *reader, struct metric *metric,
+                           struct decimal *count)
+{
+    unsigned decimals = MAX(metric->decimals, count->places);
+    for (; decimals && !fits(reader, metric, *count, decimals); decimals--)
+        builder_note(reader->loader->builder, "fractions were rounded, as the counts are large");
+    while (metric->decimals > decimals)
+        drop_decimal(reader, metric);
+    for (; metric->decimals < decimals; metric->decimals++) {
+        builder_scale_metric(reader->loader->builder, reader->metric, (struct ratio){10, 1});
+        for (int side = 0; side < SIDE_COUNT; side++)
+            reader->sums[side] *= 10;
+    }
+    for (; count->places > decimals; count->places--)
+        count->digits = tenth(count->digits);
+    count->digits *= power_of_ten(decimals - count->places);
+}
+
+static void add_count(struct folded_reader *reader, enum side side, struct decimal count)
+{
+    struct builder *builder = reader->loader->builder;
+    struct metric *metric = builder_metric_at(builder, reader->metric);
+    while (count.places && count.digits % 10 == 0)
+        count = (struct decimal){count.digits / 10, count.places - 1};
+    reader->not_samples |= count.places || count.digits < 0;
+    if (count.places || metric->decimals)
+        align_decimals(reader, metric, &count);
+    reader->sums[side] += magnitude(count.digits);
+    stack_id stack = builder_stack_from_root(builder, reader->stack.items, reader->stack.count);
+    uint32_t sample = builder_sample(builder, (struct sample){stack, .side = side});
+    builder_add_value(builder, sample, reader->metric, count.digits);
+}
+
+static void add_line(struct folded_reader *reader, struct slice line, struct decimal after)
+{
+    struct decimal before = {0};
+    if (reader->layout.two_counts && !folded_take_count(&line, &before)) {
+        builder_skip_line(reader->loader->builder, input_line_number(reader->loader->input),
+                          "with one count where the others have two");
+        return;
+    }
+    read_stack(reader, line);
+    if (before.digits)
+        add_count(reader, SIDE_BEFORE, before);
+    if (after.digits || !before.digits)
+        add_count(reader, SIDE_AFTER, after);
+}
+
+static void read_lines(struct folded_reader *reader)
+{
+    struct loader *loader = reader->loader;
+    bool in_prose = reader->layout.fenced;
+    struct slice line;
+    while (input_line(loader->input, &line)) {
+        struct decimal count;
+        enum folded_kind kind = folded_read_line(&line, &count);
+        if (kind == FOLDED_FENCE)
+            in_prose = reader->layout.fenced && !in_prose;
+        else if (kind == FOLDED_STACK && !in_prose)
+            add_line(reader, line, count);
+        else if (kind == FOLDED_TOO_LARGE && !in_prose)
+            loader_fail(loader, "the count is too large for 64 bits");
+        else if (kind != FOLDED_NOTHING)
+            builder_skip_line(loader->builder, input_line_number(loader->input),
+                              in_prose ? "outside the code fence" : "with no count at the end");
+    }
+}
+
+static bool load(struct loader *loader)
+{
+    struct builder *builder = loader->builder;
+    struct slice head = input_peek(loader->input, LAYOUT_BYTES);
+    struct folded_reader reader = {
+        .loader = loader,
+        .layout = folded_find_layout(slice_head(head, LAYOUT_BYTES), head.length >= LAYOUT_BYTES),
+        .metric = builder_metric(loader->builder, SLICE("samples"), SLICE("count")),
+    };
+    if (reader.layout.two_counts) {
+        builder->recording->files[SIDE_BEFORE] = 1;
+        builder_detail(builder, "counts", SLICE("two on each line, read as before and after"));
+    }
+    read_lines(&reader);
+    for (int side = 0; side < SIDE_COUNT && !reader.not_samples; side++)
+        builder_metric_at(builder, reader.metric)->samples[side] = (int64_t)reader.sums[side];
+    text_free(&reader.unescaped);
+    interner_free(&reader.names);
+    VEC_FREE(&reader.locations);
+    VEC_FREE(&reader.stack);
+    if (!builder_sample_count(builder))
+        return error_set(loader->error, "no line is a stack followed by a count");
+    return !loader->error->failed;
+}
+
+const struct format folded_format = {
+    .name = "folded",
+    .title = "folded stacks",
+    .probe = folded_probe,
+    .load = load,
+    .meaning = "Each line of the file is a stack and a count. The file does not say what was "
+               "counted: it is usually samples, but may be time or bytes.",
+};

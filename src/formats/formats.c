@@ -1,0 +1,96 @@
+#include "ncprof/formats/format.h"
+#include "ncprof/io/clean.h"
+
+#define FIRST_LOOK_BYTES ((size_t)64 << 10)
+#define LONGEST_LOOK_BYTES ((size_t)4 << 20)
+
+/* clang-format off */
+const struct format *const formats[] = {
+    &pprof_format,
+    &jfr_format,
+    &perf_data_format,
+    &gmon_format,
+    &binary_cpu_format,
+    &yourkit_snapshot_format,
+    &spindump_format,
+    &sample_format,
+    &instruments_format,
+    &callgrind_format,
+    &gprof_format,
+    &perf_format,
+    &contention_format,
+    &cpuprofile_format,
+    &go_counts_format,
+    &go_traceback_format,
+    &heap_text_format,
+    &heapprofile_format,
+    &java_heap_format,
+    &jemalloc_format,
+    &speedscope_format,
+    &threadz_format,
+    &yourkit_format,
+    &foreign_format,
+    &folded_format,
+    NULL,
+};
+/* clang-format on */
+
+const struct format *format_named(const char *name)
+{
+    for (const struct format *const *format = formats; *format; format++)
+        if (strcmp((*format)->name, name) == 0)
+            return *format;
+    return NULL;
+}
+
+void list_format_names(struct text *out)
+{
+    size_t start = out->length;
+    for (const struct format *const *format = formats; *format; format++)
+        if ((*format)->title)
+            text_format(out, "%s%s", out->length > start ? ", " : "", (*format)->name);
+}
+
+enum match format_match(struct slice head, const struct format **best)
+{
+    struct text cleaned = {0};
+    struct slice text = clean_head(head, &cleaned);
+    enum match strongest = MATCH_NO;
+    for (const struct format *const *format = formats; *format && strongest != MATCH_SURE;
+         format++) {
+        enum match match = (*format)->probe((*format)->is_binary ? head : text);
+        if (match > strongest) {
+            strongest = match;
+            *best = *format;
+        }
+    }
+    text_free(&cleaned);
+    return strongest;
+}
+
+static void refuse_unknown(struct error *error)
+{
+    struct text titles = {0};
+    for (const struct format *const *format = formats; *format; format++)
+        if ((*format)->title)
+            text_format(&titles, "%s%s", titles.length ? ", " : "", (*format)->title);
+    error_record(error, "not a profile in a format that ncprof knows. It reads: %s",
+                 text_string(&titles));
+    text_free(&titles);
+}
+
+const struct format *format_recognise(struct input *input, struct error *error)
+{
+    const struct format *best = NULL;
+    struct slice head = slice_head(input_peek(input, FIRST_LOOK_BYTES), FIRST_LOOK_BYTES);
+    if (format_match(head, &best) != MATCH_SURE && head.length == FIRST_LOOK_BYTES) {
+        head = slice_head(input_peek(input, LONGEST_LOOK_BYTES), LONGEST_LOOK_BYTES);
+        format_match(head, &best);
+    }
+    if (!slice_trim(head).length)
+        error_record(error,
+                     head.length ? "the file is empty but for blank space" : "the file is empty");
+    else if (!best)
+        refuse_unknown(error);
+    return error->failed ? NULL : best;
+}

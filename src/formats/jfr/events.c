@@ -1,0 +1,293 @@
+/* Decides what each event measures, and adds it to a sample. */
+#include <inttypes.h>
+
+#include "jfr.h"
+#include "ncprof/base/date.h"
+#include "ncprof/base/number.h"
+
+enum weighing {
+    ONE_EACH,
+    BY_WEIGHT,   /* its weight field, or 1 if it has none */
+    BY_BYTES,    /* the bytes that it stands for, or else those of its one object */
+    BY_DURATION, /* in ticks */
+    IS_SETTING,
+    IS_JVM
+};
+
+struct kind {
+    const char *event;
+    const char *metric;
+    const char *unit;
+    enum weighing weighing;
+    bool sampled;
+    bool waiting;
+};
+
+/* In order of preference for the default metric. */
+static const struct kind kinds[] = {
+    {"ExecutionSample", "samples", "count", ONE_EACH, true, false},
+    {"CPUTimeSample", "cpu", "nanoseconds", BY_WEIGHT, true, false},
+    {"WallClockSample", "wall", "count", BY_WEIGHT, true, true},
+    {"ObjectAllocationInNewTLAB", "alloc_space", "bytes", BY_BYTES, true, false},
+    {"ObjectAllocationOutsideTLAB", "alloc_space", "bytes", BY_BYTES, true, false},
+    {"ObjectAllocationSample", "alloc_space", "bytes", BY_BYTES, true, false},
+    {"Malloc", "malloc_space", "bytes", BY_BYTES, true, false},
+    {"JavaMonitorEnter", "lock", "nanoseconds", BY_DURATION, false, false},
+    {"NativeMethodSample", "native", "count", ONE_EACH, true, true},
+    {"ThreadPark", "park", "nanoseconds", BY_DURATION, false, false},
+    {"JavaMonitorWait", "wait", "nanoseconds", BY_DURATION, false, false},
+    {"ThreadSleep", "sleep", "nanoseconds", BY_DURATION, false, false},
+    {"SocketRead", "io", "nanoseconds", BY_DURATION, false, false},
+    {"SocketWrite", "io", "nanoseconds", BY_DURATION, false, false},
+    {"FileRead", "io", "nanoseconds", BY_DURATION, false, false},
+    {"FileWrite", "io", "nanoseconds", BY_DURATION, false, false},
+    {"FileForce", "io", "nanoseconds", BY_DURATION, false, false},
+    {"ActiveSetting", NULL, NULL, IS_SETTING, false, false},
+    {"JVMInformation", NULL, NULL, IS_JVM, false, false},
+};
+
+static const struct kind *const execution = &kinds[0];
+
+/* What is done with the events of one type. */
+struct use {
+    const struct kind *kind; /* NULL to skip them */
+    uint32_t metric;
+};
+
+/* The constants that an event's labels come from. */
+struct label_sources {
+    const uint8_t *thread;
+    const uint8_t *state;
+    const uint8_t *class;
+};
+
+struct jfr_events {
+    struct jfr_chunk *chunk;
+    struct builder *builder;
+    struct jfr_summary *summary;
+    struct jfr_stacks stacks;
+    struct use *uses; /* by type */
+    struct interner label_sources;
+    index_vec label_sets;    /* by label_sources */
+    struct id_map sample_of; /* by stack and label set */
+    struct text text;
+};
+
+static bool has_events(const struct jfr_chunk *chunk, const char *name)
+{
+    for (size_t i = 0; i < chunk->types.count; i++)
+        if (chunk->types.items[i].events && slice_is(chunk->types.items[i].name, name))
+            return true;
+    return false;
+}
+
+/* Two families of events each account for all allocation, so only one may count. That of TLABs
+ * is not throttled, and so is the finer. */
+static bool counts_twice(const struct jfr_chunk *chunk, const struct kind *kind)
+{
+    if (strcmp(kind->event, "ObjectAllocationSample") == 0)
+        return has_events(chunk, "ObjectAllocationInNewTLAB");
+    return strcmp(kind->event, "ObjectAllocationOutsideTLAB") == 0 &&
+           !has_events(chunk, "ObjectAllocationInNewTLAB") &&
+           has_events(chunk, "ObjectAllocationSample");
+}
+
+static void use_kind(struct jfr_events *events, const struct kind *kind)
+{
+    const struct jfr_chunk *chunk = events->chunk;
+    struct builder *builder = events->builder;
+    if (!has_events(chunk, kind->event) || counts_twice(chunk, kind))
+        return;
+    struct use use = {kind, 0};
+    if (kind->metric) {
+        use.metric = builder_metric(builder, slice_of(kind->metric), slice_of(kind->unit));
+        if (kind->waiting)
+            builder_metric_at(builder, use.metric)->subject = SUBJECT_WALL;
+    }
+    for (size_t i = 0; i < chunk->types.count; i++)
+        if (slice_is(chunk->types.items[i].name, kind->event))
+            events->uses[i] = use;
+}
+
+struct jfr_events *jfr_events_start(struct jfr_chunk *chunk, struct builder *builder,
+                                    struct jfr_summary *summary)
+{
+    struct jfr_events *events = allocate(1, sizeof *events);
+    events->chunk = events->stacks.chunk = chunk;
+    events->builder = events->stacks.builder = builder;
+    events->summary = summary;
+    events->uses = allocate(chunk->types.count, sizeof *events->uses);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        use_kind(events, &kinds[i]);
+    return events;
+}
+
+void jfr_events_free(struct jfr_events *events)
+{
+    jfr_stacks_free(&events->stacks);
+    free(events->uses);
+    interner_free(&events->label_sources);
+    VEC_FREE(&events->label_sets);
+    id_map_free(&events->sample_of);
+    text_free(&events->text);
+    free(events);
+}
+
+/* Valid until the next call. */
+static struct slice text_of(struct jfr_events *events, const struct jfr_record *record,
+                            enum jfr_role role)
+{
+    text_clear(&events->text);
+    jfr_add_text(events->chunk, jfr_member(events->chunk, record, role), &events->text);
+    return text_slice(&events->text);
+}
+
+/* "waiting" is the state by which blocked threads are hidden. */
+static struct slice state_name(struct slice name)
+{
+    slice_take_prefix(&name, "STATE_");
+    if (slice_is(name, "SLEEPING"))
+        return SLICE("waiting");
+    return slice_is(name, "RUNNABLE") ? SLICE("running") : name;
+}
+
+static uint32_t make_labels(struct jfr_events *events, struct jfr_object thread,
+                            struct jfr_object state, struct jfr_object class)
+{
+    struct builder *builder = events->builder;
+    struct label labels[3];
+    size_t count = 0;
+    struct jfr_record record;
+    jfr_open(events->chunk, thread, &record);
+    if (text_of(events, &record, JFR_JAVA_NAME).length ||
+        text_of(events, &record, JFR_OS_NAME).length)
+        labels[count++] = builder_text_label(builder, LABEL_THREAD, text_slice(&events->text));
+
+    jfr_open(events->chunk, state, &record);
+    struct slice name = state_name(text_of(events, &record, JFR_NAME));
+    if (name.length)
+        labels[count++] = builder_text_label(builder, LABEL_STATE, name);
+
+    text_clear(&events->text);
+    jfr_add_class_name(events->chunk, class, &events->text);
+    if (events->text.length)
+        labels[count++] = builder_text_label(builder, "class", text_slice(&events->text));
+    return builder_labels(builder, labels, count);
+}
+
+static uint32_t find_labels(struct jfr_events *events, const struct jfr_record *event)
+{
+    enum jfr_role role = jfr_has(event, JFR_SAMPLED_THREAD) ? JFR_SAMPLED_THREAD : JFR_THREAD;
+    struct jfr_object thread = jfr_member(events->chunk, event, role);
+    struct jfr_object state = jfr_member(events->chunk, event, JFR_STATE);
+    struct jfr_object class = jfr_member(events->chunk, event, JFR_CLASS);
+    struct label_sources sources = {thread.at, state.at, class.at};
+    uint32_t index = interner_add(&events->label_sources, BYTES_OF(sources));
+    if (index == events->label_sets.count) {
+        uint32_t label_set = make_labels(events, thread, state, class);
+        VEC_PUSH(&events->label_sets, label_set);
+    }
+    return events->label_sets.items[index];
+}
+
+static uint32_t find_sample(struct jfr_events *events, const struct jfr_record *event)
+{
+    uint32_t index = jfr_find_stack(&events->stacks, jfr_member(events->chunk, event, JFR_STACK));
+    struct jfr_stack stack = events->stacks.stacks.items[index];
+    events->summary->stacks++;
+    events->summary->truncated_stacks += stack.truncated;
+    uint32_t labels = find_labels(events, event);
+    uint32_t sample = id_map_get(&events->sample_of, id_pair(index, labels));
+    if (sample != NO_INDEX)
+        return sample;
+    stack_id id =
+        builder_stack(events->builder, events->stacks.locations.items + stack.first, stack.depth);
+    sample = builder_sample(events->builder, (struct sample){id, .label_set = labels});
+    return id_map_add(&events->sample_of, id_pair(index, labels), sample);
+}
+
+static int64_t weigh(const struct jfr_chunk *chunk, const struct kind *kind,
+                     const struct jfr_record *event)
+{
+    int64_t weight = (int64_t)jfr_number(event, JFR_WEIGHT);
+    if (kind->weighing == BY_BYTES)
+        return weight ? weight : (int64_t)jfr_number(event, JFR_ALLOCATION_SIZE);
+    if (kind->weighing == BY_WEIGHT && jfr_has(event, JFR_WEIGHT))
+        return weight;
+    if (kind->weighing != BY_DURATION)
+        return 1;
+    long double ticks = (int64_t)jfr_number(event, JFR_DURATION);
+    if (!round_to_integer(ticks * NANOSECONDS_PER_SECOND / chunk->ticks_per_second, &weight))
+        error_record(chunk->error, "the duration of a %s event overflows 64 bits", kind->event);
+    return weight;
+}
+
+static void set_period(struct builder *builder, struct slice text)
+{
+    int64_t count = 0, period = 0;
+    if (!take_integer(&text, &count))
+        return;
+    struct unit unit = unit_named(text.length ? slice_trim(text) : SLICE("nanoseconds"));
+    if (unit.family != UNIT_TIME || __builtin_mul_overflow(count, unit.factor, &period) ||
+        period <= 0)
+        return;
+    builder_set_period(builder, period, "interval", "nanoseconds");
+}
+
+/* The JDK gives execution samples a `period`. async-profiler gives them an `event`, and then an
+ * `interval`, which is in nanoseconds unless the event is a counter. */
+static void read_setting(struct jfr_events *events, const struct jfr_record *setting)
+{
+    uint32_t type = id_map_get(&events->chunk->type_ids, jfr_number(setting, JFR_ID));
+    bool of_execution = type != NO_INDEX && events->uses[type].kind == execution;
+    struct slice name = text_of(events, setting, JFR_NAME);
+    if (slice_is(name, "event")) {
+        struct slice event = text_of(events, setting, JFR_VALUE);
+        builder_detail(events->builder, "event", event);
+        events->summary->wall_clock |= slice_is(event, "wall");
+    } else if (of_execution && (slice_is(name, "period") || slice_is(name, "interval"))) {
+        struct slice event = builder_find_detail(events->builder, "event");
+        if (slice_is(name, "period") || slice_is(event, "cpu") || slice_is(event, "wall") ||
+            slice_ends(event, "timer"))
+            set_period(events->builder, text_of(events, setting, JFR_VALUE));
+    }
+}
+
+void jfr_add_event(struct jfr_events *events, uint32_t type, struct jfr_cursor body)
+{
+    struct use use = events->uses[type];
+    struct jfr_record event;
+    if (!use.kind)
+        return;
+    jfr_take_record(events->chunk, &body, type, &event);
+    if (use.kind->weighing == IS_SETTING) {
+        read_setting(events, &event);
+    } else if (use.kind->weighing == IS_JVM) {
+        builder_detail(events->builder, "jvm", text_of(events, &event, JFR_JVM_VERSION));
+    } else {
+        int64_t weight = weigh(events->chunk, use.kind, &event);
+        builder_add_value(events->builder, find_sample(events, &event), use.metric, weight);
+        builder_metric_at(events->builder, use.metric)->samples[SIDE_AFTER] += use.kind->sampled;
+    }
+}
+
+bool jfr_finish(struct builder *builder, const struct jfr_summary *summary)
+{
+    const struct kind *kind = kinds;
+    while (kind->metric && builder_find_metric(builder, slice_of(kind->metric)) == NO_INDEX)
+        kind++;
+    if (!kind->metric)
+        return false;
+    builder->recording->default_metric = builder_find_metric(builder, slice_of(kind->metric));
+    struct metric *metric = builder_metric_at(builder, builder->recording->default_metric);
+    if (kind == execution && summary->wall_clock)
+        metric->subject = SUBJECT_WALL;
+    if (metric_counts_waiting(metric))
+        builder->recording->thread_key = builder_string(builder, SLICE(LABEL_THREAD));
+    if (summary->truncated_stacks)
+        builder_note(builder,
+                     "the recorder cut off the outermost frames in %" PRId64 " of %" PRId64
+                     " stacks; record with -XX:FlightRecorderOptions:stackdepth=1024",
+                     summary->truncated_stacks, summary->stacks);
+    return true;
+}

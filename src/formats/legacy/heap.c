@@ -1,0 +1,296 @@
+/* Heap profiles as text. gperftools and Go write one form, jemalloc and Java one each. */
+#include <math.h>
+
+#include "legacy.h"
+
+#define JAVA_RATE 524288
+
+#define HEAP_MEANING                                                                            \
+    "Memory is charged to the stack that allocated it, not to what keeps it alive. Where the "  \
+    "profiler samples about one allocation in each period of bytes, the figures are scaled up " \
+    "to estimate the whole, so small ones are rough."
+
+struct heap_tally {
+    int64_t objects, bytes;
+};
+
+struct heap {
+    bool started;
+    int64_t rate;        /* mean bytes between samples; at most 1 if everything was recorded */
+    bool has_allocated;  /* figures since the start come before those in use */
+    bool awaiting_tally; /* jemalloc's stack has been read, and its figures have not */
+    int64_t samples[2];  /* behind each pair of metrics */
+};
+
+/* OBJECTS: BYTES [OBJECTS: BYTES] */
+static bool take_tallies(struct slice *text, struct heap_tally *in_use,
+                         struct heap_tally *allocated)
+{
+    return legacy_take_number(text, &in_use->objects, ":") &&
+           legacy_take_number(text, &in_use->bytes, "[") &&
+           legacy_take_number(text, &allocated->objects, ":") &&
+           legacy_take_number(text, &allocated->bytes, "]");
+}
+
+static bool take_at(struct slice *text)
+{
+    *text = slice_trim_start(*text);
+    return slice_take_prefix(text, "@");
+}
+
+/* A block of S bytes is sampled with probability 1 - e^(-S/rate). */
+static void set_unsampled(struct legacy *legacy, struct heap *heap, size_t pair,
+                          struct heap_tally tally)
+{
+    int64_t *values = VEC_LAST(&legacy->records).values + 2 * pair;
+    if (!tally.objects && tally.bytes)
+        loader_fail(legacy->loader, "a sample has bytes but no objects");
+    values[0] = tally.objects;
+    values[1] = tally.bytes;
+    if (heap->rate <= 1 || !tally.objects)
+        return;
+    double size = (double)tally.bytes / (double)tally.objects;
+    double scale = tally.bytes ? 1 / (1 - exp(-size / (double)heap->rate)) : 0;
+    if (!round_to_integer(trunc((double)tally.objects * scale), &values[0]) ||
+        !round_to_integer(trunc((double)tally.bytes * scale), &values[1]))
+        loader_fail(legacy->loader, "a sample is too large for 64 bits once it is scaled");
+    builder_add(legacy->builder, &heap->samples[pair], MAX(tally.objects, 0));
+}
+
+static void set_values(struct legacy *legacy, struct heap *heap, struct heap_tally in_use,
+                       struct heap_tally allocated)
+{
+    struct builder *builder = legacy->builder;
+    if (heap->has_allocated)
+        set_unsampled(legacy, heap, 0, allocated);
+    set_unsampled(legacy, heap, heap->has_allocated, in_use);
+    struct heap_tally sized = in_use.objects || !heap->has_allocated ? in_use : allocated;
+    if (!sized.objects || sized.bytes == INT64_MIN)
+        return;
+    string_id bytes = builder_string(builder, SLICE("bytes"));
+    struct label size = {.key = bytes, .number = sized.bytes / sized.objects, .unit = bytes};
+    VEC_LAST(&legacy->records).label_set = builder_labels(builder, &size, 1);
+}
+
+static void add_metrics(struct legacy *legacy, const struct heap *heap, bool plain,
+                        enum metric_kind kind)
+{
+    if (heap->has_allocated) {
+        legacy_metric(legacy, "alloc_objects", "count");
+        legacy_metric(legacy, "alloc_space", "bytes");
+    }
+    legacy_metric(legacy, plain ? "objects" : "inuse_objects", "count")->kind = kind;
+    legacy_metric(legacy, plain ? "space" : "inuse_space", "bytes")->kind = kind;
+    builder_set_period(legacy->builder, heap->rate, "space", "bytes");
+}
+
+static bool load_heap(struct loader *loader, const struct legacy_syntax *syntax)
+{
+    struct legacy legacy = legacy_start(loader);
+    struct heap heap = {0};
+    legacy_read_text(&legacy, syntax, &heap);
+    for (uint32_t i = 0; i < builder_metric_count(loader->builder); i++)
+        builder_metric_at(loader->builder, i)->samples[SIDE_AFTER] = heap.samples[i / 2];
+    if (heap.awaiting_tally)
+        loader_fail(loader, "the file ends after a stack, before its figures");
+    if (!builder_metric_count(loader->builder))
+        loader_fail(loader, "the file ends before its totals");
+    legacy_drop_allocators(&legacy);
+    return legacy_finish(&legacy);
+}
+
+/* heap profile: TALLIES @ KIND/RATE, then TALLIES @ ADDRESSES */
+
+static bool take_header(struct slice *line, struct heap_tally *in_use, struct heap_tally *allocated)
+{
+    return slice_take_prefix(line, "heap profile:") && take_tallies(line, in_use, allocated) &&
+           take_at(line);
+}
+
+static bool is_heap_header(struct slice line)
+{
+    struct heap_tally in_use, allocated;
+    return take_header(&line, &in_use, &allocated);
+}
+
+static void read_heap_header(struct legacy *legacy, struct heap *heap, struct slice line)
+{
+    struct heap_tally in_use = {0}, allocated = {0};
+    struct slice kind = {0};
+    take_header(&line, &in_use, &allocated);
+    line = slice_trim(line);
+    slice_take_field(&line, '/', &kind);
+    bool growth = slice_starts(kind, "growth");
+    bool sampled =
+        slice_is(kind, "heap") || slice_is(kind, "heap_v2") || slice_is(kind, "heapz_v2");
+    bool whole = growth || slice_starts(kind, "fragmentation");
+    if (!sampled && !whole && !slice_is(kind, "heapprofile"))
+        loader_fail(legacy->loader, "the header names an unknown kind of heap profile");
+    heap->rate = 1;
+    if (sampled && line.length && (!parse_integer(line, &heap->rate) || heap->rate < 0))
+        loader_fail(legacy->loader, "the header's sampling rate is not a number");
+    if (slice_is(kind, "heap"))
+        heap->rate /= 2; /* Go states twice its rate */
+    heap->has_allocated = !whole && ((allocated.objects && allocated.objects != in_use.objects) ||
+                                     (allocated.bytes && allocated.bytes != in_use.bytes));
+    builder_detail(legacy->builder, "kind", kind);
+    add_metrics(legacy, heap, !heap->has_allocated, growth ? METRIC_COUNTER : METRIC_LEVEL);
+}
+
+static bool read_heap_line(struct legacy *legacy, void *state, struct slice line)
+{
+    struct heap *heap = state;
+    struct heap_tally in_use, allocated;
+    if (!heap->started) {
+        read_heap_header(legacy, heap, line);
+        return heap->started = true;
+    }
+    if (!take_tallies(&line, &in_use, &allocated) || !take_at(&line))
+        return false;
+    legacy_add_record(legacy);
+    legacy_add_addresses(legacy, line, ADJUST_ALL);
+    set_values(legacy, heap, in_use, allocated);
+    return true;
+}
+
+static const struct legacy_syntax heap_syntax = {"heap profile: N: N [N: N] @ KIND", is_heap_header,
+                                                 read_heap_line};
+
+static enum match probe_heap_text(struct slice head)
+{
+    return legacy_probe(head, &heap_syntax);
+}
+
+static bool load_heap_text(struct loader *loader)
+{
+    return load_heap(loader, &heap_syntax);
+}
+
+const struct format heap_text_format = {
+    .name = "heap",
+    .title = "gperftools and Go heap text",
+    .probe = probe_heap_text,
+    .load = load_heap_text,
+    .meaning = HEAP_MEANING,
+};
+
+/* heap_v2/RATE, then each stack as `@ ADDRESSES`, `t*: TALLIES` and the share of each thread */
+
+static bool read_jemalloc_header(struct slice line, int64_t *rate)
+{
+    return slice_take_prefix(&line, "heap_v2/") && parse_integer(line, rate) && *rate >= 0;
+}
+
+static bool is_jemalloc_header(struct slice line)
+{
+    int64_t rate;
+    return read_jemalloc_header(line, &rate);
+}
+
+static bool read_jemalloc_tallies(struct legacy *legacy, struct heap *heap, struct slice line)
+{
+    struct heap_tally in_use, allocated;
+    if (!take_tallies(&line, &in_use, &allocated))
+        return false;
+    if (heap->awaiting_tally) {
+        set_values(legacy, heap, in_use, allocated);
+        heap->awaiting_tally = false;
+        return true;
+    }
+    if (builder_metric_count(legacy->builder))
+        return false;
+    heap->has_allocated = allocated.objects != 0;
+    add_metrics(legacy, heap, false, METRIC_LEVEL);
+    return true;
+}
+
+static bool read_jemalloc_line(struct legacy *legacy, void *state, struct slice line)
+{
+    struct heap *heap = state;
+    int64_t thread;
+    if (!heap->started)
+        return heap->started = read_jemalloc_header(line, &heap->rate);
+    if (slice_take_prefix(&line, "t*:"))
+        return read_jemalloc_tallies(legacy, heap, line);
+    if (!take_at(&line))
+        return slice_take_prefix(&line, "t") && legacy_take_number(&line, &thread, ":");
+    if (heap->awaiting_tally || !builder_metric_count(legacy->builder))
+        loader_fail(legacy->loader, "a line of figures, `t*: ...`, is missing before this stack");
+    legacy_add_record(legacy);
+    legacy_add_addresses(legacy, line, ADJUST_CALLERS);
+    return heap->awaiting_tally = true;
+}
+
+static const struct legacy_syntax jemalloc_syntax = {"heap_v2/RATE", is_jemalloc_header,
+                                                     read_jemalloc_line};
+
+static enum match probe_jemalloc(struct slice head)
+{
+    return legacy_probe(head, &jemalloc_syntax);
+}
+
+static bool load_jemalloc(struct loader *loader)
+{
+    return load_heap(loader, &jemalloc_syntax);
+}
+
+const struct format jemalloc_format = {
+    .name = "jemalloc",
+    .title = "jemalloc heap dump",
+    .probe = probe_jemalloc,
+    .load = load_jemalloc,
+    .meaning = HEAP_MEANING,
+};
+
+/* --- heapz 1 ---, then BYTES OBJECTS @ IDS, then the names of the ids */
+
+static bool is_java_header(struct slice line)
+{
+    return slice_is(line, "--- heapz 1 ---");
+}
+
+static bool read_java_line(struct legacy *legacy, void *state, struct slice line)
+{
+    struct heap *heap = state;
+    struct heap_tally in_use;
+    struct slice value;
+    if (!heap->started) {
+        legacy->addresses_are_ids = true;
+        heap->rate = JAVA_RATE;
+        add_metrics(legacy, heap, false, METRIC_LEVEL);
+        return heap->started = true;
+    }
+    if (legacy_read_setting(line, "format", &value))
+        return true;
+    if (legacy_read_setting(line, "resolution", &value)) {
+        builder_metric_at(legacy->builder, 1)->unit = builder_string(legacy->builder, value);
+        return true;
+    }
+    if (!legacy_take_number(&line, &in_use.bytes, "") ||
+        !legacy_take_number(&line, &in_use.objects, "@"))
+        return false;
+    legacy_add_record(legacy);
+    legacy_add_addresses(legacy, line, ADJUST_NONE);
+    set_values(legacy, heap, in_use, (struct heap_tally){0});
+    return true;
+}
+
+static const struct legacy_syntax java_syntax = {"--- heapz 1 ---", is_java_header, read_java_line};
+
+static enum match probe_java_heap(struct slice head)
+{
+    return legacy_probe(head, &java_syntax);
+}
+
+static bool load_java_heap(struct loader *loader)
+{
+    return load_heap(loader, &java_syntax);
+}
+
+const struct format java_heap_format = {
+    .name = "java-heap",
+    .title = "Java heapz text",
+    .probe = probe_java_heap,
+    .load = load_java_heap,
+    .meaning = HEAP_MEANING,
+};

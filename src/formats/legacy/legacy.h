@@ -1,0 +1,125 @@
+/* What pprof's older forms share. Each has records of values and addresses, and only after them
+ * the memory map or the names that explain the addresses. So a loader gathers records here, and
+ * legacy_finish hands them to the builder. */
+#ifndef NCPROF_FORMATS_LEGACY_LEGACY_H
+#define NCPROF_FORMATS_LEGACY_LEGACY_H
+
+#include "ncprof/base/number.h"
+#include "ncprof/formats/format.h"
+
+#define LEGACY_METRICS 4
+#define LEGACY_NAMES_MARK "--- symbol"
+
+struct legacy_place {
+    uint64_t address;
+    struct frame frame; /* its function is 0 while it has no name */
+};
+
+struct legacy_record {
+    int64_t values[LEGACY_METRICS];
+    size_t first; /* in legacy.stacks, leaf first */
+    uint32_t depth;
+    uint32_t label_set;
+    enum state state;
+    bool named; /* its addresses have given way to Go's `#` lines */
+};
+
+struct memory_map {
+    VEC(struct module) modules; /* the executable ones */
+    struct interner variables;  /* a line NAME=VALUE says what $NAME stands for in a path */
+    index_vec values;           /* strings, by variable */
+};
+
+struct legacy {
+    struct loader *loader;
+    struct builder *builder;
+    VEC(struct legacy_record) records;
+    index_vec stacks; /* of places */
+    VEC(struct legacy_place) places;
+    struct id_map place_at;
+    struct interner named_lines;
+    index_vec place_of_line;
+    struct memory_map map;
+    bool addresses_are_ids; /* as in the Java forms: they mean nothing once named */
+    bool drops_allocator_libraries;
+};
+
+/* How far addresses move back, from after a call into it. */
+enum legacy_adjustment {
+    ADJUST_NONE,
+    ADJUST_CALLERS,
+    ADJUST_ALL
+};
+
+struct legacy legacy_start(struct loader *loader);
+
+/* Builds the samples, with a value for each of the builder's metrics, and frees the rest. False if
+ * the error is set. */
+bool legacy_finish(struct legacy *legacy);
+
+struct metric *legacy_metric(struct legacy *legacy, const char *name, const char *unit);
+
+/* Starts a record, to which the next addresses belong. It is valid until the next one starts. */
+struct legacy_record *legacy_add_record(struct legacy *legacy);
+void legacy_add_address(struct legacy *legacy, uint64_t address, enum legacy_adjustment adjustment);
+
+/* Adds a list such as ` 0x4005d0 0x400712`. Anything else there is an error. */
+void legacy_add_addresses(struct legacy *legacy, struct slice list,
+                          enum legacy_adjustment adjustment);
+
+/* Adds a frame that the file names in place. `line` identifies it. */
+void legacy_add_named(struct legacy *legacy, struct slice line, const struct site *site);
+
+/* Names an address wherever it occurs. */
+void legacy_name_address(struct legacy *legacy, const struct site *site);
+
+/* Takes the leaf's caller out of a record that has one. */
+void legacy_remove_caller(struct legacy *legacy, struct legacy_record *record);
+
+/* A handler may get the leaf from the signal, and again from the stack. */
+void legacy_remove_repeated_leaf(struct legacy *legacy, struct legacy_record *record);
+
+/* Sets the patterns for the frames of the profiler itself, or of what it watches. */
+void legacy_drop_allocators(struct legacy *legacy);
+void legacy_drop_unlocking(struct legacy *legacy);
+void legacy_drop_signal_handlers(struct legacy *legacy);
+
+/* False if the line is no part of a memory map. */
+bool memory_map_read_line(struct memory_map *map, struct builder *builder, struct slice line);
+
+/* Sorts the map and adds its modules to the profile. Returns their indexes, for the caller to free.
+ */
+uint32_t *memory_map_finish(struct memory_map *map, struct builder *builder);
+
+/* The position in a finished map of the module that holds the address, or NO_INDEX. */
+uint32_t memory_map_find(const struct memory_map *map, uint64_t address);
+void memory_map_free(struct memory_map *map);
+
+/* A text form. Lines come trimmed, and never blank. */
+struct legacy_syntax {
+    const char *header_form; /* for the message when there is none */
+    bool (*is_header)(struct slice line);
+
+    /* Is given the header and each line after it. False for a line that is not its own. */
+    bool (*read_line)(struct legacy *legacy, void *state, struct slice line);
+};
+
+enum match legacy_probe(struct slice head, const struct legacy_syntax *syntax);
+
+/* Reads to the end of the input. */
+void legacy_read_text(struct legacy *legacy, const struct legacy_syntax *syntax, void *state);
+
+/* Reads a line of what follows the records: a memory map, or a list of names. */
+bool legacy_read_trailer(struct legacy *legacy, struct slice line);
+
+/* Reads a line of the list that `jeprof --raw` and gperftools' `pprof --raw` put first, after
+ * LEGACY_NAMES_MARK: ADDRESS FUNCTION--INLINED. The address is charged to the function. */
+bool legacy_read_listed_name(struct legacy *legacy, struct slice line);
+
+/* Takes blanks and a number, then blanks and `mark`, which may be empty. */
+bool legacy_take_number(struct slice *text, int64_t *value, const char *mark);
+
+/* Whether the line is `KEY = VALUE` for this key. */
+bool legacy_read_setting(struct slice line, const char *key, struct slice *value);
+
+#endif

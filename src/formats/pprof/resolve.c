@@ -1,0 +1,143 @@
+/* Joins mappings, functions and locations by their ids, and repairs what producers get wrong. */
+#include "pprof.h"
+
+#include <inttypes.h>
+
+struct resolver {
+    struct pprof_reader *reader;
+    struct id_table modules;   /* to the module plus one */
+    struct id_table functions; /* to the function, which is its place in the file plus one */
+    VEC(struct frame) frames;
+    size_t missing_functions;
+    size_t missing_locations;
+};
+
+static void refuse_repeated_id(struct pprof_reader *reader, const char *kind, uint64_t id)
+{
+    error_record(reader->error, "%s %" PRIu64 ": defined twice, as when " CONCATENATED, kind, id);
+}
+
+static void resolve_mappings(struct resolver *resolver, const Pprof__Profile *rest)
+{
+    struct pprof_reader *reader = resolver->reader;
+    for (size_t i = 0; i < rest->n_mapping; i++) {
+        const Pprof__Mapping *mapping = rest->mapping[i];
+        struct module module = {mapping->memory_start, mapping->memory_limit, mapping->file_offset,
+                                pprof_table_string(reader, mapping->filename),
+                                pprof_table_string(reader, mapping->build_id)};
+        if (id_table_get(&resolver->modules, mapping->id))
+            refuse_repeated_id(reader, "mapping", mapping->id);
+        else if (mapping->id)
+            id_table_set(&resolver->modules, mapping->id,
+                         builder_module(reader->builder, module) + 1);
+    }
+}
+
+static void resolve_functions(struct resolver *resolver)
+{
+    struct pprof_reader *reader = resolver->reader;
+    bool by_position = reader->functions.count > 1;
+    for (size_t i = 0; by_position && i < reader->functions.count; i++)
+        by_position = reader->functions.items[i].id == 0;
+    if (by_position)
+        builder_note(reader->builder, "every function has id 0, so they were numbered by position");
+    for (size_t i = 0; i < reader->functions.count; i++) {
+        struct function *function = &reader->functions.items[i].function;
+        uint64_t id = by_position ? i + 1 : reader->functions.items[i].id;
+        function->system_name = pprof_table_string(reader, function->system_name);
+        function->name = pprof_table_string(reader, function->name);
+        function->name = function->name ? function->name : function->system_name;
+        function->file = pprof_table_string(reader, function->file);
+        if (id_table_get(&resolver->functions, id))
+            refuse_repeated_id(reader, "function", id);
+        else
+            id_table_set(&resolver->functions, id,
+                         builder_append_function(reader->builder, *function));
+    }
+}
+
+static uint32_t placeholder(struct builder *builder, const char *name, string_id file)
+{
+    return builder_function(
+        builder, (struct function){.name = builder_string(builder, slice_of(name)), .file = file});
+}
+
+/* A location none of whose lines names a function is as good as an unsymbolized address. */
+static void gather_frames(struct resolver *resolver, const struct raw_location *raw)
+{
+    struct builder *builder = resolver->reader->builder;
+    bool named = false;
+    resolver->frames.count = 0;
+    for (size_t i = 0; i < raw->line_count; i++) {
+        const struct raw_line *line = &resolver->reader->lines.items[raw->first_line + i];
+        uint32_t index = id_table_get(&resolver->functions, line->function);
+        struct function function =
+            index ? resolver->reader->functions.items[index - 1].function : (struct function){0};
+        resolver->missing_functions += !index;
+        named |= function.name || (function.file && !raw->address);
+        if (!function.name)
+            index = placeholder(builder, "[unknown]", function.file);
+        VEC_PUSH(&resolver->frames,
+                 (struct frame){.function = index, .line = line->line, .column = line->column});
+    }
+    if (!named)
+        resolver->frames.count = 0;
+}
+
+static void append_location(struct resolver *resolver, const struct raw_location *raw)
+{
+    struct builder *builder = resolver->reader->builder;
+    if (!raw) {
+        resolver->missing_locations++;
+        builder_append_location(
+            builder, 0, 0,
+            &(struct frame){.function = placeholder(builder, "[missing location]", 0)}, 1);
+        return;
+    }
+    if (!raw->id)
+        builder_note(builder,
+                     "a location has id 0, which pprof refuses; it was taken as an ordinary id");
+    gather_frames(resolver, raw);
+    uint32_t module = id_table_get(&resolver->modules, raw->mapping);
+    builder_append_location(builder, module ? module - 1 : 0, raw->address, resolver->frames.items,
+                            resolver->frames.count);
+}
+
+/* They are appended in the order in which the samples numbered them; unused ones are left out. */
+static void resolve_locations(struct resolver *resolver)
+{
+    struct pprof_reader *reader = resolver->reader;
+    uint32_t *definitions = allocate((size_t)reader->used_locations + 1, sizeof *definitions);
+    for (uint32_t i = 0; i < reader->locations.count; i++) {
+        uint32_t index = id_table_get(&reader->location_ids, reader->locations.items[i].id);
+        if (index && definitions[index])
+            refuse_repeated_id(reader, "location", reader->locations.items[i].id);
+        definitions[index] = i + 1;
+    }
+    for (uint32_t index = 1; index <= reader->used_locations; index++)
+        append_location(
+            resolver, definitions[index] ? &reader->locations.items[definitions[index] - 1] : NULL);
+    free(definitions);
+}
+
+void pprof_resolve_code(struct pprof_reader *reader, const Pprof__Profile *rest)
+{
+    struct resolver resolver = {.reader = reader};
+    resolve_mappings(&resolver, rest);
+    resolve_functions(&resolver);
+    if (!reader->error->failed)
+        resolve_locations(&resolver);
+    if (resolver.missing_functions)
+        builder_note(reader->builder,
+                     "lines that name a function that the file lacks: %zu; they are shown by "
+                     "address, or as [unknown]",
+                     resolver.missing_functions);
+    if (resolver.missing_locations)
+        builder_note(reader->builder,
+                     "locations that samples use and the file lacks: %zu; their weight is under "
+                     "[missing location]",
+                     resolver.missing_locations);
+    id_table_free(&resolver.modules);
+    id_table_free(&resolver.functions);
+    VEC_FREE(&resolver.frames);
+}

@@ -1,0 +1,188 @@
+/* Sample records, which are nearly all of a large profile, and their labels. */
+#include "pprof.h"
+
+#include "ncprof/formats/exported.h"
+
+#define ROUND_SAMPLES 4096
+#define LEAST_REPEATS 128
+
+uint32_t pprof_number_location(struct pprof_reader *reader, uint64_t id)
+{
+    uint32_t index = id_table_get(&reader->location_ids, id);
+    if (!index &&
+        builder_within(reader->builder, reader->used_locations, LIMIT_ITEMS, "locations")) {
+        index = ++reader->used_locations;
+        id_table_set(&reader->location_ids, id, index);
+    }
+    return index;
+}
+
+static bool read_packed_ids(struct pprof_reader *reader, struct wire ids)
+{
+    index_vec *stack = &reader->stack;
+    VEC_RESERVE(stack, wire_length(ids));
+    uint32_t *out = stack->items + stack->count;
+    index_vec known = reader->location_ids.small;
+    for (uint64_t id; ids.at < ids.end; out++) {
+        if (!wire_varint(&ids, &id))
+            return false;
+        *out = id < known.count ? known.items[id] : 0;
+        if (!*out) {
+            *out = pprof_number_location(reader, id);
+            known = reader->location_ids.small;
+        }
+    }
+    stack->count = (size_t)(out - stack->items);
+    return true;
+}
+
+static bool read_packed_values(struct pprof_reader *reader, struct wire values)
+{
+    for (uint64_t value; values.at < values.end;) {
+        if (!wire_varint(&values, &value))
+            return false;
+        VEC_PUSH(&reader->values, (int64_t)value);
+    }
+    return builder_within(reader->builder, reader->values.count, LIMIT_METRICS, "metrics");
+}
+
+static bool read_field(struct pprof_reader *reader, const struct field *field, struct wire whole)
+{
+    switch (field->tag) {
+    case BYTES_TAG(1):
+        return read_packed_ids(reader, field->bytes);
+    case NUMBER_TAG(1):
+        wire_varint(&whole, &(uint64_t){0});
+        return read_packed_ids(reader, whole);
+    case BYTES_TAG(2):
+        return read_packed_values(reader, field->bytes);
+    case NUMBER_TAG(2):
+        wire_varint(&whole, &(uint64_t){0});
+        return read_packed_values(reader, whole);
+    case NUMBER_TAG(PPROF_FIELD_STATE):
+        reader->sample.state =
+            field->number < STATE_COUNT ? (enum state)field->number : STATE_UNKNOWN;
+        return true;
+    case BYTES_TAG(3):
+        text_add(&reader->labels, wire_slice(whole));
+        return true;
+    default:
+        return field->tag >> 3 > 3;
+    }
+}
+
+/* A sum of values of both signs would change the profile's total, so negative ones stay apart. */
+static void keep_sample(struct pprof_reader *reader)
+{
+    struct builder *builder = reader->builder;
+    builder_within(builder, ++reader->samples_read, LIMIT_SAMPLES, "samples");
+    if (reader->samples_read % ROUND_SAMPLES == 0) {
+        reader->keeps_samples_apart |= reader->repeats < LEAST_REPEATS;
+        reader->repeats = 0;
+    }
+    bool apart = reader->keeps_samples_apart;
+    for (size_t i = 0; i < reader->values.count; i++)
+        apart |= reader->values.items[i] < 0;
+    uint32_t sample;
+    if (apart) {
+        reader->sample.stack =
+            builder_append_stack(builder, reader->stack.items, reader->stack.count);
+        sample = builder_append_sample(builder, reader->sample);
+    } else {
+        size_t known = builder_sample_count(builder);
+        reader->sample.stack = builder_stack(builder, reader->stack.items, reader->stack.count);
+        sample = builder_sample(builder, reader->sample);
+        reader->repeats += sample < known;
+    }
+    builder_add_values(builder, sample, reader->values.items);
+}
+
+bool pprof_read_sample(struct pprof_reader *reader, struct wire record, uint64_t offset)
+{
+    reader->sample = (struct sample){0};
+    reader->stack.count = reader->values.count = reader->labels.length = 0;
+    struct field field;
+    for (const unsigned char *start = record.at; wire_field(&record, &field); start = record.at)
+        if (!read_field(reader, &field, (struct wire){start, record.at}))
+            return false;
+    for (size_t i = 0; !reader->samples_read && i < reader->values.count; i++)
+        builder_append_metric(reader->builder);
+    if (reader->labels.length)
+        reader->sample.label_set = interner_add(&reader->label_bytes, text_slice(&reader->labels));
+    if (reader->values.count == builder_metric_count(reader->builder))
+        keep_sample(reader);
+    else if (!reader->uneven_at)
+        reader->uneven_at = offset + 1;
+    return !wire_length(record) && !reader->error->failed;
+}
+
+/* False for a label with no value, which pprof skips too. */
+static bool read_label(struct pprof_reader *reader, struct wire record, struct label *label)
+{
+    *label = (struct label){0};
+    for (struct field field; wire_field(&record, &field);) {
+        if (field.tag == NUMBER_TAG(1))
+            label->key = pprof_table_string(reader, (int64_t)field.number);
+        else if (field.tag == NUMBER_TAG(2))
+            label->text = pprof_table_string(reader, (int64_t)field.number);
+        else if (field.tag == NUMBER_TAG(3))
+            label->number = (int64_t)field.number;
+        else if (field.tag == NUMBER_TAG(4))
+            label->unit = pprof_table_string(reader, (int64_t)field.number);
+    }
+    if (wire_length(record))
+        error_record(reader->error, "damaged: a label is malformed");
+    if (label->text)
+        *label = (struct label){.key = label->key, .text = label->text};
+    return label->text || label->number || label->unit;
+}
+
+/* The label set and the side that these fields of a sample stand for. */
+static struct sample read_labels(struct pprof_reader *reader, struct slice bytes)
+{
+    struct builder *builder = reader->builder;
+    struct sample sample = {0};
+    VEC(struct label) labels = {0};
+    struct wire wire = wire_of(bytes);
+    struct label label;
+    for (struct field field; wire_field(&wire, &field);) {
+        if (!read_label(reader, field.bytes, &label))
+            continue;
+        if (!slice_is(builder_text(builder, label.key), PPROF_BASE_LABEL))
+            VEC_PUSH(&labels, label);
+        else if (slice_is(builder_text(builder, label.text), "true"))
+            sample.side = SIDE_BEFORE;
+    }
+    sample.label_set = builder_labels(builder, labels.items, labels.count);
+    VEC_FREE(&labels);
+    return sample;
+}
+
+/* A saved comparison holds its "before" side negated. */
+static void restore_base(struct builder *builder, uint32_t sample)
+{
+    builder->recording->files[SIDE_BEFORE] = 1;
+    for (uint32_t metric = 0; metric < builder_metric_count(builder); metric++) {
+        int64_t value = builder_values(builder, metric)[sample];
+        builder_add_value(builder, sample, metric, -value);
+        builder_add_value(builder, sample, metric, -value);
+    }
+}
+
+void pprof_resolve_labels(struct pprof_reader *reader)
+{
+    struct builder *builder = reader->builder;
+    size_t count = reader->label_bytes.keys.count;
+    struct sample *meant = allocate(count, sizeof *meant);
+    for (size_t i = 1; i < count; i++)
+        meant[i] = read_labels(reader, reader->label_bytes.keys.items[i]);
+    for (uint32_t i = 0; count > 1 && i < builder_sample_count(builder); i++) {
+        struct sample sample = builder_sample_at(builder, i);
+        sample.side = meant[sample.label_set].side;
+        sample.label_set = meant[sample.label_set].label_set;
+        builder_revise_sample(builder, i, sample);
+        if (sample.side == SIDE_BEFORE)
+            restore_base(builder, i);
+    }
+    free(meant);
+}

@@ -1,0 +1,242 @@
+/* Makes samples from the rows of a call tree, and graph nodes from those of a method list. */
+#include "view.h"
+
+struct view_metric {
+    const char *name;
+    const char *unit;
+    enum yourkit_column total;
+    enum yourkit_column self;
+    int64_t factor;
+    bool in_lists;
+};
+
+/* The last one that a view has is its default. */
+static const struct view_metric metrics[MAX_VIEW_METRICS] = {
+    {"samples", "count", YOURKIT_SAMPLES, YOURKIT_OTHER, 1, false},
+    {"alloc_objects", "count", YOURKIT_OBJECTS, YOURKIT_OWN_OBJECTS, 1, true},
+    {"alloc_space", "bytes", YOURKIT_SIZE, YOURKIT_OWN_SIZE, 1, true},
+    {"time", "nanoseconds", YOURKIT_TIME, YOURKIT_OWN_TIME, 1000000, true},
+};
+
+struct open_method {
+    size_t depth;
+    uint32_t function;
+};
+
+int yourkit_shape_rank(const struct view_shape *shape)
+{
+    const bool *has = shape->has;
+    bool timed = has[YOURKIT_TIME] || (has[YOURKIT_OWN_TIME] && !shape->tree);
+    bool named = has[YOURKIT_CALL_TREE] || has[YOURKIT_METHOD];
+    if (!(named || has[YOURKIT_NAME]) || (has[YOURKIT_CALL_TREE] && !shape->tree) ||
+        !(timed || has[YOURKIT_OBJECTS] || has[YOURKIT_SIZE]))
+        return 0;
+    int detail = shape->tree ? 3 + shape->by_thread : 1 + has[YOURKIT_OWN_TIME];
+    return 16 * timed + 2 * detail + named;
+}
+
+static bool refuse(struct error *error, const struct view_shape *shape)
+{
+    if (shape->has[YOURKIT_CLASS])
+        return error_set(error, "this YourKit view lists allocated classes, not methods; export "
+                                "the call tree of allocations");
+    if (shape->has[YOURKIT_CALL_TREE] && !shape->tree)
+        return error_set(error,
+                         "this YourKit call tree has no Level column; export it as CSV or XML");
+    return error_set(error, "this YourKit view has no methods with times or allocations; export a "
+                            "call tree or a method list");
+}
+
+bool yourkit_start(struct export_view *view, struct loader *loader, const struct view_shape *shape)
+{
+    struct builder *builder = loader->builder;
+    if (yourkit_shape_rank(shape) == 0)
+        return refuse(loader->error, shape);
+    *view = (struct export_view){.loader = loader, .shape = *shape};
+    view->shape.has[YOURKIT_OTHER] = false;
+    const struct view_metric *last = NULL;
+    for (const struct view_metric *metric = metrics; metric < metrics + COUNT_OF(metrics);
+         metric++) {
+        if (shape->has[metric->total] ? shape->tree || metric->in_lists
+                                      : !shape->tree && view->shape.has[metric->self]) {
+            builder->recording->default_metric =
+                builder_metric(builder, slice_of(metric->name), slice_of(metric->unit));
+            view->metrics[view->metric_count++] = last = metric;
+        }
+    }
+    builder_detail(builder, "view", shape->tree ? SLICE("call tree") : SLICE("method list"));
+    if (shape->tree) {
+        outline_start(&view->outline, builder, view->metric_count);
+        if (shape->has[YOURKIT_CALLS])
+            builder_metric(builder, SLICE("calls"), SLICE("count"));
+    } else if (last) {
+        builder->graph->kind = GRAPH_LIST;
+        builder->graph->self_unknown = !shape->has[last->self];
+        builder->graph->total_unknown = !shape->has[last->total];
+    }
+    return true;
+}
+
+static int64_t read_number(struct export_view *view, const struct view_row *row,
+                           enum yourkit_column column, int64_t factor)
+{
+    int64_t value = 0;
+    struct slice cell = row->cells[column];
+    const char *fault = view->shape.has[column]
+                            ? yourkit_number(cell, view->shape.grouped_digits, factor, &value)
+                            : NULL;
+    if (fault)
+        error_record_at(view->loader->error, "line", row->line, "\"%.*s\" %s", SLICE_EXCERPT(cell),
+                        fault);
+    return value;
+}
+
+/* A method is one function, even though a tree tells its file only later, in the rows under it. */
+static uint32_t find_function(struct export_view *view, struct slice method)
+{
+    struct builder *builder = view->loader->builder;
+    struct function function = {.name = builder_string(builder, method)};
+    uint32_t found = id_map_get(&view->function_of, function.name);
+    if (found != NO_INDEX)
+        return found;
+    return id_map_add(&view->function_of, function.name,
+                      builder_append_function(builder, function));
+}
+
+static uint32_t locate(struct export_view *view, uint32_t function, struct slice file,
+                       uint32_t line)
+{
+    struct builder *builder = view->loader->builder;
+    builder_set_file(builder, function, file);
+    return builder_location(builder, 0, 0, &(struct frame){.function = function, .line = line}, 1);
+}
+
+/* A row gives the line in its caller, so the caller's frame moves from line to line. */
+static void move_caller(struct export_view *view, struct slice file, uint32_t line)
+{
+    if (view->open.count)
+        outline_move_frame(&view->outline,
+                           locate(view, VEC_LAST(&view->open).function, file, line));
+}
+
+/* What is left of a method's time when it closes belongs to none of its lines. */
+static void close_methods(struct export_view *view, size_t depth)
+{
+    for (; view->open.count && VEC_LAST(&view->open).depth >= depth; view->open.count--) {
+        outline_close(&view->outline, VEC_LAST(&view->open).depth + 1);
+        move_caller(view, SLICE(""), 0);
+        outline_close(&view->outline, VEC_LAST(&view->open).depth);
+    }
+}
+
+static void label_thread(struct export_view *view, struct slice name)
+{
+    struct builder *builder = view->loader->builder;
+    if (name.length == 0 || slice_is_ignoring_case(name, "<All threads>"))
+        return;
+    struct label label = builder_text_label(builder, LABEL_THREAD, name);
+    outline_label(&view->outline, builder_labels(builder, &label, 1));
+}
+
+/* A row's count of calls leaves out its children's, so it is no total for the outline. */
+static void add_calls(struct export_view *view, int64_t calls)
+{
+    if (calls)
+        builder_add_value(view->loader->builder, outline_sample(&view->outline),
+                          (uint32_t)view->metric_count, calls);
+}
+
+static void add_tree_row(struct export_view *view, const struct view_row *row, struct slice name)
+{
+    int64_t totals[MAX_VIEW_METRICS];
+    for (size_t i = 0; i < view->metric_count; i++)
+        totals[i] = read_number(view, row, view->metrics[i]->total, view->metrics[i]->factor);
+    close_methods(view, row->depth);
+    bool root = outline_close(&view->outline, row->depth) == 0;
+    bool thread = view->open.count == 0 && yourkit_take_thread(&name);
+    struct name_cell cell = thread ? (struct name_cell){0} : yourkit_tree_cell(name);
+    view->wall_time |= cell.wall_time;
+    move_caller(view, cell.file, cell.line);
+    if (cell.method.length == 0) {
+        outline_add(&view->outline, row->depth, OUTLINE_NO_FRAME, totals);
+        if (thread || root)
+            label_thread(view, name);
+        return;
+    }
+    uint32_t function = find_function(view, cell.method);
+    outline_add(&view->outline, row->depth, locate(view, function, SLICE(""), 0), totals);
+    VEC_PUSH(&view->open, (struct open_method){row->depth, function});
+    add_calls(view, read_number(view, row, YOURKIT_CALLS, 1));
+}
+
+/* A method can have two rows, as a bridge method and its target do. One calls the other, so their
+ * totals do not add. */
+static void add_list_row(struct export_view *view, const struct view_row *row, struct slice name)
+{
+    struct builder *builder = view->loader->builder;
+    struct name_cell cell = yourkit_list_cell(name);
+    if (cell.method.length == 0) {
+        builder_skip_line(builder, row->line, "with no method");
+        return;
+    }
+    view->wall_time |= cell.wall_time;
+    uint32_t location = locate(view, find_function(view, cell.method), cell.file, 0);
+    uint32_t node = builder_node(builder, location, SIDE_AFTER);
+    for (size_t i = 0; i < view->metric_count && !builder->error->failed; i++) {
+        const struct view_metric *columns = view->metrics[i];
+        struct graph_values *values = &builder->graph->values.items[i];
+        int64_t total = read_number(view, row, columns->total, columns->factor);
+        builder_add(builder, &values->self.items[node],
+                    read_number(view, row, columns->self, columns->factor));
+        values->total.items[node] = view->shape.has[columns->total]
+                                        ? MAX(values->total.items[node], total)
+                                        : values->self.items[node];
+    }
+    if (row->cells[YOURKIT_CALLS].length && !builder->error->failed)
+        builder_add_calls(builder, &builder->graph->nodes.items[node].calls,
+                          read_number(view, row, YOURKIT_CALLS, 1));
+}
+
+void yourkit_add_row(struct export_view *view, const struct view_row *row)
+{
+    enum yourkit_column column = YOURKIT_CALL_TREE;
+    while (column < YOURKIT_NAME && !view->shape.has[column])
+        column++;
+    if (view->shape.tree)
+        add_tree_row(view, row, row->cells[column]);
+    else
+        add_list_row(view, row, row->cells[column]);
+}
+
+static void count_samples(struct builder *builder)
+{
+    uint32_t index = builder_find_metric(builder, SLICE("samples"));
+    if (index == NO_INDEX)
+        return;
+    int64_t count = 0;
+    for (size_t i = 0; i < builder_sample_count(builder); i++)
+        builder_add(builder, &count, builder_values(builder, index)[i]);
+    builder_metric_at(builder, index)->samples[SIDE_AFTER] = count;
+    builder_metric_at(builder, builder->recording->default_metric)->samples[SIDE_AFTER] = count;
+}
+
+bool yourkit_finish(struct export_view *view)
+{
+    if (!view->loader)
+        return false;
+    struct builder *builder = view->loader->builder;
+    if (view->shape.tree) {
+        close_methods(view, 0);
+        outline_finish(&view->outline);
+    }
+    if (view->function_of.count == 0)
+        error_record(builder->error, "this YourKit view is empty: it has no row for a method");
+    id_map_free(&view->function_of);
+    VEC_FREE(&view->open);
+    if (builder->error->failed)
+        return false;
+    count_samples(builder);
+    if (view->wall_time)
+        builder_metric_at(builder, builder->recording->default_metric)->subject = SUBJECT_WALL;
+    return !builder->error->failed;
+}

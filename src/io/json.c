@@ -1,0 +1,227 @@
+#include "ncprof/io/json.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "ncprof/base/encoding.h"
+#include "ncprof/base/number.h"
+
+#define LONGEST_NUMBER 400
+
+bool json_finds_key(struct json json, const char *key)
+{
+    struct error error = {0};
+    struct slice name;
+    bool found = false;
+    json.error = &error;
+    if (json_peek(&json) == '[')
+        json.rest = slice_from(json.rest, 1);
+    json_open(&json, '{');
+    while (json_member(&json, &name) && !(found = slice_is(name, key)))
+        json_skip(&json);
+    error_clear(&error);
+    return found;
+}
+
+/* By byte, because a document is often one line. */
+bool json_fail(struct json *json, const char *cause)
+{
+    return error_at_byte(json->error, json->whole.length - json->rest.length, "%s",
+                         json->rest.length ? cause : "the JSON document is truncated");
+}
+
+char json_peek(struct json *json)
+{
+    json->rest = slice_trim_start(json->rest);
+    return (char)(json->rest.length && !json->error->failed ? json->rest.start[0] : 0);
+}
+
+static bool take(struct json *json, char wanted)
+{
+    if (json_peek(json) != wanted)
+        return false;
+    json->rest = slice_from(json->rest, 1);
+    return true;
+}
+
+static bool take_null(struct json *json)
+{
+    return json_peek(json) == 'n' && slice_take_prefix(&json->rest, "null");
+}
+
+void json_open(struct json *json, char bracket)
+{
+    json->opened = (char)(take_null(json) ? 'n' : bracket);
+    if (json->opened == bracket && !take(json, bracket))
+        json_fail(json, bracket == '{' ? "expected a JSON object" : "expected a JSON array");
+}
+
+static bool goes_on(struct json *json, char closing)
+{
+    char opened = json->opened;
+    json->opened = 0;
+    if (opened == 'n' || take(json, closing) || json->error->failed)
+        return false;
+    return opened || take(json, ',') || json_fail(json, "bad JSON: expected a comma");
+}
+
+bool json_item(struct json *json)
+{
+    return goes_on(json, ']');
+}
+
+/* What is between the quotes, with its escapes. */
+static struct slice take_quoted(struct json *json)
+{
+    if (!take(json, '"')) {
+        json_fail(json, "expected a JSON string");
+        return SLICE("");
+    }
+    struct slice text = json->rest;
+    size_t length = 0;
+    while (length < text.length && text.start[length] != '"')
+        length += text.start[length] == '\\' ? 2 : 1;
+    json->rest = slice_from(text, length);
+    if (!take(json, '"'))
+        json_fail(json, "bad JSON: a string has no end");
+    return slice_head(text, length);
+}
+
+bool json_member(struct json *json, struct slice *key)
+{
+    if (!goes_on(json, '}'))
+        return false;
+    *key = take_quoted(json);
+    return take(json, ':') || json_fail(json, "bad JSON: expected a colon");
+}
+
+/* A number or a word. */
+static struct slice take_token(struct json *json)
+{
+    struct slice text = json->rest;
+    size_t length = 0;
+    for (; length < text.length; length++) {
+        char c = text.start[length];
+        if (c == ',' || c == ']' || c == '}' || is_blank(c))
+            break;
+    }
+    json->rest = slice_from(text, length);
+    return slice_head(text, length);
+}
+
+/* What we do not use is only checked for its brackets and quotes. */
+void json_skip(struct json *json)
+{
+    if (json_peek(json) == '"') {
+        take_quoted(json);
+        return;
+    }
+    if (!take(json, '{') && !take(json, '[')) {
+        if (take_token(json).length == 0)
+            json_fail(json, "bad JSON: expected a value");
+        return;
+    }
+    for (size_t depth = 1; depth > 0 && !json->error->failed;) {
+        const char *at = json->rest.start, *end = at + json->rest.length;
+        for (; depth > 0 && at < end && *at != '"'; at++)
+            depth = depth + (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
+        json->rest = (struct slice){at, (size_t)(end - at)};
+        if (depth > 0)
+            take_quoted(json);
+    }
+}
+
+/* Takes what follows `\u`. Half a surrogate pair is no character. */
+static bool take_code_point(struct slice *text, uint32_t *character)
+{
+    uint64_t high, low;
+    if (text->length < 4 || !parse_hex(slice_head(*text, 4), &high))
+        return false;
+    *text = slice_from(*text, 4);
+    *character = (uint32_t)high;
+    if ((high & 0xf800) != 0xd800)
+        return true;
+    if (high >= 0xdc00 || !slice_take_prefix(text, "\\u") ||
+        !parse_hex(slice_head(*text, 4), &low) || (low & 0xfc00) != 0xdc00)
+        return false;
+    *text = slice_from(*text, 4);
+    *character = join_surrogates((uint32_t)high, (uint32_t)low);
+    return true;
+}
+
+static bool unescape(struct slice text, struct text *out)
+{
+    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
+    const char *end = text.start + text.length;
+    text_clear(out);
+    for (struct slice plain; slice_take_field(&text, '\\', &plain);) {
+        text_add(out, plain);
+        const char *letter = text.length ? memchr(letters, text.start[0], strlen(letters)) : NULL;
+        uint32_t character;
+        if (letter) {
+            text_add_char(out, meanings[letter - letters]);
+            text = slice_from(text, 1);
+        } else if (slice_take_prefix(&text, "u") && take_code_point(&text, &character)) {
+            text_add_utf8(out, character);
+        } else if (plain.start + plain.length != end) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* JavaScript allows half a surrogate pair in a name, and paths may hold any bytes. Such a string is
+ * kept as the file spells it. */
+struct slice json_string(struct json *json)
+{
+    struct slice raw = take_null(json) ? SLICE("") : take_quoted(json);
+    if (json->error->failed || !memchr(raw.start, '\\', raw.length) ||
+        !unescape(raw, &json->decoded))
+        return raw;
+    return text_slice(&json->decoded);
+}
+
+/* Whole numbers, which are most of a profile, are read directly and stay exact past 2^53. */
+static bool take_whole(struct json *json, int64_t *value)
+{
+    *value = 0;
+    if (take_null(json) || json->error->failed)
+        return true;
+    struct slice start = json->rest;
+    if (take_integer(&json->rest, value) && take_token(json).length == 0)
+        return true;
+    json->rest = start;
+    return false;
+}
+
+amount json_number(struct json *json)
+{
+    int64_t whole;
+    if (take_whole(json, &whole))
+        return (amount)whole;
+    char token[LONGEST_NUMBER + 1], *end;
+    struct slice text = slice_head(take_token(json), LONGEST_NUMBER);
+    memcpy(token, text.start, text.length);
+    token[text.length] = '\0';
+    double number = strtod(token, &end);
+    if (end > token && !*end && isfinite(number))
+        return number;
+    json_fail(json, "expected a JSON number");
+    return 0;
+}
+
+int64_t json_scaled(struct json *json, int64_t factor)
+{
+    int64_t value = 0;
+    bool fits = take_whole(json, &value)
+                    ? !__builtin_mul_overflow(value, factor, &value)
+                    : round_to_integer(json_number(json) * (amount)factor, &value);
+    if (!fits)
+        json_fail(json, "a number overflows 64 bits");
+    return fits ? value : 0;
+}
+
+int64_t json_integer(struct json *json)
+{
+    return json_scaled(json, 1);
+}

@@ -1,0 +1,78 @@
+#include "ncprof/present/settings.h"
+
+const char *const pane_names[] = {"tree", "flat", "callers", "flame", "source", "stacks", NULL};
+
+void settings_start(struct settings *settings)
+{
+    *settings = (struct settings){.limit = SIZE_MAX,
+                                  .sort = UNCHOSEN,
+                                  .names = UNCHOSEN,
+                                  .export = UNCHOSEN,
+                                  .pane = UNCHOSEN};
+}
+
+void settings_free(struct settings *settings)
+{
+    sources_free(&settings->sources);
+    VEC_FREE(&settings->source_paths);
+    steps_free(&settings->spec.steps);
+}
+
+/* pprof writes underscores where we write hyphens. */
+static bool is_spelling(struct slice given, const char *name)
+{
+    if (given.length != strlen(name))
+        return false;
+    for (size_t i = 0; i < given.length; i++)
+        if ((given.start[i] == '_' ? '-' : given.start[i]) != name[i])
+            return false;
+    return true;
+}
+
+const struct option_row *option_find(const struct option_table *table, struct slice name,
+                                     const char **value)
+{
+    for (const struct option_alias *alias = table->aliases; alias->name; alias++) {
+        if (is_spelling(name, alias->name) && !(alias->value && *value)) {
+            name = slice_of(alias->option);
+            *value = alias->value ? alias->value : *value;
+            break;
+        }
+    }
+    for (const struct option_row *option = table->rows; option->name; option++)
+        if (is_spelling(name, option->name))
+            return option;
+    return NULL;
+}
+
+bool option_needs_value(const struct option_row *option)
+{
+    return option->value_name && !slice_ends(slice_of(option->value_name), "]");
+}
+
+bool option_apply(const struct option_row *option, const char *value, struct settings *settings,
+                  struct error *error)
+{
+    if (!value && option_needs_value(option))
+        return error_set(error, "--%s needs a value: %s", option->name, option->value_name);
+    if (value && !option->value_name && strcmp(value, "true") != 0)
+        return error_set(error, "--%s takes no value", option->name);
+    return option->apply(settings, option, option->value_name ? value : NULL, error);
+}
+
+bool settings_choose_metric(struct settings *settings, const struct profile *profile,
+                            struct error *error)
+{
+    uint32_t metric = settings->metric ? profile_find_metric(profile, slice_of(settings->metric))
+                                       : profile->recording.default_metric;
+    if (metric != NO_INDEX) {
+        settings->spec.metric = metric;
+        return true;
+    }
+    struct text names = {0};
+    profile_list_metrics(profile, &names);
+    error_record(error, "the profile has no metric '%s'; it has %s", settings->metric,
+                 text_string(&names));
+    text_free(&names);
+    return false;
+}

@@ -1,0 +1,64 @@
+/* --labels. */
+#include "printer.h"
+
+#include "ncprof/analysis/label_table.h"
+
+static void print_busy(struct printer *printer, const struct label_row *row)
+{
+    struct text *cell = &printer->scratch;
+    bool known = busy_is_known(row->unknown, row->weight);
+    text_clear(cell);
+    if (known)
+        text_add_exact(cell, view_amount(printer->view, row->busy));
+    print_field(printer, text_slice(cell));
+    text_clear(cell);
+    text_add_char(cell, '(');
+    text_add_percent(cell, weight_share(row->busy, row->weight));
+    text_add_string(cell, " busy)");
+    if (known)
+        print_aside(printer, text_slice(cell));
+}
+
+static struct slice value_of(struct printer *printer, const struct label *label)
+{
+    text_clear(&printer->scratch);
+    profile_label_value(printer->view->profile, label, &printer->scratch);
+    return text_slice(&printer->scratch);
+}
+
+static bool print_label(struct printer *printer, const struct label_row *row, bool starts_key)
+{
+    const struct label *label = &printer->view->profile->labels.items[row->label];
+    struct slice key = profile_string(printer->view->profile, label->key);
+    if (starts_key) {
+        print_break(printer);
+        print_remark(printer, "%s:", key.start);
+    }
+    print_field(printer, key);
+    print_field(printer, value_of(printer, label));
+    print_figures(printer, &(struct row){.total = row->weight, .calls = CALLS_UNKNOWN});
+    print_aside(printer, value_of(printer, label));
+    if (metric_counts_waiting(printer->view->metric))
+        print_busy(printer, row);
+    return print_line_end(printer);
+}
+
+static bool print_labels(struct printer *printer)
+{
+    const char *busy = metric_counts_waiting(printer->view->metric) ? "busy" : NULL;
+    struct label_table table;
+    bool going = label_table_build(&table, printer->view);
+    printer_choose_weights(printer);
+    going = going && print_head(printer, &(struct headings){"key\tvalue", busy, "weight", "VALUE"});
+    if (!table.rows.count)
+        print_remark(printer, "No sample in this view has a label");
+    for (size_t i = 0, first = 0; going && i < table.rows.count; i++) {
+        first = table.rows.items[i].key_rank == table.rows.items[first].key_rank ? first : i;
+        if (i - first < printer->settings->limit)
+            going = print_label(printer, &table.rows.items[i], i == first);
+    }
+    label_table_free(&table);
+    return going;
+}
+
+const struct report labels_report = {"labels", .print = print_labels};

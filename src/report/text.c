@@ -1,0 +1,70 @@
+/* The form for people: a title, and aligned columns. */
+#include "printer.h"
+
+#include "ncprof/present/facts.h"
+
+static void print_steps(struct printer *printer, const struct summary *summary)
+{
+    const struct view *view = printer->view;
+    struct text line = {0};
+    for (size_t i = 0; i < view->spec.steps.count; i++) {
+        describe_step(&view->spec.steps.items[i], &line);
+        text_add_string(&line, "; ");
+    }
+    describe_share_left(view, summary, &line);
+    if (view->spec.steps.count)
+        print_remark(printer, "Steps: %s is left", text_string(&line));
+    text_free(&line);
+}
+
+static void print_title(struct printer *printer)
+{
+    const struct view *view = printer->view;
+    struct summary summary;
+    if (!summary_build(&summary, view))
+        return;
+    struct text line = {0};
+    describe_total(view, &line);
+    describe_waiting(&summary, "; ", &line);
+    print_remark(printer, "%s: %s: %s",
+                 profile_string(view->profile, view->profile->recording.title).start,
+                 profile_string(view->profile, view->metric->name).start, text_string(&line));
+    text_free(&line);
+    print_steps(printer, &summary);
+    fact_list notes = {0};
+    facts_add_notes(&notes, view, &summary);
+    for (size_t i = 0; i < notes.count; i++)
+        print_remark(printer, "Note: %s", text_string(&notes.items[i].value));
+    facts_free(&notes);
+    if (printer->figures.certainty.total_estimated)
+        print_remark(printer, "Figures with ~ are estimates: this profile holds no stacks");
+}
+
+static void print_aligned(struct printer *printer, enum column column, struct slice cell)
+{
+    size_t width = column_width(&printer->figures, column) + 1;
+    text_add_repeated(printer->out, ' ', width > cell.length ? width - cell.length : 1);
+    text_add(printer->out, cell);
+    printer->line_started = true;
+}
+
+static void head(struct printer *printer, const struct headings *headings)
+{
+    print_title(printer);
+    for (size_t i = 0; i < printer->column_count; i++)
+        print_aligned(printer, printer->columns[i], slice_of(column_heading(printer->columns[i])));
+    print_text(printer, slice_of(headings->text ? headings->text
+                                                : grouping_heading(printer->view->spec.grouping)));
+}
+
+static void figures(struct printer *printer, const struct row *row)
+{
+    for (size_t i = 0; i < printer->column_count; i++) {
+        text_clear(&printer->scratch);
+        if (row)
+            column_text(&printer->figures, printer->columns[i], row, &printer->scratch);
+        print_aligned(printer, printer->columns[i], text_slice(&printer->scratch));
+    }
+}
+
+const struct form text_form = {true, "  ", column_applies, head, figures, NULL};

@@ -1,0 +1,86 @@
+#include "ncprof/ui/session.h"
+
+#include "ncprof/present/facts.h"
+
+void session_say(struct session *session, const char *format, ...)
+{
+    text_clear(&session->message);
+    TEXT_FORMAT_REST(&session->message, format);
+    session->alert = false;
+}
+
+void session_fail(struct session *session, struct error *error)
+{
+    bool cancelled = progress_cancelled(&session->progress) || !error->failed;
+    session_say(session, "%s", cancelled ? "Cancelled" : text_string(&error->message));
+    session->alert = !cancelled;
+    error_clear(error);
+}
+
+bool session_prepare(struct session *session, struct successor *next, const struct view_spec *spec,
+                     struct error *error)
+{
+    next->view = view_open(next->profile ? next->profile : session->profile, spec,
+                           &session->progress, error);
+    return next->view && view_keep_stacks(next->view) && summary_build(&next->summary, next->view);
+}
+
+void successor_discard(struct successor *next)
+{
+    view_free(next->view);
+    profile_free(next->profile);
+}
+
+void session_commit(struct session *session, const struct successor *next)
+{
+    successor_discard(
+        &(struct successor){next->profile ? session->profile : NULL, .view = session->view});
+    session->profile = next->profile ? next->profile : session->profile;
+    session->view = next->view;
+    session->summary = next->summary;
+    session->generation++;
+
+    fact_list notes = {0};
+    facts_add_notes(&notes, session->view, &session->summary);
+    session->note_count = notes.count;
+    facts_free(&notes);
+
+    struct view_spec *spec = &session->settings->spec;
+    steps_free(&spec->steps);
+    *spec = next->view->spec;
+    steps_copy(&spec->steps, &next->view->spec.steps);
+}
+
+/* A metric that the user chose stays, if the new profile has it. */
+struct view_spec session_spec_for(const struct session *session, const struct profile *profile)
+{
+    struct view_spec spec = session->settings->spec;
+    spec.metric = NO_INDEX;
+    if (!session->view && session->settings->metric)
+        spec.metric = profile_find_metric(profile, slice_of(session->settings->metric));
+    else if (session->view &&
+             session->view->spec.metric != session->profile->recording.default_metric)
+        spec.metric = profile_find_metric(
+            profile, profile_string(session->profile, session->view->metric->name));
+    if (spec.metric == NO_INDEX)
+        spec.metric = profile->recording.default_metric;
+    spec.normalize &= profile_compares(profile);
+    return spec;
+}
+
+struct figures session_figures(const struct session *session, struct certainty certainty,
+                               enum sort_key sort)
+{
+    struct weight whole =
+        session->settings->relative ? session->summary.left : view_whole(session->view);
+    return (struct figures){session->view, certainty, view_denominator(session->view, whole), sort};
+}
+
+void session_free(struct session *session)
+{
+    view_free(session->view);
+    profile_free(session->profile);
+    steps_free(&session->undone);
+    text_free(&session->message);
+    arena_free(&session->strings);
+}
