@@ -92,7 +92,7 @@ struct profile *builder_finish(struct builder *builder)
     }
     if (!builder->error->failed)
         draft_complete(builder);
-    id_map_free(&profile->samples.index);
+    samples_drop_index(&profile->samples);
     interner_free(&draft->module_keys);
     hash_index_free(&draft->function_index);
     hash_index_free(&draft->location_index);

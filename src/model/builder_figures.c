@@ -208,9 +208,10 @@ static uint32_t checked_sample(struct builder *builder, uint32_t index)
 
 uint32_t builder_sample(struct builder *builder, struct sample sample)
 {
-    if (builder->error->failed && builder_sample_count(builder))
-        return 0;
-    return checked_sample(builder, samples_find(&draft_profile(builder)->samples, sample));
+    struct sample_table *table = &draft_profile(builder)->samples;
+    size_t known = table->list.count;
+    uint32_t index = builder->error->failed && known ? 0 : samples_find(table, sample);
+    return index < known ? index : checked_sample(builder, index);
 }
 
 uint32_t builder_append_sample(struct builder *builder, struct sample sample)

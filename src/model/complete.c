@@ -42,16 +42,22 @@ static void name_unsymbolized_locations(struct builder *builder)
     text_free(&name);
 }
 
-static size_t sum_depths(const struct sample_table *table, const uint32_t *sizes, size_t *deepest)
+/* Counts inlined frames too, and stops at the limit. */
+static size_t count_frames(const struct profile *profile, size_t *deepest)
 {
-    uint32_t *depths = stacks_measure(table->stacks, sizes);
+    const struct sample_table *table = &profile->samples;
+    uint32_t *buffer = allocate(stacks_deepest(table->stacks), sizeof *buffer);
     size_t all = 0;
     *deepest = 1;
-    for (size_t i = 0; i < table->list.count; i++) {
-        all += depths[table->list.items[i].stack];
-        *deepest = MAX(*deepest, depths[table->list.items[i].stack]);
+    for (size_t i = 0; i < table->list.count && all <= LIMIT_FRAMES; i++) {
+        struct stack stack = stacks_read(table->stacks, table->list.items[i].stack, buffer);
+        size_t frames = 0;
+        for (size_t at = 0; at < stack.depth; at++)
+            frames += profile->locations.items[stack.items[at]].frame_count;
+        all += frames;
+        *deepest = MAX(*deepest, frames);
     }
-    free(depths);
+    free(buffer);
     return all;
 }
 
@@ -60,20 +66,19 @@ static void bound_depth(struct builder *builder)
 {
     struct profile *profile = draft_profile(builder);
     struct sample_table *table = &profile->samples;
-    uint32_t *sizes = allocate(profile->locations.count, sizeof *sizes);
     size_t most_inlined = 1;
-    for (size_t i = 0; i < profile->locations.count; i++) {
-        sizes[i] = profile->locations.items[i].frame_count;
-        most_inlined = MAX(most_inlined, sizes[i]);
-    }
-    table->locations = sum_depths(table, NULL, &table->depth_bound);
-    table->depth_bound *= most_inlined;
+    for (size_t i = 0; i < profile->locations.count; i++)
+        most_inlined = MAX(most_inlined, profile->locations.items[i].frame_count);
+    table->locations = 0;
+    for (size_t i = 0; i < table->list.count && table->locations <= LIMIT_FRAMES; i++)
+        table->locations += stacks_depth(table->stacks, table->list.items[i].stack);
+    table->depth_bound = stacks_deepest(table->stacks) * most_inlined;
     size_t frames = table->locations * most_inlined;
-    if (table->depth_bound > LIMIT_DEPTH || frames > LIMIT_FRAMES)
-        frames = sum_depths(table, sizes, &table->depth_bound);
-    builder_within(builder, table->depth_bound, LIMIT_DEPTH, "frames in one stack");
+    if (table->locations <= LIMIT_FRAMES &&
+        (table->depth_bound > LIMIT_DEPTH || frames > LIMIT_FRAMES))
+        frames = count_frames(profile, &table->depth_bound);
     builder_within(builder, frames, LIMIT_FRAMES, "frames in all stacks");
-    free(sizes);
+    builder_within(builder, table->depth_bound, LIMIT_DEPTH, "frames in one stack");
 }
 
 static bool has_several_modules(const struct profile *profile)

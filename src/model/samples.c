@@ -17,12 +17,28 @@ uint32_t samples_append(struct sample_table *table, struct sample sample)
     return (uint32_t)table->list.count - 1;
 }
 
+static uint32_t tags_of(struct sample sample)
+{
+    return (sample.label_set * SIDE_COUNT + sample.side) * STATE_COUNT + sample.state;
+}
+
 uint32_t samples_find(struct sample_table *table, struct sample sample)
 {
-    uint32_t tags = (sample.label_set * SIDE_COUNT + sample.side) * STATE_COUNT + sample.state;
-    uint32_t index =
-        id_map_add(&table->index, id_pair(sample.stack, tags), (uint32_t)table->list.count);
-    return index == table->list.count ? samples_append(table, sample) : index;
+    uint32_t fresh = (uint32_t)table->list.count;
+    VEC_PAD(&table->first_of_stack, (size_t)sample.stack + 1);
+    uint32_t *first = &table->first_of_stack.items[sample.stack];
+    if (!*first)
+        *first = fresh + 1;
+    uint32_t index = *first - 1;
+    if (index != fresh && tags_of(table->list.items[index]) != tags_of(sample))
+        index = id_map_add(&table->others, id_pair(sample.stack, tags_of(sample)), fresh);
+    return index == fresh ? samples_append(table, sample) : index;
+}
+
+void samples_drop_index(struct sample_table *table)
+{
+    VEC_FREE(&table->first_of_stack);
+    id_map_free(&table->others);
 }
 
 void samples_free(struct sample_table *table)
@@ -32,6 +48,6 @@ void samples_free(struct sample_table *table)
     VEC_FREE(&table->values);
     VEC_FREE(&table->list);
     stacks_free(table->stacks);
-    id_map_free(&table->index);
+    samples_drop_index(table);
     *table = (struct sample_table){0};
 }

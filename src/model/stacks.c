@@ -137,17 +137,10 @@ size_t stacks_stored(const struct stacks *stacks)
     return stacks->items.count;
 }
 
-uint32_t *stacks_measure(const struct stacks *stacks, const uint32_t *sizes)
+size_t stacks_depth(const struct stacks *stacks, stack_id id)
 {
-    uint32_t *sums = allocate(stacks->runs.count, sizeof *sums);
-    for (size_t id = 0; id < stacks->runs.count; id++) {
-        struct run run = stacks->runs.items[id];
-        uint64_t sum = sizes ? 0 : run.length;
-        for (size_t i = 0; sizes && i < run.length; i++)
-            sum += sizes[stacks->items.items[run.first + i]];
-        if (run.callers != NO_CALLERS)
-            sum += sums[run.callers];
-        sums[id] = (uint32_t)MIN(sum, UINT32_MAX);
-    }
-    return sums;
+    size_t depth = 0;
+    for (; id != NO_CALLERS; id = stacks->runs.items[id].callers)
+        depth += stacks->runs.items[id].length;
+    return depth;
 }

@@ -138,12 +138,16 @@ static enum state state_of(const struct profile *profile, const uint8_t *found, 
     return leaf->unsymbolized ? STATE_UNSETTLED : STATE_RUNNING;
 }
 
-static bool any_counts_waiting(const struct profile *profile)
+/* Memory is allocated by a thread that runs, whatever its function is called. */
+static bool all_run(const struct profile *profile, bool has_clues)
 {
-    bool any = false;
-    for (size_t i = 0; i < profile->metrics.count; i++)
-        any |= metric_counts_waiting(&profile->metrics.items[i]);
-    return any;
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        const struct metric *metric = &profile->metrics.items[i];
+        bool of_memory = metric->subject == SUBJECT_MEMORY || metric->subject == SUBJECT_ALLOCATION;
+        if (metric_counts_waiting(metric) || (has_clues && !of_memory))
+            return false;
+    }
+    return true;
 }
 
 /* If some samples wait by name, the system's functions have symbols, and a leaf without one is none
@@ -153,9 +157,9 @@ void settle_states(struct profile *profile)
     struct sample_table *table = &profile->samples;
     uint8_t *found = find_clues(profile);
     string_id key = profile_find_key(profile, SLICE(LABEL_STATE));
-    bool all_run = !found && !key && !any_counts_waiting(profile), some_wait = false;
+    bool running = all_run(profile, found || key), some_wait = false;
     uint32_t *buffer = reallocate(NULL, stacks_deepest(table->stacks) + 1, sizeof *buffer);
-    for (size_t i = 0; i < table->list.count && !all_run; i++) {
+    for (size_t i = 0; i < table->list.count && !running; i++) {
         struct sample *sample = &table->list.items[i];
         if (sample->state != STATE_UNSETTLED)
             continue;
@@ -167,7 +171,7 @@ void settle_states(struct profile *profile)
     }
     for (size_t i = 0; i < table->list.count; i++)
         if (table->list.items[i].state == STATE_UNSETTLED)
-            table->list.items[i].state = all_run || some_wait ? STATE_RUNNING : STATE_UNKNOWN;
+            table->list.items[i].state = running || some_wait ? STATE_RUNNING : STATE_UNKNOWN;
     free(buffer);
     free(found);
 }

@@ -88,7 +88,7 @@ void print_break(struct printer *printer)
 size_t print_separator(struct printer *printer)
 {
     if (printer->line_started)
-        text_add_string(printer->out, printer->form->separator);
+        text_add(printer->out, printer->form->separator);
     printer->line_started = true;
     return printer->out->length;
 }

@@ -15,6 +15,7 @@ struct printer {
     bool line_started;
     struct figures figures;
     enum column columns[COLUMN_COUNT];
+    size_t widths[COLUMN_COUNT]; /* of those, in text */
     size_t column_count;
     struct text scratch;
     struct slice *names; /* printable, by group, once used */
@@ -31,7 +32,7 @@ struct headings {
 
 struct form {
     bool for_people;
-    const char *separator;
+    struct slice separator;
     bool (*shows)(const struct figures *figures, enum column column);
     /* All that comes before the first row, without the last line's end. */
     void (*head)(struct printer *printer, const struct headings *headings);

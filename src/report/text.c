@@ -40,9 +40,9 @@ static void print_title(struct printer *printer)
         print_remark(printer, "Figures with ~ are estimates: this profile holds no stacks");
 }
 
-static void print_aligned(struct printer *printer, enum column column, struct slice cell)
+static void print_aligned(struct printer *printer, size_t place, struct slice cell)
 {
-    size_t width = column_width(&printer->figures, column) + 1;
+    size_t width = printer->widths[place];
     text_add_repeated(printer->out, ' ', width > cell.length ? width - cell.length : 1);
     text_add(printer->out, cell);
     printer->line_started = true;
@@ -51,8 +51,10 @@ static void print_aligned(struct printer *printer, enum column column, struct sl
 static void head(struct printer *printer, const struct headings *headings)
 {
     print_title(printer);
-    for (size_t i = 0; i < printer->column_count; i++)
-        print_aligned(printer, printer->columns[i], slice_of(column_heading(printer->columns[i])));
+    for (size_t i = 0; i < printer->column_count; i++) {
+        printer->widths[i] = column_width(&printer->figures, printer->columns[i]) + 1;
+        print_aligned(printer, i, slice_of(column_heading(printer->columns[i])));
+    }
     print_text(printer, slice_of(headings->text ? headings->text
                                                 : grouping_heading(printer->view->spec.grouping)));
 }
@@ -63,8 +65,8 @@ static void figures(struct printer *printer, const struct row *row)
         text_clear(&printer->scratch);
         if (row)
             column_text(&printer->figures, printer->columns[i], row, &printer->scratch);
-        print_aligned(printer, printer->columns[i], text_slice(&printer->scratch));
+        print_aligned(printer, i, text_slice(&printer->scratch));
     }
 }
 
-const struct form text_form = {true, "  ", column_applies, head, figures, NULL};
+const struct form text_form = {true, {"  ", 2}, column_applies, head, figures, NULL};

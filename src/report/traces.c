@@ -20,7 +20,8 @@ static bool print_trace(struct printer *printer, const struct trace *row, uint32
     bool root_first = folded != printer->settings->invert;
     print_break(printer);
     print_figures(printer, &(struct row){.total = row->weight, .calls = CALLS_UNKNOWN});
-    print_aside(printer, labels_of(printer, row));
+    if (!folded)
+        print_text(printer, labels_of(printer, row));
     print_break(printer);
     size_t start = print_separator(printer);
     text_add(printer->out, slice_from(between, 1));
@@ -31,7 +32,8 @@ static bool print_trace(struct printer *printer, const struct trace *row, uint32
                  printer_name(printer, stack.items[root_first ? stack.depth - 1 - i : i]));
     }
     printer_guard(printer, start);
-    print_field(printer, labels_of(printer, row));
+    if (folded)
+        print_text(printer, labels_of(printer, row));
     return print_line_end(printer);
 }
 

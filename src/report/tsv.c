@@ -67,4 +67,4 @@ static void guard(struct text *out, size_t start)
     out->bytes[start] = '\'';
 }
 
-const struct form tsv_form = {false, "\t", shows, head, figures, guard};
+const struct form tsv_form = {false, {"\t", 1}, shows, head, figures, guard};

@@ -23,18 +23,16 @@ TEST(a_stack_reads_back_as_it_was_given)
     for (size_t i = 0; i < STACKS; i++)
         ids[i] = (i % 2 ? stacks_append
                         : stacks_intern)(stacks, (struct stack){items, draw_stack(writing, items)});
-    uint32_t *depths = stacks_measure(stacks, NULL);
     for (size_t i = 0; i < STACKS; i++) {
         struct stack given = {items, draw_stack(reading, items)};
         struct stack read = stacks_read(stacks, ids[i], buffer);
         assert_int_equal(read.depth, given.depth);
-        assert_int_equal(depths[ids[i]], given.depth);
+        assert_int_equal(stacks_depth(stacks, ids[i]), given.depth);
         assert_memory_equal(read.items, items, given.depth * sizeof *items);
         assert_int_equal(stacks_leaf(stacks, ids[i]), items[0]);
         if (i % 2 == 0)
             assert_int_equal(stacks_intern(stacks, given), ids[i]);
     }
-    free(depths);
     stacks_free(stacks);
 }
 

@@ -63,6 +63,8 @@ struct label {
     string_id unit;
 };
 
+typedef VEC(struct label) label_vec;
+
 struct label_set {
     uint32_t first; /* in profile.labels */
     uint32_t count;

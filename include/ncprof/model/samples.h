@@ -32,7 +32,9 @@ struct sample_table {
     VEC(struct sample) list;
     VEC(value_vec) values; /* by metric, and then by sample */
     struct stacks *stacks;
-    struct id_map index;
+    /* For finding: by stack, its first sample plus one; and the few others that share a stack. */
+    index_vec first_of_stack;
+    struct id_map others;
     size_t depth_bound; /* no stack has more frames, inlined ones included */
     size_t locations;   /* in all the samples' stacks together */
     bool lacks_roots;   /* estimated stacks were cut short, to bound their size */
@@ -44,6 +46,8 @@ void samples_start(struct sample_table *table, size_t metrics);
  * appending is for those known to differ. */
 uint32_t samples_find(struct sample_table *table, struct sample sample);
 uint32_t samples_append(struct sample_table *table, struct sample sample);
+/* Frees what only finding needs. */
+void samples_drop_index(struct sample_table *table);
 /* Leaves the table zeroed. */
 void samples_free(struct sample_table *table);
 

@@ -32,11 +32,9 @@ stack_id stacks_cut(struct stacks *stacks, stack_id id, size_t count, uint32_t l
  * stack is added. */
 struct stack stacks_read(const struct stacks *stacks, stack_id id, uint32_t *buffer);
 uint32_t stacks_leaf(const struct stacks *stacks, stack_id id);
+size_t stacks_depth(const struct stacks *stacks, stack_id id);
 size_t stacks_deepest(const struct stacks *stacks);
 /* How many items are in memory: fewer than the stacks hold, where they share. */
 size_t stacks_stored(const struct stacks *stacks);
-/* For each id, the sum of its items' `sizes`, or its depth if that is NULL. Sums stop at
- * UINT32_MAX. The caller frees the array. */
-uint32_t *stacks_measure(const struct stacks *stacks, const uint32_t *sizes);
 
 #endif

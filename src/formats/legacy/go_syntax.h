@@ -4,8 +4,6 @@
 
 #include "ncprof/model/builder.h"
 
-typedef VEC(struct label) label_vec;
-
 /* Appends the labels of {"KEY": "VALUE", ...}. */
 void go_read_labels(struct builder *builder, struct slice text, label_vec *labels);
 

@@ -38,12 +38,12 @@ static bool read_packed_ids(struct pprof_reader *reader, struct wire ids)
 
 static bool read_packed_values(struct pprof_reader *reader, struct wire values)
 {
-    for (uint64_t value; values.at < values.end;) {
-        if (!wire_varint(&values, &value))
-            return false;
-        VEC_PUSH(&reader->values, (int64_t)value);
-    }
-    return builder_within(reader->builder, reader->values.count, LIMIT_METRICS, "metrics");
+    value_vec all = reader->values;
+    for (uint64_t value; all.count <= LIMIT_METRICS && wire_varint(&values, &value);)
+        VEC_PUSH(&all, (int64_t)value);
+    reader->values = all;
+    return builder_within(reader->builder, all.count, LIMIT_METRICS, "metrics") &&
+           !wire_length(values);
 }
 
 static bool read_field(struct pprof_reader *reader, const struct field *field, struct wire whole)
@@ -138,23 +138,22 @@ static bool read_label(struct pprof_reader *reader, struct wire record, struct l
 }
 
 /* The label set and the side that these fields of a sample stand for. */
-static struct sample read_labels(struct pprof_reader *reader, struct slice bytes)
+static struct sample read_labels(struct pprof_reader *reader, struct slice bytes, string_id base,
+                                 label_vec *labels)
 {
-    struct builder *builder = reader->builder;
     struct sample sample = {0};
-    VEC(struct label) labels = {0};
     struct wire wire = wire_of(bytes);
     struct label label;
+    labels->count = 0;
     for (struct field field; wire_field(&wire, &field);) {
         if (!read_label(reader, field.bytes, &label))
             continue;
-        if (!slice_is(builder_text(builder, label.key), PPROF_BASE_LABEL))
-            VEC_PUSH(&labels, label);
-        else if (slice_is(builder_text(builder, label.text), "true"))
+        if (label.key != base)
+            VEC_PUSH(labels, label);
+        else if (slice_is(builder_text(reader->builder, label.text), "true"))
             sample.side = SIDE_BEFORE;
     }
-    sample.label_set = builder_labels(builder, labels.items, labels.count);
-    VEC_FREE(&labels);
+    sample.label_set = builder_labels(reader->builder, labels->items, labels->count);
     return sample;
 }
 
@@ -174,9 +173,15 @@ void pprof_resolve_labels(struct pprof_reader *reader)
     struct builder *builder = reader->builder;
     size_t count = reader->label_bytes.keys.count;
     struct sample *meant = allocate(count, sizeof *meant);
-    for (size_t i = 1; i < count; i++)
-        meant[i] = read_labels(reader, reader->label_bytes.keys.items[i]);
-    for (uint32_t i = 0; count > 1 && i < builder_sample_count(builder); i++) {
+    string_id base = builder_string(builder, SLICE(PPROF_BASE_LABEL));
+    label_vec labels = {0};
+    bool renumbered = false;
+    for (size_t i = 1; i < count; i++) {
+        meant[i] = read_labels(reader, reader->label_bytes.keys.items[i], base, &labels);
+        renumbered |= meant[i].label_set != i || meant[i].side == SIDE_BEFORE;
+    }
+    VEC_FREE(&labels);
+    for (uint32_t i = 0; renumbered && i < builder_sample_count(builder); i++) {
         struct sample sample = builder_sample_at(builder, i);
         sample.side = meant[sample.label_set].side;
         sample.label_set = meant[sample.label_set].label_set;

@@ -227,7 +227,7 @@ const struct sample_table *profile_with_stacks(const struct profile *profile)
     /* The profile's own samples are one location each, so their bound is that of a location. */
     table->depth_bound = stacks_deepest(table->stacks) * profile->samples.depth_bound;
     table->locations = stacks_stored(table->stacks);
-    id_map_free(&table->index);
+    samples_drop_index(table);
     cycles_free(&cycles);
     return table;
 }
