@@ -20,11 +20,19 @@ struct call_graph_level {
     uint32_t rules; /* in its children's margins */
 };
 
-void call_graph_start(struct call_graph *tree, struct builder *builder)
+void call_graph_start(struct call_graph *tree, struct loader *loader, row_parser *parse)
 {
-    *tree = (struct call_graph){.builder = builder};
-    builder_metric(builder, SLICE("samples"), SLICE("count"));
-    outline_start(&tree->outline, builder, 1);
+    *tree = (struct call_graph){.builder = loader->builder,
+                                .paste = {.loader = loader, .parse = parse}};
+    builder_metric(tree->builder, SLICE("samples"), SLICE("count"));
+    outline_start(&tree->outline, tree->builder, 1);
+}
+
+string_id thread_label(struct builder *builder, struct slice name, struct slice id)
+{
+    if (!name.length)
+        return builder_string(builder, id);
+    return builder_format(builder, "%.*s (%.*s)", SLICE_ARGS(name), SLICE_ARGS(id));
 }
 
 static void skip_gap(struct call_graph *tree)
@@ -150,17 +158,14 @@ static bool drop_quotations(struct call_graph *tree, size_t row_count)
 /* Blanks were stripped or collapsed if no row is further in than its rules alone put it. */
 static bool has_lost_indentation(const struct call_graph *tree)
 {
+    bool indented = false;
     for (size_t i = 0; i < tree->rows.count; i++) {
         const struct call_graph_row *row = &tree->rows.items[i];
         if (row->depth < tree->root.first_column)
             return true;
+        indented |= row->depth > tree->root.first_column + 2 * (size_t)row->rules + 1;
     }
-    for (size_t i = 0; i < tree->rows.count; i++) {
-        const struct call_graph_row *row = &tree->rows.items[i];
-        if (row->depth > tree->root.first_column + 2 * (size_t)row->rules + 1)
-            return false;
-    }
-    return true;
+    return !indented;
 }
 
 static bool settle_depths(struct call_graph *tree)
@@ -231,6 +236,8 @@ void call_graph_finish(struct call_graph *tree)
 {
     call_graph_close(tree);
     outline_finish(&tree->outline);
+    paste_finish(&tree->paste);
+    id_map_free(&tree->stripped);
     VEC_FREE(&tree->rows);
     VEC_FREE(&tree->levels);
 }

@@ -16,7 +16,9 @@ struct call_graph_root {
 
 struct call_graph {
     struct builder *builder;
+    struct paste paste;
     struct outline outline;
+    struct id_map stripped;
     bool doubles_leaves; /* each leaf is printed again as its own child, as before Mac OS X 10.6 */
     size_t broken_rows;
     bool is_open;
@@ -30,19 +32,20 @@ struct call_graph {
 };
 
 /* Adds the metric `samples`. */
-void call_graph_start(struct call_graph *tree, struct builder *builder);
+void call_graph_start(struct call_graph *tree, struct loader *loader, row_parser *parse);
+
+/* Names are not unique and ids say nothing, so a thread's label has both. */
+string_id thread_label(struct builder *builder, struct slice name, struct slice id);
 
 /* Closes the last thread, and opens another. */
 void call_graph_open(struct call_graph *tree, struct call_graph_root root);
 void call_graph_add(struct call_graph *tree, const struct apple_line *line, uint32_t location,
                     uint32_t label_set);
 
-/* Counts a line as skipped if more of the tree follows. Prose after a report is not worth a note.
- */
+/* Counts a line as skipped if more of the tree follows. Prose after a report gets no note. */
 void call_graph_interrupt(struct call_graph *tree, const struct apple_line *line);
 
-/* Makes samples of the open thread, if there is one. Sets the error if no one tree fits its rows.
- */
+/* Makes samples of the open thread, if there is one. Sets the error if no one tree fits. */
 void call_graph_close(struct call_graph *tree);
 
 /* Closes and frees. */

@@ -38,11 +38,11 @@ static bool take_address(struct slice *text, struct apple_frame *frame)
     uint64_t address = 0;
     if (!take_last(&before, SLICE("[0x"), LONGEST_TAIL, &after) || !take_hex(&after, &address))
         return false;
-    const char *close = after.length ? memchr(after.start, ']', after.length) : NULL;
-    if (!close)
+    size_t close = slice_find(after, "]");
+    if (close == SLICE_NOT_FOUND)
         return false;
     frame->site.address = address;
-    frame->remarks = slice_trim_start(slice_from(after, (size_t)(close - after.start) + 1));
+    frame->remarks = slice_trim_start(slice_from(after, close + 1));
     *text = before;
     return true;
 }
@@ -109,38 +109,26 @@ static void take_symbolicated_place(struct slice *text, struct site *site)
         text->length = (size_t)(place.start - text->start) - strlen(" (");
 }
 
-static void take_load_address(struct slice *text, struct apple_frame *frame)
-{
-    struct slice after;
-    if (take_last(text, SLICE("load address "), 64, &after))
-        take_hex(&after, &frame->module_start);
-}
-
-/* A line that was cut anywhere after the name. */
-static void read_cut_sample_frame(struct slice text, struct apple_frame *frame)
-{
-    struct slice after;
-    *frame = (struct apple_frame){0};
-    if (take_last(&text, SLICE(" (in "), LONGEST_TAIL, &after) && slice_contains(after, ")"))
-        frame->site.module = slice_head(after, slice_find_last(after, ")"));
-    set_name(frame, text);
-}
-
 bool parse_sample_frame(struct slice text, struct apple_frame *frame)
 {
     *frame = (struct apple_frame){0};
-    struct slice rest = text;
+    struct slice rest = text, after;
     if (take_address(&rest, frame)) {
         if (!take_offset(&rest, &frame->symbol_offset)) {
             take_symbolicated_place(&rest, &frame->site);
-            take_load_address(&rest, frame);
+            if (take_last(&rest, SLICE("load address "), 64, &after))
+                take_hex(&after, &frame->module_start);
         }
         if (take_sample_module(&rest, &frame->site.module) || slice_is(rest, "???")) {
             set_name(frame, rest);
             return !frame->remarks.length || read_place(frame->remarks, &frame->site);
         }
     }
-    read_cut_sample_frame(text, frame);
+    /* The line is a bare name, or was cut somewhere after the name. */
+    *frame = (struct apple_frame){0};
+    if (take_last(&text, SLICE(" (in "), LONGEST_TAIL, &after) && slice_contains(after, ")"))
+        frame->site.module = slice_head(after, slice_find_last(after, ")"));
+    set_name(frame, text);
     return !frame->site.name.length;
 }
 
@@ -198,36 +186,25 @@ bool parse_spindump_frame(struct slice text, struct apple_frame *frame)
     return whole;
 }
 
-static void note_stripped(struct frame_table *table, const struct apple_frame *frame)
+uint32_t locate_frame(struct builder *builder, const struct apple_frame *frame,
+                      struct id_map *stripped)
 {
-    string_id module = builder_string(table->builder, frame->site.module);
-    uint32_t fresh = (uint32_t)table->stripped.count;
-    if (fresh < MOST_STRIPPED_NOTES && id_map_add(&table->stripped, module, fresh) == fresh)
-        builder_note(table->builder,
-                     "%.*s seems stripped, so its names are unreliable: in \"%.*s + %" PRIu64
-                     "\" the name is only the nearest symbol that is left",
-                     SLICE_EXCERPT(frame->site.module), SLICE_EXCERPT(frame->site.name),
-                     frame->symbol_offset);
-}
-
-uint32_t frame_table_location(struct frame_table *table, const struct apple_frame *frame)
-{
-    struct builder *builder = table->builder;
     struct site site = frame->site;
     if (!site.name.length && frame->module_start) {
         struct module module = {.start = frame->module_start,
                                 .path = builder_string(builder, site.module)};
         return builder_location(builder, builder_module(builder, module), site.address, NULL, 0);
     }
-    if (frame->symbol_offset >= STRIPPED_OFFSET && site.name.length)
-        note_stripped(table, frame);
+    uint32_t fresh = (uint32_t)stripped->count;
+    if (frame->symbol_offset >= STRIPPED_OFFSET && site.name.length &&
+        fresh < MOST_STRIPPED_NOTES &&
+        id_map_add(stripped, builder_string(builder, site.module), fresh) == fresh)
+        builder_note(builder,
+                     "%.*s seems stripped, so its names are unreliable: in \"%.*s + %" PRIu64
+                     "\" the name is only the nearest symbol that is left",
+                     SLICE_EXCERPT(site.module), SLICE_EXCERPT(site.name), frame->symbol_offset);
     site.symbol_offset = frame->symbol_offset <= UINT32_MAX ? (uint32_t)frame->symbol_offset : 0;
     return builder_site(builder, &site);
-}
-
-void frame_table_free(struct frame_table *table)
-{
-    id_map_free(&table->stripped);
 }
 
 void explain_apple_line(const struct profile *profile, const struct location *location,

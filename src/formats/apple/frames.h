@@ -18,14 +18,9 @@ bool parse_spindump_frame(struct slice text, struct apple_frame *frame);
 /* Takes the `  (in MODULE)` off the end of a `sample` symbol. */
 bool take_sample_module(struct slice *text, struct slice *module);
 
-/* Zeroed but for the builder, it is empty. */
-struct frame_table {
-    struct builder *builder;
-    struct id_map stripped; /* the modules that have a note */
-};
-
-uint32_t frame_table_location(struct frame_table *table, const struct apple_frame *frame);
-void frame_table_free(struct frame_table *table);
+/* `stripped` holds the modules that have a note. */
+uint32_t locate_frame(struct builder *builder, const struct apple_frame *frame,
+                      struct id_map *stripped);
 
 /* For format.explain_line. */
 void explain_apple_line(const struct profile *profile, const struct location *location,

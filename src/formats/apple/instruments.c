@@ -73,33 +73,20 @@ static bool read_header(struct instruments_reader *reader, struct slice text)
 
 static bool find_unit(struct slice word, struct figure *figure)
 {
-    static const struct {
-        const char *word;
-        const struct instruments_metric *measure;
-        int64_t factor;
-    } units[] = {
-        {"", &plain_measure, 1},
-        {"cycles", &cycle_measure, 1},
-        {"cycle", &cycle_measure, 1},
-        {"Kc", &cycle_measure, 1000},
-        {"Mc", &cycle_measure, 1000000},
-        {"Gc", &cycle_measure, 1000000000},
-        {"Tc", &cycle_measure, 1000000000000},
-        {"min", &time_measure, 60000000000},
-        {"h", &time_measure, 3600000000000},
-        {"\xc2\xb5s", &time_measure, 1000},
-        {"\xce\xbcs", &time_measure, 1000},
-    };
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
-        if (slice_is(word, units[i].word)) {
-            *figure = (struct figure){.measure = units[i].measure, .step = units[i].factor};
+    static const char *const cycles[] = {"cycle", "Kc", "Mc", "Gc", "Tc"};
+    for (unsigned i = 0; i < COUNT_OF(cycles); i++) {
+        if (slice_starts(word, cycles[i])) {
+            *figure = (struct figure){.measure = &cycle_measure, .step = power_of_ten(3 * i)};
             return true;
         }
     }
     struct unit unit = unit_named(word);
-    *figure = (struct figure){.measure = unit.family == UNIT_TIME ? &time_measure : &space_measure,
-                              .step = unit.factor};
-    return unit.family == UNIT_TIME || unit.family == UNIT_BYTES;
+    *figure = (struct figure){.measure = &plain_measure, .step = unit.factor};
+    if (unit.family == UNIT_TIME)
+        figure->measure = &time_measure;
+    else if (unit.family == UNIT_BYTES)
+        figure->measure = &space_measure;
+    return figure->measure != &plain_measure || !word.length;
 }
 
 /* Takes a number whose decimal mark is `point`. The other mark parts thousands. */

@@ -11,16 +11,15 @@ static uint64_t key_of(struct builder *builder, struct slice name, struct slice 
     return id_pair(first, builder_string(builder, module));
 }
 
-void leaf_check_start(struct leaf_check *check, struct builder *builder)
+static void add_up_selves(struct leaf_check *check, struct builder *builder)
 {
-    for (uint32_t i = 0; !check->started && i < builder_sample_count(builder); i++) {
+    for (uint32_t i = 0; i < builder_sample_count(builder); i++) {
         struct site leaf = builder_site_at(builder, builder_leaf(builder, i));
         uint32_t place = id_map_add(&check->places, key_of(builder, leaf.name, leaf.module),
                                     (uint32_t)check->selves.count);
         VEC_PAD(&check->selves, (size_t)place + 1);
         check->selves.items[place] += builder_values(builder, 0)[i];
     }
-    check->started = true;
 }
 
 void leaf_check_row(struct leaf_check *check, struct builder *builder, struct slice row)
@@ -36,6 +35,8 @@ void leaf_check_row(struct leaf_check *check, struct builder *builder, struct sl
     if ((!take_sample_module(&name, &module) && !slice_ends(row, "  ")) ||
         slice_starts(name, "???") || slice_starts(name, "0x"))
         return;
+    if (!check->selves.count)
+        add_up_selves(check, builder);
     uint32_t place = id_map_get(&check->places, key_of(builder, name, module));
     int64_t self = place == NO_INDEX ? 0 : check->selves.items[place];
     if (self != stated && check->differences++ == 0)

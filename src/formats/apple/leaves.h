@@ -6,17 +6,13 @@
 
 /* A zeroed check is empty. */
 struct leaf_check {
-    bool started;
     struct id_map places; /* from a name and a module to an index in `selves` */
     value_vec selves;
     size_t differences;
     struct text first_difference;
 };
 
-/* Call it when the samples are all in the builder. A second call does nothing. */
-void leaf_check_start(struct leaf_check *check, struct builder *builder);
-
-/* Passes over a line that is not a row of the table. */
+/* Call it when the samples are all in the builder. Passes over a line that is not a row. */
 void leaf_check_row(struct leaf_check *check, struct builder *builder, struct slice row);
 
 /* Notes any difference, and frees. */

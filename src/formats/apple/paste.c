@@ -88,45 +88,36 @@ static void advance(struct paste *paste)
 {
     struct slice raw = {0};
     paste->has_next = slice_take_line(&paste->rest, &raw);
-    paste->next.number = ++paste->taken;
+    paste->next.number++;
     read_line(paste, raw, &paste->next);
-}
-
-/* Appends a block of the input to the window. False if that ends in the middle of a line. */
-static bool add_block(struct paste *paste)
-{
-    struct input *input = paste->loader->input;
-    struct slice block = slice_head(input_peek(input, BLOCK_BYTES), BLOCK_BYTES);
-    paste->has_ended = block.length < BLOCK_BYTES;
-    size_t last = paste->has_ended ? SLICE_NOT_FOUND : slice_find_last(block, "\n");
-    if (last != SLICE_NOT_FOUND)
-        block.length = last + 1;
-    text_add(&paste->window, block);
-    input_skip(input, block.length);
-    return paste->has_ended || last != SLICE_NOT_FOUND;
 }
 
 /* Drops the lines before `next`, and reads that one again where it has moved to. */
 static void slide_window(struct paste *paste)
 {
-    struct text *window = &paste->window;
-    size_t dropped =
-        paste->has_next ? (size_t)(paste->next.raw.start - window->bytes) : window->length;
-    size_t kept = window->length -= dropped;
-    if (kept)
-        memmove(window->bytes, window->bytes + dropped, kept);
-    while (!add_block(paste) || (!paste->has_ended && window->length - kept < LOOKAHEAD_BYTES))
-        if (window->length - kept > LIMIT_RECORD_BYTES)
+    struct input *input = paste->loader->input;
+    size_t dropped = paste->window.length;
+    if (paste->has_next)
+        dropped = (size_t)(paste->next.raw.start - paste->window.start);
+    size_t wanted = 2 * (paste->window.length - dropped) + BLOCK_BYTES;
+    input_skip(input, dropped);
+    for (;; wanted *= 2) {
+        paste->window = slice_head(input_peek(input, wanted), wanted);
+        paste->has_ended = paste->window.length < wanted;
+        size_t last = slice_find_last(paste->window, "\n");
+        if (paste->has_ended)
+            break;
+        if (last != SLICE_NOT_FOUND && last >= wanted / 2) {
+            paste->window.length = last + 1;
+            break;
+        }
+        if (wanted > LIMIT_RECORD_BYTES)
             error_record(paste->loader->error, "past the limit of %" PRIu64 " MiB in one line",
                          LIMIT_RECORD_BYTES >> 20);
-    paste->rest = text_slice(window);
-    paste->taken--;
+    }
+    paste->rest = paste->window;
+    paste->next.number = MAX(paste->next.number, 1) - 1;
     advance(paste);
-}
-
-void paste_start(struct paste *paste, struct loader *loader, row_parser *parse)
-{
-    *paste = (struct paste){.loader = loader, .parse = parse, .taken = 1};
 }
 
 static bool may_be_first_piece(const struct apple_line *line)
@@ -161,7 +152,7 @@ static void measure_wrap(struct paste *paste)
     size_t commonest = 0;
     size_t broken = 0;
     struct slice raw;
-    for (struct slice rest = text_slice(&paste->window); slice_take_line(&rest, &raw);) {
+    for (struct slice rest = paste->window; slice_take_line(&rest, &raw);) {
         struct apple_line line = {0};
         read_line(paste, raw, &line);
         if (!may_be_first_piece(&line) || !starts_row(&line) || raw.length > WIDEST_WRAP)
@@ -230,9 +221,8 @@ static void unwrap(struct paste *paste, struct apple_line *line)
         paste->joined_rows++;
     }
     line->is_broken = !line->is_whole && !kept.next.is_row;
-    paste->tried_until = kept_length ? 0 : paste->taken - 1;
+    paste->tried_until = kept_length ? 0 : paste->next.number - 1;
     paste->rest = kept.rest;
-    paste->taken = kept.taken;
     paste->next = kept.next;
     paste->has_next = kept.has_next;
 }
@@ -250,16 +240,10 @@ bool paste_take(struct paste *paste, struct apple_line *line)
     return true;
 }
 
-struct slice paste_last_part(const struct paste *paste)
-{
-    return text_slice(&paste->window);
-}
-
 void paste_finish(struct paste *paste)
 {
     if (paste->joined_rows)
         builder_note(paste->loader->builder, "joined %zu wrapped %s", paste->joined_rows,
                      paste->joined_rows == 1 ? "line" : "lines");
-    text_free(&paste->window);
     text_free(&paste->joined);
 }

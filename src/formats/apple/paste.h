@@ -5,7 +5,6 @@
 
 #include "frames.h"
 #include "ncprof/formats/format.h"
-#include "ncprof/io/clean.h"
 
 /* A row of a call tree is a margin, a count and a text. */
 struct apple_line {
@@ -24,13 +23,13 @@ struct apple_line {
 /* Reads the text of a row, and returns whether it is all there. */
 typedef bool row_parser(struct slice text, struct apple_frame *frame);
 
+/* Start with only `loader` and `parse` set. */
 struct paste {
     struct loader *loader;
     row_parser *parse;
-    struct text window; /* whole lines, from `next` or earlier to well beyond it */
-    bool has_ended;     /* the window reaches the end of the input */
-    struct slice rest;  /* of the window, after `next` */
-    uint64_t taken;
+    struct slice window; /* whole lines around `next`; in the end, all of a short report */
+    bool has_ended;      /* the window reaches the end of the input */
+    struct slice rest;   /* of the window, after `next` */
     struct apple_line next;
     bool has_next;
     struct text joined; /* holds the last line, if it was wrapped */
@@ -40,13 +39,8 @@ struct paste {
     size_t joined_rows;
 };
 
-void paste_start(struct paste *paste, struct loader *loader, row_parser *parse);
-
 /* The line is valid until the next call. False at the end, or once the error is set. */
 bool paste_take(struct paste *paste, struct apple_line *line);
-
-/* Once every line is taken: all of a short report, or the end of a long one. */
-struct slice paste_last_part(const struct paste *paste);
 
 /* Notes what was repaired, and frees. */
 void paste_finish(struct paste *paste);

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 
 #include "call_graph.h"
-#include "frames.h"
 #include "header.h"
 #include "leaves.h"
 #include "ncprof/base/number.h"
+#include "ncprof/io/clean.h"
 
 #define TITLE "Analysis of sampling "
 
@@ -18,9 +18,7 @@ enum section {
 
 struct sample_reader {
     struct builder *builder;
-    struct paste paste;
     struct call_graph tree;
-    struct frame_table frames;
     struct leaf_check check;
     enum section section;
     bool after_blank;
@@ -74,16 +72,13 @@ static bool parse_row(struct slice text, struct apple_frame *frame)
     return !thread.queue.length || slice_ends(text, ")") || slice_ends(text, ">");
 }
 
-/* Names are not unique and ids say nothing, so the label has both. A thread has a line for each
- * queue that it served, and is named by the first. */
+/* A thread has a line for each queue that it served, and is named by the first. */
 static string_id name_thread(struct sample_reader *reader, const struct thread *thread)
 {
     struct slice name = thread->name;
     if (!name.length && !slice_is(thread->queue, "<multiple>"))
         name = thread->queue;
-    string_id label = name.length ? builder_format(reader->builder, "%.*s (%.*s)", SLICE_ARGS(name),
-                                                   SLICE_ARGS(thread->id))
-                                  : builder_string(reader->builder, thread->id);
+    string_id label = thread_label(reader->builder, name, thread->id);
     if (slice_contains(thread->id, "<multiple>"))
         return label;
     return id_map_add(&reader->thread_names, builder_string(reader->builder, thread->id), label);
@@ -138,9 +133,10 @@ static void read_frame(struct sample_reader *reader, const struct apple_line *li
     /* Rules came in with modules and offsets. */
     if (!tree->has_rules)
         tree->has_rules = line->is_whole && slice_contains(line->text, " (in ");
-    else if (!line->is_whole && (!reader->paste.has_next || slice_contains(line->text, " (in ")))
+    else if (!line->is_whole &&
+             (!reader->tree.paste.has_next || slice_contains(line->text, " (in ")))
         builder_note(reader->builder, "some lines are cut short, and their frames are incomplete");
-    call_graph_add(tree, line, frame_table_location(&reader->frames, &line->frame),
+    call_graph_add(tree, line, locate_frame(reader->builder, &line->frame, &reader->tree.stripped),
                    tree->root.label_set);
 }
 
@@ -159,7 +155,7 @@ static bool starts_nameless_thread(const struct sample_reader *reader,
     return reader->section == SECTION_HEADER && line->is_whole && !reader->first_stray_row &&
            (slice_is(name, "start") || slice_is(name, "thread_start") ||
             slice_is(name, "start_wqthread")) &&
-           !paste_has_line(paste_last_part(&reader->paste), "Thread_", is_thread_line);
+           !paste_has_line(reader->tree.paste.window, "Thread_", is_thread_line);
 }
 
 static void read_row(struct sample_reader *reader, const struct apple_line *line)
@@ -210,8 +206,6 @@ static void read_header(struct sample_reader *reader, struct slice text)
 static void enter(struct sample_reader *reader, enum section section)
 {
     call_graph_close(&reader->tree);
-    if (section == SECTION_LEAVES && !reader->builder->error->failed)
-        leaf_check_start(&reader->check, reader->builder);
     reader->section = section;
 }
 
@@ -229,7 +223,7 @@ static void read_other_line(struct sample_reader *reader, const struct apple_lin
         reader->second_title = reader->second_title ? reader->second_title : line->number;
     else if (is_fence(text))
         enter(reader, reader->section == SECTION_TREE ? SECTION_TREE : SECTION_TAIL);
-    else if (reader->section == SECTION_LEAVES && !reader->paste.joined_rows)
+    else if (reader->section == SECTION_LEAVES && !reader->tree.paste.joined_rows)
         leaf_check_row(&reader->check, reader->builder, text);
     else
         call_graph_interrupt(&reader->tree, line);
@@ -239,7 +233,7 @@ static void read_other_line(struct sample_reader *reader, const struct apple_lin
 static bool explain_no_threads(const struct sample_reader *reader)
 {
     struct error *error = reader->builder->error;
-    struct slice all = paste_last_part(&reader->paste);
+    struct slice all = reader->tree.paste.window;
     size_t graph = slice_find(all, "Call graph:");
     struct slice after = slice_from(slice_from(all, graph), strlen("Call graph:"));
     if (slice_starts(slice_trim_start(after), "Total number in stack"))
@@ -257,12 +251,11 @@ static bool explain_no_threads(const struct sample_reader *reader)
 static bool load_sample(struct loader *loader)
 {
     struct builder *builder = loader->builder;
-    struct sample_reader reader = {.builder = builder, .frames.builder = builder};
-    call_graph_start(&reader.tree, builder);
+    struct sample_reader reader = {.builder = builder};
+    call_graph_start(&reader.tree, loader, parse_row);
     builder_metric_at(builder, 0)->subject = SUBJECT_WALL;
     builder->recording->thread_key = builder_string(builder, SLICE(LABEL_THREAD));
-    paste_start(&reader.paste, loader, parse_row);
-    for (struct apple_line line; paste_take(&reader.paste, &line);) {
+    for (struct apple_line line; paste_take(&reader.tree.paste, &line);) {
         if (line.is_row)
             read_row(&reader, &line);
         else if (line.text.length)
@@ -274,10 +267,8 @@ static bool load_sample(struct loader *loader)
     else if (reader.first_stray_row)
         builder_note(builder, "skipped the frames before the first thread, from line %" PRIu64,
                      reader.first_stray_row);
-    call_graph_finish(&reader.tree);
     leaf_check_finish(&reader.check, builder);
-    paste_finish(&reader.paste);
-    frame_table_free(&reader.frames);
+    call_graph_finish(&reader.tree);
     interner_free(&reader.thread_lines);
     id_map_free(&reader.thread_names);
     return !loader->error->failed;

@@ -1,23 +1,14 @@
 /* Reports of spindump: its own, those of hangs, and those on excessive use of a resource. */
 #include "call_graph.h"
-#include "frames.h"
 #include "header.h"
 #include "ncprof/base/number.h"
+#include "ncprof/io/clean.h"
 
 #define POWERSTATS "Powerstats for:"
 
-enum spindump_state {
-    SPINDUMP_WAITING,
-    SPINDUMP_RUNNABLE,
-    SPINDUMP_RUNNING,
-    SPINDUMP_COUNT
-};
-
 struct spindump_reader {
     struct builder *builder;
-    struct paste paste;
     struct call_graph tree;
-    struct frame_table frames;
     bool has_trees;
     bool in_heaviest_stack;
     bool in_powerstats; /* a tree with no thread line comes after this process's fields */
@@ -26,7 +17,7 @@ struct spindump_reader {
     struct label labels[4]; /* of the process, then the thread, its queue and its state */
     size_t label_count;
     bool has_states;
-    uint32_t state_sets[SPINDUMP_COUNT];
+    uint32_t waiting_set; /* the labels of most of the thread's rows */
 };
 
 /* Takes `Thread 0x1f`, which the oldest reports write without the 0x. */
@@ -79,13 +70,19 @@ static void add_label(struct spindump_reader *reader, const char *key, struct sl
         reader->labels[reader->label_count++] = builder_text_label(reader->builder, key, value);
 }
 
+static uint32_t labels_with_state(struct spindump_reader *reader, const char *state)
+{
+    struct builder *builder = reader->builder;
+    reader->labels[reader->label_count] = builder_text_label(builder, LABEL_STATE, slice_of(state));
+    return builder_labels(builder, reader->labels, reader->label_count + 1);
+}
+
 static void open_tree(struct spindump_reader *reader, struct call_graph_root root)
 {
     root.label_set = builder_labels(reader->builder, reader->labels, reader->label_count);
     call_graph_open(&reader->tree, root);
     reader->has_trees = true;
     reader->in_heaviest_stack = reader->in_powerstats = false;
-    memset(reader->state_sets, 0, sizeof reader->state_sets);
 }
 
 static void start_labels(struct spindump_reader *reader)
@@ -96,43 +93,42 @@ static void start_labels(struct spindump_reader *reader)
 
 /* The threads of all processes share the tree's first level, so each says whose it is, unless that
  * is the process the report is about. */
-static void name_thread(const struct spindump_reader *reader, struct slice id, struct slice name,
-                        struct text *out)
+static string_id name_thread(const struct spindump_reader *reader, struct slice id,
+                             struct slice name)
 {
     struct slice process = text_slice(&reader->process);
     size_t bracket = slice_find(process, " [");
     struct slice pid = slice_from(process, bracket);
     slice_take_prefix(&pid, " [");
     pid = slice_head(pid, slice_find(pid, "]"));
-    if (!slice_equal(pid, builder_find_detail(reader->builder, "pid")) && process.length)
-        text_format(out, "%.*s: ", SLICE_ARGS(slice_head(process, bracket)));
-    if (name.length)
-        text_format(out, "%.*s (%.*s)", SLICE_ARGS(name), SLICE_ARGS(id));
-    else
-        text_add(out, id);
+    string_id label = thread_label(reader->builder, name, id);
+    if (!process.length || slice_equal(pid, builder_find_detail(reader->builder, "pid")))
+        return label;
+    return builder_format(reader->builder, "%.*s: %s", SLICE_ARGS(slice_head(process, bracket)),
+                          builder_text(reader->builder, label).start);
 }
 
 static void read_thread(struct spindump_reader *reader, struct slice id, struct slice fields)
 {
+    struct builder *builder = reader->builder;
     struct slice queue = quoted(fields, "DispatchQueue \"");
     if (slice_contains(fields, "DispatchQueue 1 ") || slice_ends(fields, "DispatchQueue 1"))
         queue = SLICE("com.apple.main-thread");
     struct slice name = quoted(fields, "Thread name \"");
-    struct text label = {0};
-    name_thread(reader, id, name.length ? name : queue, &label);
+    string_id label = name_thread(reader, id, name.length ? name : queue);
     start_labels(reader);
-    add_label(reader, LABEL_THREAD, text_slice(&label));
+    add_label(reader, LABEL_THREAD, builder_text(builder, label));
     add_label(reader, "queue", queue);
-    if (!reader->builder->recording->main_thread && slice_is(queue, "com.apple.main-thread"))
-        reader->builder->recording->main_thread =
-            builder_string(reader->builder, text_slice(&label));
-    text_free(&label);
-    reader->builder->recording->thread_key = builder_string(reader->builder, SLICE(LABEL_THREAD));
-    builder_metric_at(reader->builder, 0)->subject = SUBJECT_WALL;
+    if (!builder->recording->main_thread && slice_is(queue, "com.apple.main-thread"))
+        builder->recording->main_thread = label;
+    builder->recording->thread_key = builder_string(builder, SLICE(LABEL_THREAD));
+    builder_metric_at(builder, 0)->subject = SUBJECT_WALL;
 
     struct call_graph_root root = {0};
     reader->has_states = find_sample_count(fields, &root.count);
-    if (!reader->has_states)
+    if (reader->has_states)
+        reader->waiting_set = labels_with_state(reader, "waiting");
+    else
         root = (struct call_graph_root){.count = reader->steps, .count_is_bound = true};
     open_tree(reader, root);
 }
@@ -140,21 +136,13 @@ static void read_thread(struct spindump_reader *reader, struct slice id, struct 
 /* Reports that count a thread's samples also mark each leaf that was not blocked. */
 static uint32_t label_state(struct spindump_reader *reader, struct slice remarks)
 {
-    static const char *const names[SPINDUMP_COUNT] = {"waiting", "runnable", "running"};
     if (!reader->has_states)
         return reader->tree.root.label_set;
-    enum spindump_state state = SPINDUMP_WAITING;
     if (slice_starts(remarks, "(running"))
-        state = SPINDUMP_RUNNING;
-    else if (slice_starts(remarks, "(runnable") || slice_starts(remarks, "(preempted"))
-        state = SPINDUMP_RUNNABLE;
-    if (!reader->state_sets[state]) {
-        reader->labels[reader->label_count] =
-            builder_text_label(reader->builder, LABEL_STATE, slice_of(names[state]));
-        reader->state_sets[state] =
-            builder_labels(reader->builder, reader->labels, reader->label_count + 1);
-    }
-    return reader->state_sets[state];
+        return labels_with_state(reader, "running");
+    if (slice_starts(remarks, "(runnable") || slice_starts(remarks, "(preempted"))
+        return labels_with_state(reader, "runnable");
+    return reader->waiting_set;
 }
 
 static void read_frame(struct spindump_reader *reader, const struct apple_line *line)
@@ -167,7 +155,8 @@ static void read_frame(struct spindump_reader *reader, const struct apple_line *
     if (!line->is_whole)
         builder_note(reader->builder, "some lines are cut short, and their frames are incomplete");
     call_graph_add(&reader->tree, line,
-                   is_remark ? OUTLINE_NO_FRAME : frame_table_location(&reader->frames, frame),
+                   is_remark ? OUTLINE_NO_FRAME
+                             : locate_frame(reader->builder, frame, &reader->tree.stripped),
                    label_state(reader, frame->remarks));
 }
 
@@ -220,7 +209,8 @@ static void read_other_line(struct spindump_reader *reader, const struct apple_l
     struct slice id;
     int64_t count = 0;
     /* In the oldest reports, a thread with no queue has nothing after its id. */
-    bool heads_stack = reader->paste.has_next && slice_is(reader->paste.next.text, "User stack:");
+    bool heads_stack =
+        reader->tree.paste.has_next && slice_is(reader->tree.paste.next.text, "User stack:");
     if ((is_thread_line(line) || heads_stack) && take_thread_id(&text, &id)) {
         read_thread(reader, id, text);
     } else if (take_key(&text, "Process:") || take_key(&text, POWERSTATS)) {
@@ -248,12 +238,10 @@ static void read_other_line(struct spindump_reader *reader, const struct apple_l
 static bool load_spindump(struct loader *loader)
 {
     struct builder *builder = loader->builder;
-    struct spindump_reader reader = {
-        .builder = builder, .frames.builder = builder, .steps = INT64_MAX};
-    call_graph_start(&reader.tree, builder);
-    paste_start(&reader.paste, loader, parse_spindump_frame);
+    struct spindump_reader reader = {.builder = builder, .steps = INT64_MAX};
+    call_graph_start(&reader.tree, loader, parse_spindump_frame);
     bool after_row = false;
-    for (struct apple_line line; paste_take(&reader.paste, &line); after_row = line.is_row) {
+    for (struct apple_line line; paste_take(&reader.tree.paste, &line); after_row = line.is_row) {
         if (line.is_row)
             read_row(&reader, &line, after_row);
         else if (line.text.length)
@@ -261,12 +249,10 @@ static bool load_spindump(struct loader *loader)
     }
     if (!reader.has_trees)
         error_record(loader->error, "the spindump report is truncated before its call trees%s",
-                     slice_contains(paste_last_part(&reader.paste), "Heaviest stack")
+                     slice_contains(reader.tree.paste.window, "Heaviest stack")
                          ? "; its \"Heaviest stack\" is only one path through them"
                          : "");
     call_graph_finish(&reader.tree);
-    paste_finish(&reader.paste);
-    frame_table_free(&reader.frames);
     text_free(&reader.process);
     return !loader->error->failed;
 }

@@ -141,8 +141,7 @@ static size_t count_digits(struct slice text)
     return count;
 }
 
-/* Takes a separator of thousands, the same as `*separator` if that is known, before three digits.
- */
+/* Takes a separator of thousands before three digits: `*separator`, if that is known. */
 static bool take_group_separator(struct slice *text, const char **separator)
 {
     static const char *const separators[] = {",", ".", " ", "'", "\u00a0", "\u202f", "\u2019"};

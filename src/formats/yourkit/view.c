@@ -54,14 +54,13 @@ bool yourkit_start(struct export_view *view, struct loader *loader, const struct
         return refuse(loader->error, shape);
     *view = (struct export_view){.loader = loader, .shape = *shape};
     view->shape.has[YOURKIT_OTHER] = false;
-    const struct view_metric *last = NULL;
     for (const struct view_metric *metric = metrics; metric < metrics + COUNT_OF(metrics);
          metric++) {
         if (shape->has[metric->total] ? shape->tree || metric->in_lists
                                       : !shape->tree && view->shape.has[metric->self]) {
             builder->recording->default_metric =
                 builder_metric(builder, slice_of(metric->name), slice_of(metric->unit));
-            view->metrics[view->metric_count++] = last = metric;
+            view->metrics[view->metric_count++] = metric;
         }
     }
     builder_detail(builder, "view", shape->tree ? SLICE("call tree") : SLICE("method list"));
@@ -69,7 +68,8 @@ bool yourkit_start(struct export_view *view, struct loader *loader, const struct
         outline_start(&view->outline, builder, view->metric_count);
         if (shape->has[YOURKIT_CALLS])
             builder_metric(builder, SLICE("calls"), SLICE("count"));
-    } else if (last) {
+    } else if (view->metric_count) {
+        const struct view_metric *last = view->metrics[view->metric_count - 1];
         builder->graph->kind = GRAPH_LIST;
         builder->graph->self_unknown = !shape->has[last->self];
         builder->graph->total_unknown = !shape->has[last->total];
@@ -233,8 +233,6 @@ bool yourkit_finish(struct export_view *view)
         error_record(builder->error, "this YourKit view is empty: it has no row for a method");
     id_map_free(&view->function_of);
     VEC_FREE(&view->open);
-    if (builder->error->failed)
-        return false;
     count_samples(builder);
     if (view->wall_time)
         builder_metric_at(builder, builder->recording->default_metric)->subject = SUBJECT_WALL;
