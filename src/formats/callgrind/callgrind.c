@@ -6,19 +6,19 @@
 #include "ncprof/formats/format.h"
 
 /* "(12) name" gives a name a number, and "(12)" uses it. Each kind has numbers of its own. */
-struct numbered_names {
-    struct id_map places;
-    index_vec strings;
+enum name_kind {
+    NAME_OBJECT,
+    NAME_FILE,
+    NAME_FUNCTION,
+    NAME_KIND_COUNT
 };
 
 struct callgrind_reader {
     struct loader *loader;
     struct builder *builder;
     struct costs costs;
-    struct numbered_names objects;
-    struct numbered_names files;
-    struct numbered_names functions;
-    index_vec latest;  /* by name: a function, plus 1 */
+    struct id_map numbered; /* by number and kind, to a place in `names` */
+    index_vec names;
     string_id unknown; /* Valgrind's word for a name that it lacks */
 
     size_t positions;  /* the columns before the costs */
@@ -35,25 +35,26 @@ struct callgrind_reader {
     uint32_t call; /* that the next line of costs belongs to, or NO_INDEX */
 };
 
-static string_id read_name(struct callgrind_reader *reader, struct numbered_names *names,
-                           struct slice text)
+static string_id read_name(struct callgrind_reader *reader, enum name_kind kind, struct slice text)
 {
     struct slice rest = text = slice_trim(text);
     int64_t number;
     if (!slice_take_prefix(&rest, "(") || !take_integer(&rest, &number) ||
         !slice_take_prefix(&rest, ")"))
         return builder_string(reader->builder, text);
-    uint32_t place = id_map_add(&names->places, (uint64_t)number, (uint32_t)names->strings.count);
-    if (place == names->strings.count) {
-        VEC_PUSH(&names->strings, 0);
-        builder_within(reader->builder, names->strings.count, LIMIT_ITEMS, "names");
-        if (!rest.length && names == &reader->functions)
+    index_vec *names = &reader->names;
+    uint32_t place = id_map_add(&reader->numbered, (uint64_t)number * NAME_KIND_COUNT + kind,
+                                (uint32_t)names->count);
+    if (place == names->count) {
+        VEC_PUSH(names, 0);
+        builder_within(reader->builder, names->count, LIMIT_ITEMS, "names");
+        if (!rest.length && kind == NAME_FUNCTION)
             loader_fail(reader->loader, "function (%" PRId64 ") is used before it is named",
                         number);
     }
     if (rest.length)
-        names->strings.items[place] = builder_string(reader->builder, slice_trim_start(rest));
-    return names->strings.items[place];
+        names->items[place] = builder_string(reader->builder, slice_trim_start(rest));
+    return names->items[place];
 }
 
 static void check_size(struct callgrind_reader *reader)
@@ -64,19 +65,12 @@ static void check_size(struct callgrind_reader *reader)
                    "values");
 }
 
-/* Few names belong to two functions, so the name's latest function is nearly always the one. */
 static uint32_t function_of(struct callgrind_reader *reader, struct function_key key)
 {
     key.name = key.name ? key.name : reader->unknown;
     key.object = key.object == reader->unknown ? 0 : key.object;
     key.file = key.file == reader->unknown ? 0 : key.file;
-    struct interner *functions = &reader->costs.functions;
-    VEC_PAD(&reader->latest, (size_t)key.name + 1);
-    uint32_t *latest = &reader->latest.items[key.name];
-    if (*latest && slice_equal(functions->keys.items[*latest - 1], BYTES_OF(key)))
-        return *latest - 1;
-    uint32_t function = interner_add(functions, BYTES_OF(key));
-    *latest = function + 1;
+    uint32_t function = interner_add(&reader->costs.functions, BYTES_OF(key));
     if (function == reader->costs.defined.count) {
         VEC_PUSH(&reader->costs.defined, false);
         check_size(reader);
@@ -124,23 +118,23 @@ static bool read_assignment(struct callgrind_reader *reader, struct slice line)
     if (slice_take_prefix(&line, "calls="))
         read_call(reader, line);
     else if (slice_take_prefix(&line, "cfn="))
-        reader->target.name = read_name(reader, &reader->functions, line);
+        reader->target.name = read_name(reader, NAME_FUNCTION, line);
     else if (slice_take_prefix(&line, "cfi=") || slice_take_prefix(&line, "cfl="))
-        reader->target.file = read_name(reader, &reader->files, line);
+        reader->target.file = read_name(reader, NAME_FILE, line);
     else if (slice_take_prefix(&line, "cob="))
-        reader->target.object = read_name(reader, &reader->objects, line);
+        reader->target.object = read_name(reader, NAME_OBJECT, line);
     else if (slice_take_prefix(&line, "fn="))
-        enter_function(reader, read_name(reader, &reader->functions, line));
+        enter_function(reader, read_name(reader, NAME_FUNCTION, line));
     else if (slice_take_prefix(&line, "fl="))
-        reader->current_file = reader->place.file = read_name(reader, &reader->files, line);
+        reader->current_file = reader->place.file = read_name(reader, NAME_FILE, line);
     else if (slice_take_prefix(&line, "fi=") || slice_take_prefix(&line, "fe="))
-        reader->current_file = read_name(reader, &reader->files, line);
+        reader->current_file = read_name(reader, NAME_FILE, line);
     else if (slice_take_prefix(&line, "ob="))
-        reader->place.object = read_name(reader, &reader->objects, line);
+        reader->place.object = read_name(reader, NAME_OBJECT, line);
     else if (slice_take_prefix(&line, "jfi="))
-        read_name(reader, &reader->files, line);
+        read_name(reader, NAME_FILE, line);
     else if (slice_take_prefix(&line, "jfn=") || slice_take_prefix(&line, "frfn="))
-        read_name(reader, &reader->functions, line);
+        read_name(reader, NAME_FUNCTION, line);
     else
         return slice_starts(line, "jump=") || slice_starts(line, "jcnd=");
     return true;
@@ -321,19 +315,11 @@ static void read_line(struct callgrind_reader *reader, struct slice line)
         loader_skip_line(reader->loader, line, "outside the callgrind format");
 }
 
-static void numbered_names_free(struct numbered_names *names)
-{
-    id_map_free(&names->places);
-    VEC_FREE(&names->strings);
-}
-
 static void reader_free(struct callgrind_reader *reader)
 {
-    numbered_names_free(&reader->objects);
-    numbered_names_free(&reader->files);
-    numbered_names_free(&reader->functions);
+    id_map_free(&reader->numbered);
+    VEC_FREE(&reader->names);
     VEC_FREE(&reader->columns);
-    VEC_FREE(&reader->latest);
     interner_free(&reader->costs.functions);
     VEC_FREE(&reader->costs.defined);
     VEC_FREE(&reader->costs.calls);

@@ -6,19 +6,11 @@
 struct callgrind_graph {
     const struct costs *costs;
     struct builder *builder;
-    struct graph *graph;
     uint32_t *node_of;    /* by function */
     uint32_t *arc_of;     /* by call; NO_INDEX if a function calls itself */
     size_t defined_nodes; /* they come first */
     struct cycles cycles;
 };
-
-static struct function_key key_of(const struct costs *costs, size_t function)
-{
-    struct function_key key;
-    memcpy(&key, costs->functions.keys.items[function].start, sizeof key);
-    return key;
-}
 
 /* Namesakes are told apart by object. Interpreters name none, so there the source file serves.
  * Cachegrind does not either, but lists a function under each file that was inlined in it. */
@@ -43,11 +35,12 @@ static void add_nodes(struct callgrind_graph *building)
     struct id_map by_home = {0};
     struct id_map by_name = {0};
     for (int defined = 1; defined >= 0; defined--) {
-        building->defined_nodes = building->graph->nodes.count;
+        building->defined_nodes = building->builder->graph->nodes.count;
         for (size_t i = 0; i < costs->defined.count; i++) {
             if (costs->defined.items[i] != defined)
                 continue;
-            struct function_key key = key_of(costs, i);
+            struct function_key key;
+            memcpy(&key, costs->functions.keys.items[i].start, sizeof key);
             string_id home = home_of(costs, key);
             uint32_t node = id_map_get(&by_home, id_pair(key.name, home));
             if (node == NO_INDEX && !defined)
@@ -80,10 +73,8 @@ static void add_values(struct builder *builder, const value_vec *values, int64_t
                        const uint32_t *places, value_vec *sums)
 {
     for (size_t i = 0; i < values->count; i++) {
-        int64_t value;
-        if (__builtin_mul_overflow(values->items[i], factor, &value))
-            error_record(builder->error, "a cost does not fit in 64 bits");
-        else if (places[i] != NO_INDEX)
+        int64_t value = builder_scaled(builder, values->items[i], (struct ratio){factor, 1});
+        if (places[i] != NO_INDEX)
             builder_add(builder, &sums->items[places[i]], value);
     }
 }
@@ -110,7 +101,7 @@ static amount cycle_total(const struct callgrind_graph *building, const struct g
     for (EACH_IN_LIST(node, building->cycles.members, cycle)) {
         total += (amount)magnitude(values->self.items[*node]);
         for (EACH_IN_LIST(arc, building->cycles.arcs_out, *node))
-            if (!cycles_hold(&building->cycles, &building->graph->arcs.items[*arc]))
+            if (!cycles_hold(&building->cycles, &building->builder->graph->arcs.items[*arc]))
                 total += (amount)magnitude(values->arcs.items[*arc]);
     }
     return total;
@@ -162,7 +153,6 @@ void costs_build_graph(const struct costs *costs, struct builder *builder)
     struct callgrind_graph building = {
         .costs = costs,
         .builder = builder,
-        .graph = builder->graph,
         .node_of = allocate(costs->defined.count + 1, sizeof *building.node_of),
         .arc_of = allocate(costs->calls.count + 1, sizeof *building.arc_of),
     };

@@ -3,6 +3,7 @@
 
 #include "ncprof/base/limits.h"
 
+#define METRIC 0 /* the only one */
 #define LAYOUT_BYTES ((size_t)1 << 20)
 #define BLANK_NAME (NO_INDEX - 1) /* in place of a location */
 
@@ -12,7 +13,6 @@
 struct folded_reader {
     struct loader *loader;
     struct folded_layout layout;
-    uint32_t metric;
     uint64_t sums[SIDE_COUNT]; /* of absolute values, as stored */
     bool not_samples;          /* a count was negative or fractional */
     struct text unescaped;
@@ -86,20 +86,6 @@ static void read_stack(struct folded_reader *reader, struct slice text)
     }
 }
 
-static int64_t tenth(int64_t value)
-{
-    return value / 10 + value % 10 / 5;
-}
-
-/* Gives up the metric's last decimal, to make room for larger sums. */
-static void drop_decimal(struct folded_reader *reader, struct metric *metric)
-{
-    builder_scale_metric(reader->loader->builder, reader->metric, (struct ratio){1, 10});
-    for (int side = 0; side < SIDE_COUNT; side++)
-        reader->sums[side] /= 10;
-    metric->decimals--;
-}
-
 /* Whether the sums have room for `count` at this many decimals, of which it has no more. */
 static bool fits(const struct folded_reader *reader, const struct metric *metric,
                  struct decimal count, unsigned decimals)
@@ -110,29 +96,34 @@ static bool fits(const struct folded_reader *reader, const struct metric *metric
     return sum * power_of_ten(decimals) < 0x1p62L;
 }
 
+static struct ratio rescaling(unsigned from, unsigned to)
+{
+    return (struct ratio){power_of_ten(to - MIN(from, to)), power_of_ten(from - MIN(from, to))};
+}
+
 /* Brings the count and the metric to the same decimals: as many as either has, if they fit. */
 static void align_decimals(struct folded_reader *reader, struct metric *metric,
                            struct decimal *count)
 {
+    struct builder *builder = reader->loader->builder;
     unsigned decimals = MAX(metric->decimals, count->places);
     for (; decimals && !fits(reader, metric, *count, decimals); decimals--)
-        builder_note(reader->loader->builder, "fractions were rounded, as the counts are large");
-    while (metric->decimals > decimals)
-        drop_decimal(reader, metric);
-    for (; metric->decimals < decimals; metric->decimals++) {
-        builder_scale_metric(reader->loader->builder, reader->metric, (struct ratio){10, 1});
+        builder_note(builder, "fractions were rounded, as the counts are large");
+    if (decimals != metric->decimals) {
+        struct ratio ratio = rescaling(metric->decimals, decimals);
+        builder_scale_metric(builder, METRIC, ratio);
         for (int side = 0; side < SIDE_COUNT; side++)
-            reader->sums[side] *= 10;
+            reader->sums[side] =
+                reader->sums[side] / (uint64_t)ratio.divisor * (uint64_t)ratio.multiplier;
+        metric->decimals = decimals;
     }
-    for (; count->places > decimals; count->places--)
-        count->digits = tenth(count->digits);
-    count->digits *= power_of_ten(decimals - count->places);
+    count->digits = builder_scaled(builder, count->digits, rescaling(count->places, decimals));
 }
 
 static void add_count(struct folded_reader *reader, enum side side, struct decimal count)
 {
     struct builder *builder = reader->loader->builder;
-    struct metric *metric = builder_metric_at(builder, reader->metric);
+    struct metric *metric = builder_metric_at(builder, METRIC);
     while (count.places && count.digits % 10 == 0)
         count = (struct decimal){count.digits / 10, count.places - 1};
     reader->not_samples |= count.places || count.digits < 0;
@@ -141,7 +132,7 @@ static void add_count(struct folded_reader *reader, enum side side, struct decim
     reader->sums[side] += magnitude(count.digits);
     stack_id stack = builder_stack_from_root(builder, reader->stack.items, reader->stack.count);
     uint32_t sample = builder_sample(builder, (struct sample){stack, .side = side});
-    builder_add_value(builder, sample, reader->metric, count.digits);
+    builder_add_value(builder, sample, METRIC, count.digits);
 }
 
 static void add_line(struct folded_reader *reader, struct slice line, struct decimal after)
@@ -186,15 +177,15 @@ static bool load(struct loader *loader)
     struct folded_reader reader = {
         .loader = loader,
         .layout = folded_find_layout(slice_head(head, LAYOUT_BYTES), head.length >= LAYOUT_BYTES),
-        .metric = builder_metric(loader->builder, SLICE("samples"), SLICE("count")),
     };
+    builder_metric(builder, SLICE("samples"), SLICE("count"));
     if (reader.layout.two_counts) {
         builder->recording->files[SIDE_BEFORE] = 1;
         builder_detail(builder, "counts", SLICE("two on each line, read as before and after"));
     }
     read_lines(&reader);
     for (int side = 0; side < SIDE_COUNT && !reader.not_samples; side++)
-        builder_metric_at(builder, reader.metric)->samples[side] = (int64_t)reader.sums[side];
+        builder_metric_at(builder, METRIC)->samples[side] = (int64_t)reader.sums[side];
     text_free(&reader.unescaped);
     interner_free(&reader.names);
     VEC_FREE(&reader.locations);

@@ -93,15 +93,6 @@ static void add_self(struct gmon_tally *tally, const struct gmon *gmon, amount t
             overhead);
 }
 
-static void add_arc(struct gmon_tally *tally, uint32_t from, uint32_t to, int64_t calls)
-{
-    struct builder *builder = tally->builder;
-    uint32_t caller = node_of(tally, from);
-    uint32_t callee = node_of(tally, to);
-    uint32_t arc = caller == callee ? NO_INDEX : builder_arc(builder, caller, callee);
-    graph_count_calls(builder, callee, arc, calls);
-}
-
 static void add_arcs(struct gmon_tally *tally, const struct gmon *gmon)
 {
     size_t strays = 0;
@@ -109,10 +100,13 @@ static void add_arcs(struct gmon_tally *tally, const struct gmon *gmon)
         const struct gmon_arc *arc = &gmon->arcs.items[i];
         uint32_t from = symbol_at(tally, arc->caller);
         uint32_t to = symbol_at(tally, arc->callee);
-        if (from == tally->outside || to == tally->outside)
+        if (from == tally->outside || to == tally->outside) {
             strays++;
-        else
-            add_arc(tally, from, to, arc->calls);
+            continue;
+        }
+        uint32_t caller = node_of(tally, from), callee = node_of(tally, to);
+        uint32_t index = caller == callee ? NO_INDEX : builder_arc(tally->builder, caller, callee);
+        graph_count_calls(tally->builder, callee, index, arc->calls);
     }
     if (strays)
         builder_note(tally->builder,
@@ -121,11 +115,9 @@ static void add_arcs(struct gmon_tally *tally, const struct gmon *gmon)
 
 static void describe(struct builder *builder, const struct gmon *gmon)
 {
-    struct text layout = {0};
-    text_format(&layout, "%s, %u-bit, %s-endian", gmon->layout, 8 * gmon->address_size,
-                gmon->big_endian ? "big" : "little");
-    builder_detail(builder, "layout", text_slice(&layout));
-    text_free(&layout);
+    string_id layout = builder_format(builder, "%s, %u-bit, %s-endian", gmon->layout,
+                                      8 * gmon->address_size, gmon->big_endian ? "big" : "little");
+    builder_detail(builder, "layout", builder_text(builder, layout));
     if (gmon->has_block_counts)
         builder_note(builder, "the counts of basic blocks are left out");
 }
@@ -137,8 +129,7 @@ static bool build(struct builder *builder, const struct gmon *gmon,
     struct gmon_tally tally = {builder, table, (uint32_t)count,
                                allocate(count + 1, sizeof *tally.node_of),
                                allocate(count + 1, sizeof *tally.ticks)};
-    int64_t factor;
-    gprof_sampled_metric(builder, gmon->dimension, &factor);
+    int64_t factor = gprof_sampled_metric(builder, gmon->dimension);
     builder->graph->kind = GRAPH_ESTIMATED;
     builder->graph->propagated = true;
     describe(builder, gmon);

@@ -9,12 +9,12 @@ const char gprof_meaning[] =
     "same. So self and calls are measured, while totals and callers' shares are estimates that can "
     "be far off.";
 
-void gprof_sampled_metric(struct builder *builder, struct slice dimension, int64_t *factor)
+int64_t gprof_sampled_metric(struct builder *builder, struct slice dimension)
 {
     bool time = slice_is(dimension, "seconds");
     builder->recording->default_metric = builder_metric(
         builder, time ? SLICE("cpu") : dimension, time ? SLICE("nanoseconds") : SLICE("count"));
-    *factor = time ? NANOSECONDS_PER_SECOND : 1;
+    return time ? NANOSECONDS_PER_SECOND : 1;
 }
 
 /* False if no call was counted. */

@@ -9,9 +9,9 @@ extern const char gprof_meaning[];
 
 #define GPROF_SAMPLED 0 /* the metric's index */
 
-/* Adds the default metric, for a histogram that counts in `dimension`, usually "seconds". `factor`
- * turns a figure in that dimension into a value. */
-void gprof_sampled_metric(struct builder *builder, struct slice dimension, int64_t *factor);
+/* Adds the default metric, for a histogram that counts in `dimension`, usually "seconds". Returns
+ * the factor that turns a figure in that dimension into a value. */
+int64_t gprof_sampled_metric(struct builder *builder, struct slice dimension);
 
 /* Adds the metric of calls to a complete graph. `period` is the value of one sample, or 0. */
 bool gprof_finish(struct builder *builder, int64_t period);

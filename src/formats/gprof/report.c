@@ -18,12 +18,12 @@ enum entry_part {
 };
 
 struct gprof_reader {
-    struct loader *loader;
+    struct builder *builder;
     struct gprof_report report;
     struct interner names; /* numbers the functions */
 
     /* From the headings. */
-    struct text dimension;
+    struct slice dimension;
     struct decimal period;
     int64_t scale;         /* of the columns of self */
     double per_call_scale; /* 0 if unknown */
@@ -67,8 +67,7 @@ static void read_heading_word(struct gprof_reader *reader, struct slice word, bo
     reader->per_call_scale = prefix_scale(word.start[1]);
     if (first)
         reader->scale = (int64_t)reader->per_call_scale;
-    text_clear(&reader->dimension);
-    text_add_string(&reader->dimension, "cycles");
+    reader->dimension = SLICE("cycles");
 }
 
 /* "Each sample counts as 0.01 seconds." Translations keep the number and the unit together. */
@@ -86,8 +85,9 @@ static void read_period(struct gprof_reader *reader, struct slice line)
         (!english && as_double(period) >= 1))
         return;
     reader->period = period;
-    text_clear(&reader->dimension);
-    text_add(&reader->dimension, english ? unit : SLICE("seconds"));
+    reader->dimension = english
+                            ? builder_text(reader->builder, builder_string(reader->builder, unit))
+                            : SLICE("seconds");
 }
 
 static void read_heading(struct gprof_reader *reader, struct slice line)
@@ -101,8 +101,7 @@ static void read_heading(struct gprof_reader *reader, struct slice line)
     for (bool first = true; has_units && slice_take_word(&line, &word); first = false)
         read_heading_word(reader, word, first);
     if (!reader->factor && slice_contains(line, "cycles") && slice_contains(line, "/call")) {
-        text_clear(&reader->dimension);
-        text_add_string(&reader->dimension, "cycles");
+        reader->dimension = SLICE("cycles");
         reader->per_call_scale = 1;
     }
 }
@@ -111,7 +110,7 @@ static int64_t value_of(struct gprof_reader *reader, amount figure)
 {
     int64_t value = 0;
     if (!round_to_integer(figure * (amount)reader->factor, &value))
-        error_record_at(reader->loader->error, "line", reader->line,
+        error_record_at(reader->builder->error, "line", reader->line,
                         "a figure does not fit in 64 bits");
     return value;
 }
@@ -124,9 +123,9 @@ static int64_t column_value(struct gprof_reader *reader, struct decimal figure)
 
 static uint32_t function_of(struct gprof_reader *reader, const struct gprof_row *row)
 {
-    struct builder *builder = reader->loader->builder;
+    struct builder *builder = reader->builder;
     if (!reader->factor)
-        gprof_sampled_metric(builder, text_slice(&reader->dimension), &reader->factor);
+        reader->factor = gprof_sampled_metric(builder, reader->dimension);
     reader->report.by_line |= row->by_line;
     uint32_t index = interner_add(&reader->names, row->name);
     if (index < reader->report.functions.count)
@@ -147,7 +146,7 @@ static uint32_t function_of(struct gprof_reader *reader, const struct gprof_row 
 static void add_figures(struct gprof_reader *reader, struct gprof_figures *figures,
                         const struct gprof_row *row, int64_t children)
 {
-    struct builder *builder = reader->loader->builder;
+    struct builder *builder = reader->builder;
     figures->present = true;
     builder_add(builder, &figures->self, column_value(reader, row->self));
     builder_add(builder, &figures->children, children);
@@ -156,7 +155,7 @@ static void add_figures(struct gprof_reader *reader, struct gprof_figures *figur
 
 static void refuse_second_report(struct gprof_reader *reader)
 {
-    error_record_at(reader->loader->error, "line", reader->line,
+    error_record_at(reader->builder->error, "line", reader->line,
                     "this belongs to a second report; save concatenated reports as separate "
                     "files, and name them all to add them up");
 }
@@ -195,10 +194,10 @@ static void read_primary(struct gprof_reader *reader, const struct gprof_row *ro
     reader->primary = function_of(reader, row);
     struct report_function *function = &report->functions.items[reader->primary];
     add_figures(reader, &function->entry, row, column_value(reader, row->children));
-    builder_add(reader->loader->builder, &function->recursive_calls, row->other_calls);
-    if (id_map_get(&report->entries, (uint64_t)row->index) != NO_INDEX)
+    builder_add(reader->builder, &function->recursive_calls, row->other_calls);
+    uint32_t fresh = (uint32_t)report->entries.count;
+    if (id_map_add(&report->entries, (uint64_t)row->index, fresh) != fresh)
         refuse_second_report(reader);
-    id_map_add(&report->entries, (uint64_t)row->index, reader->primary);
     for (size_t i = reader->first_caller; i < report->arcs.count; i++)
         report->arcs.items[i].callee = reader->primary;
 }
@@ -215,7 +214,7 @@ static void read_relative(struct gprof_reader *reader, const struct gprof_row *r
                              .children = column_value(reader, row->children),
                              .calls = row->calls,
                              .callee_calls = row->other_calls};
-    if (builder_within(reader->loader->builder, reader->report.arcs.count, LIMIT_ITEMS, "arcs"))
+    if (builder_within(reader->builder, reader->report.arcs.count, LIMIT_ITEMS, "arcs"))
         VEC_PUSH(&reader->report.arcs, arc);
 }
 
@@ -224,8 +223,7 @@ static void end_entry(struct gprof_reader *reader)
     struct gprof_report *report = &reader->report;
     if (reader->part == ABOVE_PRIMARY) {
         for (; report->arcs.count > reader->first_caller; report->arcs.count--)
-            builder_skip_line(reader->loader->builder, reader->line,
-                              "of an entry that is cut short");
+            builder_skip_line(reader->builder, reader->line, "of an entry that is cut short");
     }
     reader->part = ABOVE_PRIMARY;
     reader->first_caller = report->arcs.count;
@@ -235,7 +233,7 @@ static void start_entry(struct gprof_reader *reader, enum row_kind kind,
                         const struct gprof_row *row)
 {
     if (reader->part != ABOVE_PRIMARY)
-        error_record_at(reader->loader->error, "line", reader->line,
+        error_record_at(reader->builder->error, "line", reader->line,
                         "no line of dashes parts this entry from the one before, so its callers "
                         "cannot be told from that one's callees");
     if (kind == ROW_PRIMARY)
@@ -251,7 +249,7 @@ static void read_row(struct gprof_reader *reader, struct slice line, enum row_ki
     if (kind == ROW_TEXT)
         read_heading(reader, line);
     else if (kind == ROW_BROKEN)
-        builder_skip_line(reader->loader->builder, reader->line,
+        builder_skip_line(reader->builder, reader->line,
                           "with figures in no form that gprof prints");
     else if (kind == ROW_SEPARATOR)
         end_entry(reader);
@@ -284,44 +282,40 @@ static void release_row(struct gprof_reader *reader, bool has_ended)
     if (!has_ended && reader->held_pieces < MOST_PIECES && is_unfinished(kind, &row))
         return;
     if (reader->held_pieces > 1)
-        builder_note(reader->loader->builder, "some rows are wrapped, and were joined again");
+        builder_note(reader->builder, "some rows are wrapped, and were joined again");
     read_row(reader, text_slice(&reader->held), kind, &row);
     text_clear(&reader->held);
     reader->held_pieces = 0;
 }
 
-static void hold(struct gprof_reader *reader, struct slice piece)
-{
-    if (reader->held_pieces++)
-        text_add_char(&reader->held, ' ');
-    text_add(&reader->held, piece);
-}
-
-static void read_line(struct gprof_reader *reader, struct slice line)
+static void read_line(struct gprof_reader *reader, struct slice line, uint64_t number)
 {
     struct gprof_row row;
     line = slice_trim(line);
     enum row_kind kind = row_parse(line, &row);
     if (reader->held_pieces && kind == ROW_TEXT && line.length && !is_fence(line) &&
         !slice_starts(line, "...")) {
-        hold(reader, line);
+        text_add_char(&reader->held, ' ');
+        text_add(&reader->held, line);
+        reader->held_pieces++;
         release_row(reader, false);
         return;
     }
     release_row(reader, true);
-    reader->line = input_line_number(reader->loader->input);
-    if (is_unfinished(kind, &row))
-        hold(reader, line);
+    reader->line = number;
+    reader->held_pieces = is_unfinished(kind, &row);
+    if (reader->held_pieces)
+        text_add(&reader->held, line);
     else if (line.length)
         read_row(reader, line, kind, &row);
 }
 
 static bool load(struct loader *loader)
 {
-    struct gprof_reader reader = {.loader = loader, .scale = 1};
-    text_add_string(&reader.dimension, "seconds");
+    struct gprof_reader reader = {
+        .builder = loader->builder, .dimension = SLICE("seconds"), .scale = 1};
     for (struct slice line; input_line(loader->input, &line);)
-        read_line(&reader, line);
+        read_line(&reader, line, input_line_number(loader->input));
     release_row(&reader, true);
     end_entry(&reader);
     if (!reader.report.functions.count)
@@ -335,7 +329,6 @@ static bool load(struct loader *loader)
     VEC_FREE(&reader.report.arcs);
     id_map_free(&reader.report.entries);
     interner_free(&reader.names);
-    text_free(&reader.dimension);
     text_free(&reader.held);
     return !loader->error->failed;
 }

@@ -10,7 +10,6 @@
 struct gprof_graph {
     struct gprof_report *report;
     struct builder *builder;
-    struct graph *graph;
     struct graph_values *values;
     int64_t *passed_on; /* by function: the sum of its arcs to others */
     int64_t *repeated;  /* by function: what it passes to a namesake, which its sum holds twice */
@@ -39,7 +38,7 @@ static void add_arc(struct gprof_graph *building, const struct report_arc *arc)
     uint32_t index = builder_arc(builder, arc->caller, arc->callee);
     if (builder->error->failed)
         return;
-    builder_add_calls(builder, &building->graph->arcs.items[index].calls, arc->calls);
+    builder_add_calls(builder, &building->builder->graph->arcs.items[index].calls, arc->calls);
     builder_add(builder, &building->values->arcs.items[index], value);
 }
 
@@ -77,9 +76,9 @@ static void fill_node(struct gprof_graph *building, uint32_t index)
     builder_add(building->builder, &building->self, own->self);
     building->values->self.items[index] = own->self;
     building->values->total.items[index] = total;
-    building->graph->nodes.items[index].calls = own->calls;
+    building->builder->graph->nodes.items[index].calls = own->calls;
     if (function->recursive_calls)
-        building->graph->nodes.items[index].recursive_calls = function->recursive_calls;
+        building->builder->graph->nodes.items[index].recursive_calls = function->recursive_calls;
 }
 
 /* The totals of an excerpt hold time of functions that it does not list. That time gets a row, so
@@ -88,7 +87,7 @@ static void cover_gap(struct gprof_graph *building)
 {
     struct builder *builder = building->builder;
     int64_t largest = 0;
-    for (size_t i = 0; i < building->graph->nodes.count; i++)
+    for (size_t i = 0; i < building->builder->graph->nodes.count; i++)
         largest = MAX(largest, building->values->total.items[i]);
     int64_t gap = largest - building->self;
     if ((double)gap <= NOTABLE_GAP * (double)largest)
@@ -105,15 +104,15 @@ static void cover_gap(struct gprof_graph *building)
 static void finish_list(struct gprof_graph *building)
 {
     double listed = building->report->flat_percent;
-    building->graph->kind = GRAPH_LIST;
-    building->graph->total_unknown = !building->report->has_totals;
-    building->graph->total_estimated = building->report->has_totals;
+    building->builder->graph->kind = GRAPH_LIST;
+    building->builder->graph->total_unknown = !building->report->has_totals;
+    building->builder->graph->total_estimated = building->report->has_totals;
     if (listed > 0 && listed < 100 * (1 - NOTABLE_GAP))
         builder_note(building->builder,
                      "the table is an excerpt with %.0f%% of the run's time; "
                      "shares are of the rows that it has",
                      listed);
-    for (size_t i = 0; i < building->graph->nodes.count; i++) {
+    for (size_t i = 0; i < building->builder->graph->nodes.count; i++) {
         int64_t *total = &building->values->total.items[i];
         *total = MIN(*total, building->self);
     }
@@ -125,7 +124,6 @@ void report_build_graph(struct gprof_report *report, struct builder *builder)
     struct gprof_graph building = {
         .report = report,
         .builder = builder,
-        .graph = builder->graph,
         .values = &builder->graph->values.items[GPROF_SAMPLED],
         .passed_on = allocate(count, sizeof *building.passed_on),
         .repeated = allocate(count, sizeof *building.repeated),

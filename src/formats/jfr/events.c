@@ -109,30 +109,6 @@ static void use_kind(struct jfr_events *events, const struct kind *kind)
             events->uses[i] = use;
 }
 
-struct jfr_events *jfr_events_start(struct jfr_chunk *chunk, struct builder *builder,
-                                    struct jfr_summary *summary)
-{
-    struct jfr_events *events = allocate(1, sizeof *events);
-    events->chunk = events->stacks.chunk = chunk;
-    events->builder = events->stacks.builder = builder;
-    events->summary = summary;
-    events->uses = allocate(chunk->types.count, sizeof *events->uses);
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        use_kind(events, &kinds[i]);
-    return events;
-}
-
-void jfr_events_free(struct jfr_events *events)
-{
-    jfr_stacks_free(&events->stacks);
-    free(events->uses);
-    interner_free(&events->label_sources);
-    VEC_FREE(&events->label_sets);
-    id_map_free(&events->sample_of);
-    text_free(&events->text);
-    free(events);
-}
-
 /* Valid until the next call. */
 static struct slice text_of(struct jfr_events *events, const struct jfr_record *record,
                             enum jfr_role role)
@@ -253,12 +229,10 @@ static void read_setting(struct jfr_events *events, const struct jfr_record *set
     }
 }
 
-void jfr_add_event(struct jfr_events *events, uint32_t type, struct jfr_cursor body)
+static void add_event(struct jfr_events *events, uint32_t type, struct jfr_cursor body)
 {
     struct use use = events->uses[type];
     struct jfr_record event;
-    if (!use.kind)
-        return;
     jfr_take_record(events->chunk, &body, type, &event);
     if (use.kind->weighing == IS_SETTING) {
         read_setting(events, &event);
@@ -269,6 +243,32 @@ void jfr_add_event(struct jfr_events *events, uint32_t type, struct jfr_cursor b
         builder_add_value(events->builder, find_sample(events, &event), use.metric, weight);
         builder_metric_at(events->builder, use.metric)->samples[SIDE_AFTER] += use.kind->sampled;
     }
+}
+
+void jfr_read_events(struct jfr_chunk *chunk, struct builder *builder, struct jfr_summary *summary)
+{
+    struct jfr_events events = {chunk, builder, summary,
+                                .stacks = {.chunk = chunk, .builder = builder},
+                                .uses = allocate(chunk->types.count, sizeof *events.uses)};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        use_kind(&events, &kinds[i]);
+    struct jfr_cursor records = {chunk->bytes.at + JFR_HEADER_SIZE, chunk->bytes.end}, body;
+    for (uint64_t id; jfr_next_record(chunk, &records, &id, &body);) {
+        uint32_t type = id > JFR_RECORD_CHECKPOINT ? id_map_get(&chunk->type_ids, id) : NO_INDEX;
+        if (type != NO_INDEX && events.uses[type].kind)
+            add_event(&events, type, body);
+    }
+    id_map_free(&events.stacks.stack_of);
+    id_map_free(&events.stacks.method_of);
+    id_map_free(&events.stacks.location_of);
+    VEC_FREE(&events.stacks.stacks);
+    VEC_FREE(&events.stacks.methods);
+    VEC_FREE(&events.stacks.locations);
+    free(events.uses);
+    interner_free(&events.label_sources);
+    VEC_FREE(&events.label_sets);
+    id_map_free(&events.sample_of);
+    text_free(&events.text);
 }
 
 bool jfr_finish(struct builder *builder, const struct jfr_summary *summary)

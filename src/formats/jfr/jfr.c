@@ -7,15 +7,9 @@
 #include "ncprof/base/limits.h"
 
 #define MAGIC SLICE("FLR\0")
-#define HEADER_SIZE 68
 
 /* Names are read once for each method that uses them: a few times a chunk's size in real files. */
 #define BUDGET_PER_BYTE 256
-
-enum record_type {
-    RECORD_METADATA,
-    RECORD_CHECKPOINT
-};
 
 struct jfr_header {
     unsigned major, minor;
@@ -46,9 +40,8 @@ static struct jfr_header read_header(struct slice bytes)
     };
 }
 
-/* Takes a record's size and type, and then its body. False at the end, or on an error. */
-static bool take_record(struct jfr_chunk *chunk, struct jfr_cursor *records, uint64_t *type,
-                        struct jfr_cursor *body)
+bool jfr_next_record(struct jfr_chunk *chunk, struct jfr_cursor *records, uint64_t *type,
+                     struct jfr_cursor *body)
 {
     const uint8_t *start = records->at;
     if (start == records->end || chunk->error->failed)
@@ -91,19 +84,16 @@ static void read_checkpoint(struct jfr_chunk *chunk, struct jfr_cursor body)
         read_pool(chunk, &body);
 }
 
-/* Constants may come after the events that use them, so events wait for a second pass, which has
- * `events`. The first pass only counts them. */
-static void read_records(struct jfr_chunk *chunk, struct jfr_events *events)
+/* Constants may come after the events that use them, so events wait for a second pass. */
+static void read_constants(struct jfr_chunk *chunk)
 {
-    struct jfr_cursor records = {chunk->bytes.at + HEADER_SIZE, chunk->bytes.end}, body;
+    struct jfr_cursor records = {chunk->bytes.at + JFR_HEADER_SIZE, chunk->bytes.end}, body;
     uint64_t id;
-    while (take_record(chunk, &records, &id, &body)) {
-        uint32_t type = id > RECORD_CHECKPOINT ? id_map_get(&chunk->type_ids, id) : NO_INDEX;
-        if (type != NO_INDEX && events)
-            jfr_add_event(events, type, body);
-        else if (type != NO_INDEX)
+    while (jfr_next_record(chunk, &records, &id, &body)) {
+        uint32_t type = id > JFR_RECORD_CHECKPOINT ? id_map_get(&chunk->type_ids, id) : NO_INDEX;
+        if (type != NO_INDEX)
             chunk->types.items[type].events++;
-        else if (id == RECORD_CHECKPOINT && !events)
+        else if (id == JFR_RECORD_CHECKPOINT)
             read_checkpoint(chunk, body);
     }
 }
@@ -132,16 +122,13 @@ static void read_chunk(struct jfr_reader *reader, const struct jfr_header *heade
     };
     struct jfr_cursor metadata = {bytes + header->metadata, chunk.bytes.end}, body;
     uint64_t id;
-    if (take_record(&chunk, &metadata, &id, &body) && id == RECORD_METADATA)
+    if (jfr_next_record(&chunk, &metadata, &id, &body) && id == JFR_RECORD_METADATA)
         jfr_read_metadata(&chunk, body);
     else
         jfr_fail(&chunk, &metadata, "its metadata is not where its header says");
-    read_records(&chunk, NULL);
-    if (!chunk.error->failed) {
-        struct jfr_events *events = jfr_events_start(&chunk, loader->builder, &reader->summary);
-        read_records(&chunk, events);
-        jfr_events_free(events);
-    }
+    read_constants(&chunk);
+    if (!chunk.error->failed)
+        jfr_read_events(&chunk, loader->builder, &reader->summary);
     free_chunk(&chunk);
 }
 
@@ -175,10 +162,10 @@ static bool take_chunk(struct jfr_reader *reader)
 {
     struct input *input = reader->loader->input;
     struct error *error = reader->loader->error;
-    struct slice bytes = input_peek(input, HEADER_SIZE);
+    struct slice bytes = input_peek(input, JFR_HEADER_SIZE);
     if (!slice_equal(slice_head(bytes, MAGIC.length), MAGIC))
         return stop_early(reader, "this is not the start of a JFR chunk");
-    if (bytes.length < HEADER_SIZE)
+    if (bytes.length < JFR_HEADER_SIZE)
         return stop_early(reader, "the JFR chunk is truncated");
     struct jfr_header header = read_header(bytes);
     if (header.major != 1 && header.major != 2)
@@ -189,7 +176,7 @@ static bool take_chunk(struct jfr_reader *reader)
     if (header.metadata == 0)
         return stop_early(reader, "the JFR chunk is still being written; get a whole one with "
                                   "`jcmd PID JFR.dump filename=FILE`");
-    if (header.metadata < HEADER_SIZE || header.metadata >= header.size ||
+    if (header.metadata < JFR_HEADER_SIZE || header.metadata >= header.size ||
         header.ticks_per_second <= 0)
         return error_at_byte(error, input_offset(input),
                              "damaged JFR recording: a bad chunk header");

@@ -8,6 +8,10 @@
 
 #include "ncprof/formats/format.h"
 
+#define JFR_HEADER_SIZE 68
+#define JFR_RECORD_METADATA 0
+#define JFR_RECORD_CHECKPOINT 1 /* events have greater numbers */
+
 /* How a value is stored. */
 enum jfr_encoding {
     JFR_FIELDS,
@@ -99,6 +103,10 @@ struct jfr_chunk {
     VEC(struct jfr_object) constants;
 };
 
+/* jfr.c: takes a record's size and type, and then its body. False at the end, or on an error. */
+bool jfr_next_record(struct jfr_chunk *chunk, struct jfr_cursor *records, uint64_t *type,
+                     struct jfr_cursor *body);
+
 /* values.c */
 
 /* Sets the error, and moves the cursor to its end. */
@@ -162,7 +170,6 @@ struct jfr_stacks {
 
 /* An index into `stacks`. */
 uint32_t jfr_find_stack(struct jfr_stacks *stacks, struct jfr_object trace);
-void jfr_stacks_free(struct jfr_stacks *stacks);
 
 /* Appends a class's name as Java source spells it. */
 void jfr_add_class_name(struct jfr_chunk *chunk, struct jfr_object class, struct text *out);
@@ -176,13 +183,8 @@ struct jfr_summary {
     bool wall_clock; /* the execution samples include blocked threads */
 };
 
-struct jfr_events;
-
 /* The chunk's pools must be read, and its events counted. */
-struct jfr_events *jfr_events_start(struct jfr_chunk *chunk, struct builder *builder,
-                                    struct jfr_summary *summary);
-void jfr_add_event(struct jfr_events *events, uint32_t type, struct jfr_cursor body);
-void jfr_events_free(struct jfr_events *events);
+void jfr_read_events(struct jfr_chunk *chunk, struct builder *builder, struct jfr_summary *summary);
 
 /* After the last chunk: settles the default metric. False if there is none. */
 bool jfr_finish(struct builder *builder, const struct jfr_summary *summary);

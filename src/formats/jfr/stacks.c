@@ -41,19 +41,6 @@ void jfr_add_class_name(struct jfr_chunk *chunk, struct jfr_object class, struct
     text_free(&stored);
 }
 
-/* A recording names no files, so this is where javac would look for the outermost class. */
-static string_id source_file(struct builder *builder, struct slice class_name)
-{
-    return builder_format(builder, "%.*s.java",
-                          SLICE_ARGS(slice_head(class_name, slice_find(class_name, "$"))));
-}
-
-static uint32_t find_module(struct builder *builder, const struct text *name)
-{
-    struct module module = {.path = builder_string(builder, text_slice(name))};
-    return module.path ? builder_module(builder, module) : 0;
-}
-
 /* async-profiler gives C++ and kernel functions a descriptor that no Java method can have, and
  * their library in place of a class. */
 static struct jfr_method read_method(struct jfr_stacks *stacks, struct jfr_object object)
@@ -70,7 +57,10 @@ static struct jfr_method read_method(struct jfr_stacks *stacks, struct jfr_objec
     if (owner.length && !slice_ends(text_slice(&descriptor), ")L;")) {
         add_dotted(&name, text_slice(&owner));
         text_add_char(&name, '.');
-        function.file = source_file(builder, text_slice(&owner));
+        /* A recording names no files, so this is where javac would look for the outermost class. */
+        struct slice outermost =
+            slice_head(text_slice(&owner), slice_find(text_slice(&owner), "$"));
+        function.file = builder_format(builder, "%.*s.java", SLICE_ARGS(outermost));
         struct jfr_object module =
             jfr_follow(chunk, jfr_follow(chunk, class, JFR_PACKAGE), JFR_MODULE);
         text_clear(&owner);
@@ -78,7 +68,9 @@ static struct jfr_method read_method(struct jfr_stacks *stacks, struct jfr_objec
     }
     jfr_add_text(chunk, jfr_member(chunk, &record, JFR_NAME), &name);
     function.name = builder_string(builder, name.length ? text_slice(&name) : SLICE("[unknown]"));
-    struct jfr_method method = {builder_function(builder, function), find_module(builder, &owner)};
+    struct module module = {.path = builder_string(builder, text_slice(&owner))};
+    struct jfr_method method = {builder_function(builder, function),
+                                module.path ? builder_module(builder, module) : 0};
     text_free(&descriptor);
     text_free(&owner);
     text_free(&name);
@@ -103,9 +95,7 @@ static uint32_t find_location(struct jfr_stacks *stacks, const struct jfr_record
         struct jfr_method method = read_method(stacks, object);
         VEC_PUSH(&stacks->methods, method);
     }
-    uint32_t line = (uint32_t)jfr_number(frame, JFR_LINE);
-    if (line > INT32_MAX) /* -1: unknown */
-        line = 0;
+    uint32_t line = line_number((uint32_t)jfr_number(frame, JFR_LINE));
     uint32_t location = id_map_get(&stacks->location_of, id_pair(index, line));
     if (location != NO_INDEX)
         return location;
@@ -149,14 +139,4 @@ uint32_t jfr_find_stack(struct jfr_stacks *stacks, struct jfr_object trace)
         VEC_PUSH(&stacks->stacks, stack);
     }
     return index;
-}
-
-void jfr_stacks_free(struct jfr_stacks *stacks)
-{
-    id_map_free(&stacks->stack_of);
-    id_map_free(&stacks->method_of);
-    id_map_free(&stacks->location_of);
-    VEC_FREE(&stacks->stacks);
-    VEC_FREE(&stacks->methods);
-    VEC_FREE(&stacks->locations);
 }

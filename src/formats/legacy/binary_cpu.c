@@ -111,16 +111,6 @@ static void remove_common_caller(struct legacy *legacy)
                                       "signal handler and removed, as pprof does");
 }
 
-static void read_trailer(struct legacy *legacy)
-{
-    struct input *input = legacy->loader->input;
-    struct slice line;
-    while (input_line(input, &line))
-        if (slice_trim(line).length && !legacy_read_trailer(legacy, slice_trim(line)))
-            builder_skip_line(legacy->builder, input_line_number(input),
-                              "of the text after the samples");
-}
-
 static void add_metrics(struct legacy *legacy, const struct binary_header *header)
 {
     int64_t samples = 0;
@@ -162,14 +152,16 @@ static bool read_header(struct legacy *legacy, struct binary_header *header)
 
 static bool load(struct loader *loader)
 {
-    struct legacy legacy = legacy_start(loader);
+    struct legacy legacy = {.loader = loader, .builder = loader->builder};
     struct binary_header header;
     read_names(&legacy);
     if (!read_header(&legacy, &header))
         return legacy_finish(&legacy);
     while (read_record(&legacy, &header))
         continue;
-    read_trailer(&legacy);
+    for (struct slice line; input_line(loader->input, &line);)
+        if (!legacy_read_trailer(&legacy, slice_trim(line)))
+            loader_skip_line(loader, line, "of the text after the samples");
     if (!legacy.addresses_are_ids && !header.rewritten) {
         remove_common_caller(&legacy);
         remove_common_caller(&legacy);

@@ -5,7 +5,6 @@
 #include "legacy.h"
 
 struct contention {
-    bool started;
     bool go_mutex;
     int64_t period;
     int64_t cycles_per_second;
@@ -53,15 +52,10 @@ static bool read_setting(struct legacy *legacy, struct contention *contention, s
            read_number(legacy, line, "sampling period", &contention->period);
 }
 
-static bool read_line(struct legacy *legacy, void *state, struct slice line)
+static bool read_line(struct legacy *legacy, struct contention *contention, struct slice line)
 {
-    struct contention *contention = state;
     struct slice rest = line;
     int64_t delay, count;
-    if (!contention->started) {
-        contention->go_mutex = slice_is(line, "--- mutex:");
-        return contention->started = true;
-    }
     if (!legacy_take_number(&rest, &delay, "") || !legacy_take_number(&rest, &count, "@"))
         return read_setting(legacy, contention, line);
     struct legacy_record *record = legacy_add_record(legacy);
@@ -118,18 +112,19 @@ static void settle(struct legacy *legacy, const struct contention *contention)
                          "a sample is too large for 64 bits once it is scaled");
 }
 
-static const struct legacy_syntax syntax = {"--- contentionz 1 ---", is_header, read_line};
-
 static enum match probe(struct slice head)
 {
-    return legacy_probe(head, &syntax);
+    return legacy_probe(head, is_header);
 }
 
 static bool load(struct loader *loader)
 {
-    struct legacy legacy = legacy_start(loader);
-    struct contention contention = {0};
-    legacy_read_text(&legacy, &syntax, &contention);
+    struct legacy legacy = {.loader = loader, .builder = loader->builder};
+    struct slice header = legacy_find_header(&legacy, is_header, "--- contentionz 1 ---");
+    struct contention contention = {.go_mutex = slice_is(header, "--- mutex:")};
+    for (struct slice line; legacy_next_line(&legacy, &line);)
+        if (!read_line(&legacy, &contention, line))
+            legacy_read_other(&legacy, line);
     settle(&legacy, &contention);
     legacy_drop_unlocking(&legacy);
     return legacy_finish(&legacy);

@@ -3,11 +3,6 @@
 
 #include "legacy.h"
 
-struct counts {
-    bool started;
-    int64_t stated, found;
-};
-
 static bool read_header(struct slice line, struct slice *name, int64_t *total)
 {
     return slice_take_word(&line, name) && slice_take_prefix(&line, " profile: total ") &&
@@ -21,49 +16,41 @@ static bool is_header(struct slice line)
     return line.length && is_digit(line.start[line.length - 1]) && read_header(line, &name, &total);
 }
 
-static void add_metric(struct legacy *legacy, struct slice name)
+/* Returns the count. */
+static int64_t read_line(struct legacy *legacy, struct slice line)
 {
-    char *copy = slice_copy(name);
-    legacy_metric(legacy, copy, "count")->kind = METRIC_LEVEL;
-    builder_set_period(legacy->builder, 1, copy, "count");
-    free(copy);
-}
-
-static bool read_line(struct legacy *legacy, void *state, struct slice line)
-{
-    struct counts *counts = state;
-    struct slice name;
     int64_t count;
-    if (!counts->started && read_header(line, &name, &counts->stated)) {
-        add_metric(legacy, name);
-        return counts->started = true;
+    if (!legacy_take_number(&line, &count, "@")) {
+        legacy_read_other(legacy, line);
+        return 0;
     }
-    if (!legacy_take_number(&line, &count, "@"))
-        return false;
     struct legacy_record *record = legacy_add_record(legacy);
     record->values[0] = count;
     record->state = STATE_UNKNOWN; /* Go leaves out the frames that would show a wait */
     legacy_add_addresses(legacy, line, ADJUST_ALL);
-    builder_add(legacy->builder, &counts->found, count);
-    return true;
+    return count;
 }
-
-static const struct legacy_syntax syntax = {"NAME profile: total N", is_header, read_line};
 
 static enum match probe(struct slice head)
 {
-    return legacy_probe(head, &syntax);
+    return legacy_probe(head, is_header);
 }
 
 static bool load(struct loader *loader)
 {
-    struct legacy legacy = legacy_start(loader);
-    struct counts counts = {0};
-    legacy_read_text(&legacy, &syntax, &counts);
-    if (counts.found != counts.stated)
-        builder_note(loader->builder,
-                     "the header counts %" PRId64 ", but the stacks add up to %" PRId64,
-                     counts.stated, counts.found);
+    struct builder *builder = loader->builder;
+    struct legacy legacy = {.loader = loader, .builder = builder};
+    struct slice name = {0};
+    int64_t stated = 0, found = 0;
+    read_header(legacy_find_header(&legacy, is_header, "NAME profile: total N"), &name, &stated);
+    name = builder_text(builder, builder_string(builder, name));
+    legacy_metric(&legacy, name.start, "count")->kind = METRIC_LEVEL;
+    builder_set_period(builder, 1, name.start, "count");
+    for (struct slice line; legacy_next_line(&legacy, &line);)
+        builder_add(builder, &found, read_line(&legacy, line));
+    if (found != stated)
+        builder_note(builder, "the header counts %" PRId64 ", but the stacks add up to %" PRId64,
+                     stated, found);
     legacy_drop_signal_handlers(&legacy);
     return legacy_finish(&legacy);
 }

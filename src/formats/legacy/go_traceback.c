@@ -12,7 +12,7 @@
 #include "ncprof/formats/format.h"
 #include "ncprof/io/clean.h"
 
-#define ELIDED_NAME "[frames elided]"
+#define OUTSIDE "outside any goroutine's stack"
 #define LONGEST_MARGIN 1024 /* each line is compared with it */
 
 struct goroutine_header {
@@ -24,7 +24,6 @@ struct traceback_reader {
     struct builder *builder;
     struct input *input;
     enum state state;
-    uint32_t metric;
     bool in_goroutine;
     struct text margin;
     label_vec labels;
@@ -125,17 +124,19 @@ static void add_label(struct traceback_reader *reader, const char *key, struct s
 /* Any word that is not here is a reason to wait. */
 static enum state state_named(struct slice name)
 {
-    static const char *const idle[] = {"select",
-                                       "sleep",
-                                       "GC ",
-                                       "finalizer wait",
-                                       "cleanup wait",
-                                       "force gc",
-                                       "sync.Cond.Wait",
-                                       "timer goroutine",
-                                       "idle",
-                                       "trace reader",
-                                       "GOMAXPROCS updater"};
+    static const char *const idle[] = {
+        "select",
+        "sleep",
+        "GC ",
+        "finalizer wait",
+        "cleanup wait",
+        "force gc",
+        "sync.Cond.Wait",
+        "timer goroutine",
+        "idle",
+        "trace reader",
+        "GOMAXPROCS updater",
+    };
     if (slice_starts(name, "running") || slice_starts(name, "runnable") ||
         slice_starts(name, "preempted") || slice_starts(name, "copystack"))
         return STATE_RUNNING;
@@ -198,11 +199,6 @@ static void add_call(struct traceback_reader *reader, struct site *site)
     add_frame(reader, site);
 }
 
-static void skip_line(struct traceback_reader *reader, uint64_t line)
-{
-    builder_skip_line(reader->builder, line, "outside any goroutine's stack");
-}
-
 /* Settles a line that no position followed. A paste may stop after a call. */
 static void settle_call(struct traceback_reader *reader)
 {
@@ -213,7 +209,7 @@ static void settle_call(struct traceback_reader *reader)
         (take_arguments(&call) && slice_contains(call, ".") && !slice_contains(call, " ")))
         add_call(reader, &(struct site){0});
     else
-        skip_line(reader, reader->call_line);
+        builder_skip_line(reader->builder, reader->call_line, OUTSIDE);
     reader->call_line = 0;
 }
 
@@ -227,7 +223,7 @@ static void end_goroutine(struct traceback_reader *reader)
     stack_id stack = builder_stack(builder, reader->stack.items, reader->stack.count);
     uint32_t sample =
         builder_sample(builder, (struct sample){stack, labels, .state = reader->state});
-    builder_add_value(builder, sample, reader->metric, 1);
+    builder_add_value(builder, sample, 0, 1);
     reader->stack.count = reader->labels.count = 0;
     reader->in_goroutine = false;
 }
@@ -244,7 +240,7 @@ static void read_stack_line(struct traceback_reader *reader, struct slice line)
     }
     settle_call(reader);
     if (slice_starts(line, "...") && slice_ends(line, " elided...")) {
-        add_frame(reader, &(struct site){.name = SLICE(ELIDED_NAME)});
+        add_frame(reader, &(struct site){.name = SLICE("[frames elided]")});
     } else if (!slice_ends(line, "stack unavailable")) {
         text_clear(&reader->call);
         text_add(&reader->call, line);
@@ -280,17 +276,14 @@ static void read_line(struct traceback_reader *reader, struct slice line)
     else if (is_cause(line) && !builder_find_detail(reader->builder, "cause").length)
         builder_detail(reader->builder, "cause", line);
     else
-        skip_line(reader, input_line_number(reader->input));
+        builder_skip_line(reader->builder, input_line_number(reader->input), OUTSIDE);
 }
 
 static bool load(struct loader *loader)
 {
-    struct traceback_reader reader = {
-        .builder = loader->builder,
-        .input = loader->input,
-        .metric = builder_metric(loader->builder, SLICE("goroutine"), SLICE("count")),
-    };
-    builder_metric_at(loader->builder, reader.metric)->kind = METRIC_LEVEL;
+    struct traceback_reader reader = {.builder = loader->builder, .input = loader->input};
+    uint32_t metric = builder_metric(loader->builder, SLICE("goroutine"), SLICE("count"));
+    builder_metric_at(loader->builder, metric)->kind = METRIC_LEVEL;
     for (struct slice line; input_line(loader->input, &line);)
         read_line(&reader, line);
     end_goroutine(&reader);

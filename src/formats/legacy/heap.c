@@ -15,11 +15,8 @@ struct heap_tally {
 };
 
 struct heap {
-    bool started;
-    int64_t rate;        /* mean bytes between samples; at most 1 if everything was recorded */
-    bool has_allocated;  /* figures since the start come before those in use */
-    bool awaiting_tally; /* jemalloc's stack has been read, and its figures have not */
-    int64_t samples[2];  /* behind each pair of metrics */
+    int64_t rate;       /* mean bytes between samples; at most 1 if everything was recorded */
+    bool has_allocated; /* figures since the start come before those in use */
 };
 
 /* OBJECTS: BYTES [OBJECTS: BYTES] */
@@ -39,7 +36,7 @@ static bool take_at(struct slice *text)
 }
 
 /* A block of S bytes is sampled with probability 1 - e^(-S/rate). */
-static void set_unsampled(struct legacy *legacy, struct heap *heap, size_t pair,
+static void set_unsampled(struct legacy *legacy, const struct heap *heap, uint32_t pair,
                           struct heap_tally tally)
 {
     int64_t *values = VEC_LAST(&legacy->records).values + 2 * pair;
@@ -54,10 +51,12 @@ static void set_unsampled(struct legacy *legacy, struct heap *heap, size_t pair,
     if (!round_to_integer(trunc((double)tally.objects * scale), &values[0]) ||
         !round_to_integer(trunc((double)tally.bytes * scale), &values[1]))
         loader_fail(legacy->loader, "a sample is too large for 64 bits once it is scaled");
-    builder_add(legacy->builder, &heap->samples[pair], MAX(tally.objects, 0));
+    for (uint32_t i = 2 * pair; i < 2 * pair + 2; i++)
+        builder_add(legacy->builder, &builder_metric_at(legacy->builder, i)->samples[SIDE_AFTER],
+                    MAX(tally.objects, 0));
 }
 
-static void set_values(struct legacy *legacy, struct heap *heap, struct heap_tally in_use,
+static void set_values(struct legacy *legacy, const struct heap *heap, struct heap_tally in_use,
                        struct heap_tally allocated)
 {
     struct builder *builder = legacy->builder;
@@ -82,21 +81,7 @@ static void add_metrics(struct legacy *legacy, const struct heap *heap, bool pla
     legacy_metric(legacy, plain ? "objects" : "inuse_objects", "count")->kind = kind;
     legacy_metric(legacy, plain ? "space" : "inuse_space", "bytes")->kind = kind;
     builder_set_period(legacy->builder, heap->rate, "space", "bytes");
-}
-
-static bool load_heap(struct loader *loader, const struct legacy_syntax *syntax)
-{
-    struct legacy legacy = legacy_start(loader);
-    struct heap heap = {0};
-    legacy_read_text(&legacy, syntax, &heap);
-    for (uint32_t i = 0; i < builder_metric_count(loader->builder); i++)
-        builder_metric_at(loader->builder, i)->samples[SIDE_AFTER] = heap.samples[i / 2];
-    if (heap.awaiting_tally)
-        loader_fail(loader, "the file ends after a stack, before its figures");
-    if (!builder_metric_count(loader->builder))
-        loader_fail(loader, "the file ends before its totals");
-    legacy_drop_allocators(&legacy);
-    return legacy_finish(&legacy);
+    legacy_drop_allocators(legacy);
 }
 
 /* heap profile: TALLIES @ KIND/RATE, then TALLIES @ ADDRESSES */
@@ -113,8 +98,10 @@ static bool is_heap_header(struct slice line)
     return take_header(&line, &in_use, &allocated);
 }
 
-static void read_heap_header(struct legacy *legacy, struct heap *heap, struct slice line)
+static void read_heap_header(struct legacy *legacy, struct heap *heap)
 {
+    struct slice line =
+        legacy_find_header(legacy, is_heap_header, "heap profile: N: N [N: N] @ KIND");
     struct heap_tally in_use = {0}, allocated = {0};
     struct slice kind = {0};
     take_header(&line, &in_use, &allocated);
@@ -137,14 +124,9 @@ static void read_heap_header(struct legacy *legacy, struct heap *heap, struct sl
     add_metrics(legacy, heap, !heap->has_allocated, growth ? METRIC_COUNTER : METRIC_LEVEL);
 }
 
-static bool read_heap_line(struct legacy *legacy, void *state, struct slice line)
+static bool read_heap_line(struct legacy *legacy, const struct heap *heap, struct slice line)
 {
-    struct heap *heap = state;
     struct heap_tally in_use, allocated;
-    if (!heap->started) {
-        read_heap_header(legacy, heap, line);
-        return heap->started = true;
-    }
     if (!take_tallies(&line, &in_use, &allocated) || !take_at(&line))
         return false;
     legacy_add_record(legacy);
@@ -153,17 +135,20 @@ static bool read_heap_line(struct legacy *legacy, void *state, struct slice line
     return true;
 }
 
-static const struct legacy_syntax heap_syntax = {"heap profile: N: N [N: N] @ KIND", is_heap_header,
-                                                 read_heap_line};
-
 static enum match probe_heap_text(struct slice head)
 {
-    return legacy_probe(head, &heap_syntax);
+    return legacy_probe(head, is_heap_header);
 }
 
 static bool load_heap_text(struct loader *loader)
 {
-    return load_heap(loader, &heap_syntax);
+    struct legacy legacy = {.loader = loader, .builder = loader->builder};
+    struct heap heap = {0};
+    read_heap_header(&legacy, &heap);
+    for (struct slice line; legacy_next_line(&legacy, &line);)
+        if (!read_heap_line(&legacy, &heap, line))
+            legacy_read_other(&legacy, line);
+    return legacy_finish(&legacy);
 }
 
 const struct format heap_text_format = {
@@ -176,62 +161,59 @@ const struct format heap_text_format = {
 
 /* heap_v2/RATE, then each stack as `@ ADDRESSES`, `t*: TALLIES` and the share of each thread */
 
-static bool read_jemalloc_header(struct slice line, int64_t *rate)
-{
-    return slice_take_prefix(&line, "heap_v2/") && parse_integer(line, rate) && *rate >= 0;
-}
-
 static bool is_jemalloc_header(struct slice line)
 {
     int64_t rate;
-    return read_jemalloc_header(line, &rate);
+    return slice_take_prefix(&line, "heap_v2/") && parse_integer(line, &rate) && rate >= 0;
 }
 
-static bool read_jemalloc_tallies(struct legacy *legacy, struct heap *heap, struct slice line)
+/* Reads on to the figures of all threads, which follow the header and each stack. */
+static void find_jemalloc_tallies(struct legacy *legacy, struct heap_tally *in_use,
+                                  struct heap_tally *allocated, const char *ending)
 {
-    struct heap_tally in_use, allocated;
-    if (!take_tallies(&line, &in_use, &allocated))
-        return false;
-    if (heap->awaiting_tally) {
-        set_values(legacy, heap, in_use, allocated);
-        heap->awaiting_tally = false;
-        return true;
+    for (struct slice line; legacy_next_line(legacy, &line);) {
+        if (slice_take_prefix(&line, "t*:") && take_tallies(&line, in_use, allocated))
+            return;
+        if (take_at(&line))
+            loader_fail(legacy->loader,
+                        "a line of figures, `t*: ...`, is missing before this stack");
+        legacy_read_other(legacy, line);
     }
-    if (builder_metric_count(legacy->builder))
-        return false;
-    heap->has_allocated = allocated.objects != 0;
-    add_metrics(legacy, heap, false, METRIC_LEVEL);
+    loader_fail(legacy->loader, "the file ends %s", ending);
+}
+
+static bool read_jemalloc_line(struct legacy *legacy, const struct heap *heap, struct slice line)
+{
+    struct heap_tally in_use = {0}, allocated = {0};
+    int64_t thread;
+    if (!take_at(&line))
+        return slice_take_prefix(&line, "t") && legacy_take_number(&line, &thread, ":");
+    legacy_add_record(legacy);
+    legacy_add_addresses(legacy, line, ADJUST_CALLERS);
+    find_jemalloc_tallies(legacy, &in_use, &allocated, "after a stack, before its figures");
+    set_values(legacy, heap, in_use, allocated);
     return true;
 }
 
-static bool read_jemalloc_line(struct legacy *legacy, void *state, struct slice line)
-{
-    struct heap *heap = state;
-    int64_t thread;
-    if (!heap->started)
-        return heap->started = read_jemalloc_header(line, &heap->rate);
-    if (slice_take_prefix(&line, "t*:"))
-        return read_jemalloc_tallies(legacy, heap, line);
-    if (!take_at(&line))
-        return slice_take_prefix(&line, "t") && legacy_take_number(&line, &thread, ":");
-    if (heap->awaiting_tally || !builder_metric_count(legacy->builder))
-        loader_fail(legacy->loader, "a line of figures, `t*: ...`, is missing before this stack");
-    legacy_add_record(legacy);
-    legacy_add_addresses(legacy, line, ADJUST_CALLERS);
-    return heap->awaiting_tally = true;
-}
-
-static const struct legacy_syntax jemalloc_syntax = {"heap_v2/RATE", is_jemalloc_header,
-                                                     read_jemalloc_line};
-
 static enum match probe_jemalloc(struct slice head)
 {
-    return legacy_probe(head, &jemalloc_syntax);
+    return legacy_probe(head, is_jemalloc_header);
 }
 
 static bool load_jemalloc(struct loader *loader)
 {
-    return load_heap(loader, &jemalloc_syntax);
+    struct legacy legacy = {.loader = loader, .builder = loader->builder};
+    struct heap heap = {0};
+    struct heap_tally in_use = {0}, allocated = {0};
+    struct slice header = legacy_find_header(&legacy, is_jemalloc_header, "heap_v2/RATE");
+    parse_integer(slice_from(header, strlen("heap_v2/")), &heap.rate);
+    find_jemalloc_tallies(&legacy, &in_use, &allocated, "before its totals");
+    heap.has_allocated = allocated.objects != 0;
+    add_metrics(&legacy, &heap, false, METRIC_LEVEL);
+    for (struct slice line; legacy_next_line(&legacy, &line);)
+        if (!read_jemalloc_line(&legacy, &heap, line))
+            legacy_read_other(&legacy, line);
+    return legacy_finish(&legacy);
 }
 
 const struct format jemalloc_format = {
@@ -249,17 +231,10 @@ static bool is_java_header(struct slice line)
     return slice_is(line, "--- heapz 1 ---");
 }
 
-static bool read_java_line(struct legacy *legacy, void *state, struct slice line)
+static bool read_java_line(struct legacy *legacy, const struct heap *heap, struct slice line)
 {
-    struct heap *heap = state;
     struct heap_tally in_use;
     struct slice value;
-    if (!heap->started) {
-        legacy->addresses_are_ids = true;
-        heap->rate = JAVA_RATE;
-        add_metrics(legacy, heap, false, METRIC_LEVEL);
-        return heap->started = true;
-    }
     if (legacy_read_setting(line, "format", &value))
         return true;
     if (legacy_read_setting(line, "resolution", &value)) {
@@ -275,16 +250,22 @@ static bool read_java_line(struct legacy *legacy, void *state, struct slice line
     return true;
 }
 
-static const struct legacy_syntax java_syntax = {"--- heapz 1 ---", is_java_header, read_java_line};
-
 static enum match probe_java_heap(struct slice head)
 {
-    return legacy_probe(head, &java_syntax);
+    return legacy_probe(head, is_java_header);
 }
 
 static bool load_java_heap(struct loader *loader)
 {
-    return load_heap(loader, &java_syntax);
+    struct legacy legacy = {
+        .loader = loader, .builder = loader->builder, .addresses_are_ids = true};
+    struct heap heap = {.rate = JAVA_RATE};
+    legacy_find_header(&legacy, is_java_header, "--- heapz 1 ---");
+    add_metrics(&legacy, &heap, false, METRIC_LEVEL);
+    for (struct slice line; legacy_next_line(&legacy, &line);)
+        if (!read_java_line(&legacy, &heap, line))
+            legacy_read_other(&legacy, line);
+    return legacy_finish(&legacy);
 }
 
 const struct format java_heap_format = {

@@ -30,9 +30,13 @@ struct memory_map {
     index_vec values;           /* strings, by variable */
 };
 
+/* Whether a trimmed line starts a profile in one of the text forms. */
+typedef bool legacy_header_test(struct slice line);
+
 struct legacy {
     struct loader *loader;
     struct builder *builder;
+    legacy_header_test *is_header;
     VEC(struct legacy_record) records;
     index_vec stacks; /* of places */
     VEC(struct legacy_place) places;
@@ -50,8 +54,6 @@ enum legacy_adjustment {
     ADJUST_CALLERS,
     ADJUST_ALL
 };
-
-struct legacy legacy_start(struct loader *loader);
 
 /* Builds the samples, with a value for each of the builder's metrics, and frees the rest. False if
  * the error is set. */
@@ -87,27 +89,23 @@ void legacy_drop_signal_handlers(struct legacy *legacy);
 /* False if the line is no part of a memory map. */
 bool memory_map_read_line(struct memory_map *map, struct builder *builder, struct slice line);
 
-/* Sorts the map and adds its modules to the profile. Returns their indexes, for the caller to free.
- */
-uint32_t *memory_map_finish(struct memory_map *map, struct builder *builder);
+/* Sorts the map and adds its modules to the profile. */
+void memory_map_finish(struct memory_map *map, struct builder *builder);
 
-/* The position in a finished map of the module that holds the address, or NO_INDEX. */
-uint32_t memory_map_find(const struct memory_map *map, uint64_t address);
-void memory_map_free(struct memory_map *map);
+/* The mapping of a finished map that holds the address; zeroed if none does. */
+struct module memory_map_find(const struct memory_map *map, uint64_t address);
 
-/* A text form. Lines come trimmed, and never blank. */
-struct legacy_syntax {
-    const char *header_form; /* for the message when there is none */
-    bool (*is_header)(struct slice line);
+enum match legacy_probe(struct slice head, legacy_header_test *is_header);
 
-    /* Is given the header and each line after it. False for a line that is not its own. */
-    bool (*read_line)(struct legacy *legacy, void *state, struct slice line);
-};
+/* Reads up to the header, and returns it. If there is none, the error quotes `form`. */
+struct slice legacy_find_header(struct legacy *legacy, legacy_header_test *is_header,
+                                const char *form);
 
-enum match legacy_probe(struct slice head, const struct legacy_syntax *syntax);
+/* Takes the next line, trimmed, that is neither blank nor a comment. */
+bool legacy_next_line(struct legacy *legacy, struct slice *line);
 
-/* Reads to the end of the input. */
-void legacy_read_text(struct legacy *legacy, const struct legacy_syntax *syntax, void *state);
+/* Deals with a line that is not one of the form's own. */
+void legacy_read_other(struct legacy *legacy, struct slice line);
 
 /* Reads a line of what follows the records: a memory map, or a list of names. */
 bool legacy_read_trailer(struct legacy *legacy, struct slice line);

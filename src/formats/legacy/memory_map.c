@@ -129,23 +129,21 @@ static void adopt_huge_pages(const struct builder *builder, struct module *modul
                                   next->build_id};
 }
 
-uint32_t *memory_map_finish(struct memory_map *map, struct builder *builder)
+void memory_map_finish(struct memory_map *map, struct builder *builder)
 {
     struct module *modules = map->modules.items;
     size_t count = map->modules.count;
-    uint32_t *indexes = allocate(count + 1, sizeof *indexes);
     if (count)
         qsort(modules, count, sizeof *modules, compare_starts);
     for (size_t i = 0; i < count; i++) {
         if (i + 1 < count)
             adopt_huge_pages(builder, &modules[i], &modules[i + 1]);
         if (modules[i].path)
-            indexes[i] = builder_module(builder, modules[i]);
+            builder_module(builder, modules[i]);
     }
-    return indexes;
 }
 
-uint32_t memory_map_find(const struct memory_map *map, uint64_t address)
+struct module memory_map_find(const struct memory_map *map, uint64_t address)
 {
     size_t low = 0, high = map->modules.count;
     while (low < high) {
@@ -155,12 +153,6 @@ uint32_t memory_map_find(const struct memory_map *map, uint64_t address)
         else
             high = middle;
     }
-    return low && address < map->modules.items[low - 1].limit ? (uint32_t)low - 1 : NO_INDEX;
-}
-
-void memory_map_free(struct memory_map *map)
-{
-    VEC_FREE(&map->modules);
-    interner_free(&map->variables);
-    VEC_FREE(&map->values);
+    return low && address < map->modules.items[low - 1].limit ? map->modules.items[low - 1]
+                                                              : (struct module){0};
 }

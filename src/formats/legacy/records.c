@@ -1,11 +1,6 @@
 #include "legacy.h"
 #include "ncprof/base/limits.h"
 
-struct legacy legacy_start(struct loader *loader)
-{
-    return (struct legacy){.loader = loader, .builder = loader->builder};
-}
-
 struct metric *legacy_metric(struct legacy *legacy, const char *name, const char *unit)
 {
     uint32_t index = builder_metric(legacy->builder, slice_of(name), slice_of(unit));
@@ -96,60 +91,49 @@ void legacy_remove_repeated_leaf(struct legacy *legacy, struct legacy_record *re
         legacy_remove_caller(legacy, record);
 }
 
-static uint32_t make_location(struct legacy *legacy, const uint32_t *modules,
-                              const struct legacy_place *place)
+static uint32_t make_location(struct legacy *legacy, const struct legacy_place *place)
 {
     bool named = place->frame.function != 0;
-    uint32_t mapped = memory_map_find(&legacy->map, place->address);
-    return builder_location(legacy->builder, mapped == NO_INDEX ? 0 : modules[mapped],
-                            named && legacy->addresses_are_ids ? 0 : place->address, &place->frame,
-                            named);
+    struct module module = memory_map_find(&legacy->map, place->address);
+    return builder_location(
+        legacy->builder, module.path ? builder_module(legacy->builder, module) : 0,
+        named && legacy->addresses_are_ids ? 0 : place->address, &place->frame, named);
 }
 
 /* An allocator's shared library seldom has symbols, and then no pattern can match its frames. */
 static bool is_in_allocator(const struct legacy *legacy, uint32_t place)
 {
-    uint32_t mapped = memory_map_find(&legacy->map, legacy->places.items[place].address);
-    if (mapped == NO_INDEX)
-        return false;
-    struct slice name =
-        slice_base_name(builder_text(legacy->builder, legacy->map.modules.items[mapped].path));
+    struct module module = memory_map_find(&legacy->map, legacy->places.items[place].address);
+    struct slice name = slice_base_name(builder_text(legacy->builder, module.path));
     return slice_starts(name, "libjemalloc.") || slice_starts(name, "libtcmalloc");
-}
-
-static void drop_allocator_library(const struct legacy *legacy, struct legacy_record *record)
-{
-    while (record->depth > 1 && is_in_allocator(legacy, legacy->stacks.items[record->first])) {
-        record->first++;
-        record->depth--;
-    }
 }
 
 static void build_samples(struct legacy *legacy)
 {
     struct builder *builder = legacy->builder;
-    uint32_t *modules = memory_map_finish(&legacy->map, builder);
+    memory_map_finish(&legacy->map, builder);
     uint32_t *locations = allocate(legacy->places.count + 1, sizeof *locations);
     index_vec stack = {0};
     for (size_t i = 0; i < legacy->records.count && !builder->error->failed; i++) {
         struct legacy_record *record = &legacy->records.items[i];
-        if (legacy->drops_allocator_libraries)
-            drop_allocator_library(legacy, record);
+        while (legacy->drops_allocator_libraries && record->depth > 1 &&
+               is_in_allocator(legacy, legacy->stacks.items[record->first])) {
+            record->first++;
+            record->depth--;
+        }
         for (stack.count = 0; stack.count < record->depth;) {
             uint32_t place = legacy->stacks.items[record->first + stack.count];
             if (!locations[place])
-                locations[place] = make_location(legacy, modules, &legacy->places.items[place]);
+                locations[place] = make_location(legacy, &legacy->places.items[place]);
             VEC_PUSH(&stack, locations[place]);
         }
         stack_id id = builder_stack(builder, stack.items, stack.count);
         uint32_t sample =
             builder_sample(builder, (struct sample){id, record->label_set, .state = record->state});
-        for (uint32_t metric = 0; metric < builder_metric_count(builder); metric++)
-            builder_add_value(builder, sample, metric, record->values[metric]);
+        builder_add_values(builder, sample, record->values);
     }
     VEC_FREE(&stack);
     free(locations);
-    free(modules);
 }
 
 bool legacy_finish(struct legacy *legacy)
@@ -162,6 +146,8 @@ bool legacy_finish(struct legacy *legacy)
     id_map_free(&legacy->place_at);
     interner_free(&legacy->named_lines);
     VEC_FREE(&legacy->place_of_line);
-    memory_map_free(&legacy->map);
+    VEC_FREE(&legacy->map.modules);
+    interner_free(&legacy->map.variables);
+    VEC_FREE(&legacy->map.values);
     return !legacy->builder->error->failed;
 }

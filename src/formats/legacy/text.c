@@ -99,7 +99,7 @@ bool legacy_read_trailer(struct legacy *legacy, struct slice line)
     return memory_map_read_line(&legacy->map, legacy->builder, line);
 }
 
-enum match legacy_probe(struct slice head, const struct legacy_syntax *syntax)
+enum match legacy_probe(struct slice head, legacy_header_test *is_header)
 {
     struct slice line;
     if (!head.length || memchr(head.start, '\0', MIN(head.length, 64)))
@@ -107,7 +107,7 @@ enum match legacy_probe(struct slice head, const struct legacy_syntax *syntax)
     /* Only a list of names makes a long preface. */
     size_t lines = slice_starts(head, LEGACY_NAMES_MARK) ? SIZE_MAX : 200;
     while (lines-- && slice_take_line(&head, &line))
-        if (syntax->is_header(slice_trim(line)))
+        if (is_header(slice_trim(line)))
             return MATCH_SURE;
     return MATCH_NO;
 }
@@ -138,37 +138,39 @@ bool legacy_read_listed_name(struct legacy *legacy, struct slice line)
     return true;
 }
 
-static bool find_header(struct legacy *legacy, const struct legacy_syntax *syntax,
-                        struct slice *line)
+struct slice legacy_find_header(struct legacy *legacy, legacy_header_test *is_header,
+                                const char *form)
 {
     bool names = false;
-    while (input_line(legacy->loader->input, line)) {
-        *line = slice_trim(*line);
-        if (syntax->is_header(*line))
-            return true;
-        names |= slice_is(*line, LEGACY_NAMES_MARK);
-        if (line->length && !slice_starts(*line, "#") &&
-            !(names && legacy_read_listed_name(legacy, *line)))
-            loader_skip_line(legacy->loader, *line, "before the profile's header");
+    legacy->is_header = is_header;
+    for (struct slice line; input_line(legacy->loader->input, &line);) {
+        line = slice_trim(line);
+        if (is_header(line))
+            return line;
+        names |= slice_is(line, LEGACY_NAMES_MARK);
+        if (!slice_starts(line, "#") && !(names && legacy_read_listed_name(legacy, line)))
+            loader_skip_line(legacy->loader, line, "before the profile's header");
     }
-    return error_set(legacy->loader->error, "no line has the form `%s`", syntax->header_form);
+    error_record(legacy->loader->error, "no line has the form `%s`", form);
+    return SLICE("");
 }
 
-void legacy_read_text(struct legacy *legacy, const struct legacy_syntax *syntax, void *state)
+bool legacy_next_line(struct legacy *legacy, struct slice *line)
 {
-    struct slice line;
-    if (find_header(legacy, syntax, &line))
-        syntax->read_line(legacy, state, line);
-    while (input_line(legacy->loader->input, &line)) {
-        line = slice_trim(line);
-        if (slice_take_prefix(&line, "#"))
-            read_comment(legacy, slice_trim_start(line));
-        else if (!line.length || syntax->read_line(legacy, state, line))
-            continue;
-        else if (syntax->is_header(line))
-            loader_fail(legacy->loader,
-                        "a second profile starts here: save each in a file of its own");
-        else if (!legacy_read_trailer(legacy, line))
-            loader_skip_line(legacy->loader, line, "with neither a sample nor a mapping");
+    while (input_line(legacy->loader->input, line)) {
+        *line = slice_trim(*line);
+        if (slice_take_prefix(line, "#"))
+            read_comment(legacy, slice_trim_start(*line));
+        else if (line->length)
+            return true;
     }
+    return false;
+}
+
+void legacy_read_other(struct legacy *legacy, struct slice line)
+{
+    if (legacy->is_header(line))
+        loader_fail(legacy->loader, "a second profile starts here: save each in a file of its own");
+    else if (!legacy_read_trailer(legacy, line))
+        loader_skip_line(legacy->loader, line, "with neither a sample nor a mapping");
 }

@@ -24,14 +24,6 @@ static bool is_header(struct slice line)
            read_thread(line, &name);
 }
 
-static void start_thread(struct legacy *legacy, struct slice name)
-{
-    struct label label = builder_text_label(legacy->builder, LABEL_THREAD, name);
-    struct legacy_record *record = legacy_add_record(legacy);
-    record->values[0] = 1;
-    record->label_set = builder_labels(legacy->builder, &label, 1);
-}
-
 static void end_thread(struct legacy *legacy, struct threads *threads)
 {
     if (threads->in_thread)
@@ -77,14 +69,16 @@ static bool read_addresses(struct legacy *legacy, struct slice line)
     return true;
 }
 
-static bool read_line(struct legacy *legacy, void *state, struct slice line)
+static bool read_line(struct legacy *legacy, struct threads *threads, struct slice line)
 {
-    struct threads *threads = state;
     struct slice name;
     if (slice_starts(line, "---"))
         end_thread(legacy, threads);
     if (read_thread(line, &name)) {
-        start_thread(legacy, name);
+        struct label label = builder_text_label(legacy->builder, LABEL_THREAD, name);
+        struct legacy_record *record = legacy_add_record(legacy);
+        record->values[0] = 1;
+        record->label_set = builder_labels(legacy->builder, &label, 1);
         return threads->in_thread = true;
     }
     if (!threads->in_thread)
@@ -96,20 +90,21 @@ static bool read_line(struct legacy *legacy, void *state, struct slice line)
     return true;
 }
 
-static const struct legacy_syntax syntax = {"--- threadz 1 ---", is_header, read_line};
-
 static enum match probe(struct slice head)
 {
-    return legacy_probe(head, &syntax);
+    return legacy_probe(head, is_header);
 }
 
 static bool load(struct loader *loader)
 {
-    struct legacy legacy = legacy_start(loader);
+    struct legacy legacy = {.loader = loader, .builder = loader->builder};
     struct threads threads = {0};
     legacy_metric(&legacy, "thread", "count");
     builder_set_period(loader->builder, 1, "thread", "count");
-    legacy_read_text(&legacy, &syntax, &threads);
+    read_line(&legacy, &threads, legacy_find_header(&legacy, is_header, "--- threadz 1 ---"));
+    for (struct slice line; legacy_next_line(&legacy, &line);)
+        if (!read_line(&legacy, &threads, line))
+            legacy_read_other(&legacy, line);
     end_thread(&legacy, &threads);
     legacy_drop_signal_handlers(&legacy);
     return legacy_finish(&legacy);

@@ -3,11 +3,6 @@
 
 #include "ncprof/formats/exported.h"
 
-static struct slice text_at(struct pprof_reader *reader, int64_t index)
-{
-    return builder_text(reader->builder, pprof_table_string(reader, index));
-}
-
 /* An export holds the mean of levels; the model holds their sum. */
 static bool restore_sum(struct builder *builder, const Pprof__Profile *rest, struct slice comment)
 {
@@ -45,13 +40,6 @@ static bool obey_comment(struct builder *builder, const Pprof__Profile *rest, st
     else
         return restore_sum(builder, rest, comment);
     return true;
-}
-
-void pprof_number_graph(struct pprof_reader *reader, const Pprof__Profile *rest)
-{
-    const Pprof__Graph *graph = rest->ncprof ? rest->ncprof->graph : NULL;
-    for (size_t i = 0; graph && i < graph->n_node_location; i++)
-        pprof_number_location(reader, graph->node_location[i]);
 }
 
 /* False if the lists do not agree. */
@@ -121,10 +109,10 @@ static void read_additions(struct pprof_reader *reader, const Pprof__Additions *
     builder->recording->main_thread = pprof_table_string(reader, saved->main_thread);
     builder->recording->meaning = pprof_table_string(reader, saved->meaning);
     for (size_t i = 0; i + 1 < saved->n_detail; i += 2)
-        builder_detail(builder, text_at(reader, saved->detail[i]).start,
-                       text_at(reader, saved->detail[i + 1]));
+        builder_detail(builder, pprof_table_text(reader, saved->detail[i]).start,
+                       pprof_table_text(reader, saved->detail[i + 1]));
     for (size_t i = 0; i < saved->n_note; i++)
-        builder_note(builder, "%s", text_at(reader, saved->note[i]).start);
+        builder_note(builder, "%s", pprof_table_text(reader, saved->note[i]).start);
 }
 
 void pprof_resolve_additions(struct pprof_reader *reader, const Pprof__Profile *rest)
@@ -132,6 +120,6 @@ void pprof_resolve_additions(struct pprof_reader *reader, const Pprof__Profile *
     if (rest->ncprof)
         read_additions(reader, rest->ncprof);
     for (size_t i = 0; i < rest->n_comment; i++)
-        if (!obey_comment(reader->builder, rest, text_at(reader, rest->comment[i])))
-            builder_detail(reader->builder, "comment", text_at(reader, rest->comment[i]));
+        if (!obey_comment(reader->builder, rest, pprof_table_text(reader, rest->comment[i])))
+            builder_detail(reader->builder, "comment", pprof_table_text(reader, rest->comment[i]));
 }

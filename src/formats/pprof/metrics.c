@@ -101,6 +101,31 @@ static bool check_value_counts(struct pprof_reader *reader, size_t types)
     return builder_within(reader->builder, types, LIMIT_METRICS, "metrics");
 }
 
+static void resolve_times(struct builder *builder, const Pprof__Profile *rest)
+{
+    if (rest->time_nanos >= 20 * YEAR && rest->time_nanos < 200 * YEAR)
+        builder->recording->time = rest->time_nanos;
+    else if (rest->time_nanos)
+        builder_note(builder, "the start time in the file is not believable, and is left out");
+    if (rest->duration_nanos >= 0 && rest->duration_nanos < 20 * YEAR)
+        builder->recording->duration = rest->duration_nanos;
+    else
+        builder_note(builder, "the duration in the file is not believable, and is left out");
+}
+
+static void resolve_details(struct pprof_reader *reader, const Pprof__Profile *rest)
+{
+    struct builder *builder = reader->builder;
+    reader->loader->drop_frames = pprof_table_string(reader, rest->drop_frames);
+    reader->loader->keep_frames = pprof_table_string(reader, rest->keep_frames);
+    resolve_times(builder, rest);
+    if (rest->n_mapping) {
+        builder_detail(builder, "program", pprof_table_text(reader, rest->mapping[0]->filename));
+        builder_detail(builder, "build id", pprof_table_text(reader, rest->mapping[0]->build_id));
+    }
+    builder_detail(builder, "documentation", pprof_table_text(reader, rest->doc_url));
+}
+
 void pprof_resolve_metrics(struct pprof_reader *reader, const Pprof__Profile *rest)
 {
     struct builder *builder = reader->builder;
@@ -114,34 +139,5 @@ void pprof_resolve_metrics(struct pprof_reader *reader, const Pprof__Profile *re
         builder->recording->period_unit = pprof_table_string(reader, rest->period_type->unit);
     }
     count_real_samples(builder);
-}
-
-static void resolve_times(struct builder *builder, const Pprof__Profile *rest)
-{
-    if (rest->time_nanos >= 20 * YEAR && rest->time_nanos < 200 * YEAR)
-        builder->recording->time = rest->time_nanos;
-    else if (rest->time_nanos)
-        builder_note(builder, "the start time in the file is not believable, and is left out");
-    if (rest->duration_nanos >= 0 && rest->duration_nanos < 20 * YEAR)
-        builder->recording->duration = rest->duration_nanos;
-    else
-        builder_note(builder, "the duration in the file is not believable, and is left out");
-}
-
-void pprof_resolve_details(struct pprof_reader *reader, const Pprof__Profile *rest)
-{
-    struct builder *builder = reader->builder;
-    reader->loader->drop_frames = pprof_table_string(reader, rest->drop_frames);
-    reader->loader->keep_frames = pprof_table_string(reader, rest->keep_frames);
-    resolve_times(builder, rest);
-    if (rest->n_mapping) {
-        builder_detail(
-            builder, "program",
-            builder_text(builder, pprof_table_string(reader, rest->mapping[0]->filename)));
-        builder_detail(
-            builder, "build id",
-            builder_text(builder, pprof_table_string(reader, rest->mapping[0]->build_id)));
-    }
-    builder_detail(builder, "documentation",
-                   builder_text(builder, pprof_table_string(reader, rest->doc_url)));
+    resolve_details(reader, rest);
 }

@@ -77,38 +77,27 @@ string_id pprof_table_string(struct pprof_reader *reader, int64_t index)
     return 0;
 }
 
-static void *allocate_in_arena(void *arena, size_t size)
+struct slice pprof_table_text(struct pprof_reader *reader, int64_t index)
 {
-    return arena_allocate(arena, size);
-}
-
-static void free_with_arena(void *arena, void *memory)
-{
-    (void)arena;
-    (void)memory;
+    return builder_text(reader->builder, pprof_table_string(reader, index));
 }
 
 static void resolve(struct pprof_reader *reader)
 {
-    struct arena arena = {0};
-    ProtobufCAllocator allocator = {allocate_in_arena, free_with_arena, &arena};
     struct wire bytes = wire_of(text_slice(&reader->rest));
-    const Pprof__Profile *rest = pprof__profile__unpack(&allocator, wire_length(bytes), bytes.at);
-    if (!rest)
+    Pprof__Profile *rest = pprof__profile__unpack(NULL, wire_length(bytes), bytes.at);
+    if (!rest) {
         error_record(reader->error, "a mapping or a sample type is malformed");
-    if (rest) {
-        pprof_number_graph(reader, rest);
-        pprof_resolve_code(reader, rest);
+        return;
     }
-    if (rest && !reader->error->failed)
+    pprof_resolve_code(reader, rest);
+    if (!reader->error->failed)
         pprof_resolve_labels(reader);
-    if (rest && !reader->error->failed)
+    if (!reader->error->failed)
         pprof_resolve_metrics(reader, rest);
-    if (rest && !reader->error->failed)
-        pprof_resolve_details(reader, rest);
-    if (rest && !reader->error->failed)
+    if (!reader->error->failed)
         pprof_resolve_additions(reader, rest);
-    arena_free(&arena);
+    pprof__profile__free_unpacked(rest, NULL);
 }
 
 static bool load_pprof(struct loader *loader)

@@ -87,14 +87,12 @@ uint32_t pprof_number_location(struct pprof_reader *reader, uint64_t id);
 
 bool pprof_read_records(struct pprof_reader *reader);
 string_id pprof_table_string(struct pprof_reader *reader, int64_t index);
+struct slice pprof_table_text(struct pprof_reader *reader, int64_t index);
 void pprof_resolve_code(struct pprof_reader *reader, const Pprof__Profile *rest);
 void pprof_resolve_labels(struct pprof_reader *reader);
 void pprof_resolve_metrics(struct pprof_reader *reader, const Pprof__Profile *rest);
-void pprof_resolve_details(struct pprof_reader *reader, const Pprof__Profile *rest);
 
-/* additions.c: what our own exports add. Locations are numbered before the code is resolved, and
- * the rest is read last. */
-void pprof_number_graph(struct pprof_reader *reader, const Pprof__Profile *rest);
+/* The comments, and what our own exports add. */
 void pprof_resolve_additions(struct pprof_reader *reader, const Pprof__Profile *rest);
 
 #endif

@@ -14,12 +14,7 @@ enum {
     TIME = 9
 };
 
-/* Whether a field that no case took is one that a later version may have added. */
-static bool is_extension(const struct field *field, uint64_t last_known)
-{
-    return field->tag >> 3 > last_known;
-}
-
+/* In each record, a field past the known ones may be from a later version, and is skipped. */
 static inline bool read_line(struct pprof_reader *reader, struct wire record)
 {
     struct raw_line line = {0};
@@ -30,7 +25,7 @@ static inline bool read_line(struct pprof_reader *reader, struct wire record)
             line.line = line_number((int64_t)field.number);
         else if (field.tag == NUMBER_TAG(3))
             line.column = line_number((int64_t)field.number);
-        else if (!is_extension(&field, 2))
+        else if (field.tag >> 3 <= 2)
             return false;
     }
     VEC_PUSH(&reader->lines, line);
@@ -48,8 +43,7 @@ static bool read_location(struct pprof_reader *reader, struct wire record)
             location.mapping = field.number;
         else if (field.tag == NUMBER_TAG(3))
             location.address = field.number;
-        else if (field.tag == BYTES_TAG(4) ? !read_line(reader, field.bytes)
-                                           : !is_extension(&field, 4))
+        else if (field.tag == BYTES_TAG(4) ? !read_line(reader, field.bytes) : field.tag >> 3 <= 4)
             return false;
     }
     location.line_count = (uint32_t)reader->lines.count - location.first_line;
@@ -73,7 +67,7 @@ static bool read_function(struct pprof_reader *reader, struct wire record)
             raw.function.file = string;
         else if (field.tag == NUMBER_TAG(5))
             raw.function.start_line = line_number((int64_t)field.number);
-        else if (!is_extension(&field, 5))
+        else if (field.tag >> 3 <= 5)
             return false;
     }
     VEC_PUSH(&reader->functions, raw);

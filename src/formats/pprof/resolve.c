@@ -58,8 +58,8 @@ static void resolve_functions(struct resolver *resolver)
 
 static uint32_t placeholder(struct builder *builder, const char *name, string_id file)
 {
-    return builder_function(
-        builder, (struct function){.name = builder_string(builder, slice_of(name)), .file = file});
+    struct function function = {.name = builder_string(builder, slice_of(name)), .file = file};
+    return builder_function(builder, function);
 }
 
 /* A location none of whose lines names a function is as good as an unsymbolized address. */
@@ -123,6 +123,9 @@ static void resolve_locations(struct resolver *resolver)
 void pprof_resolve_code(struct pprof_reader *reader, const Pprof__Profile *rest)
 {
     struct resolver resolver = {.reader = reader};
+    const Pprof__Graph *graph = rest->ncprof ? rest->ncprof->graph : NULL;
+    for (size_t i = 0; graph && i < graph->n_node_location; i++)
+        pprof_number_location(reader, graph->node_location[i]);
     resolve_mappings(&resolver, rest);
     resolve_functions(&resolver);
     if (!reader->error->failed)

@@ -52,13 +52,13 @@ static bool read_field(struct pprof_reader *reader, const struct field *field, s
     case BYTES_TAG(1):
         return read_packed_ids(reader, field->bytes);
     case NUMBER_TAG(1):
-        wire_varint(&whole, &(uint64_t){0});
-        return read_packed_ids(reader, whole);
+        VEC_PUSH(&reader->stack, pprof_number_location(reader, field->number));
+        return true;
     case BYTES_TAG(2):
         return read_packed_values(reader, field->bytes);
     case NUMBER_TAG(2):
-        wire_varint(&whole, &(uint64_t){0});
-        return read_packed_values(reader, whole);
+        VEC_PUSH(&reader->values, (int64_t)field->number);
+        return builder_within(reader->builder, reader->values.count, LIMIT_METRICS, "metrics");
     case NUMBER_TAG(PPROF_FIELD_STATE):
         reader->sample.state =
             field->number < STATE_COUNT ? (enum state)field->number : STATE_UNKNOWN;
