@@ -1,5 +1,6 @@
 #include "ncprof/formats/foreign.h"
 
+#include <ctype.h>
 #include <unistd.h>
 
 #include "ncprof/formats/format.h"
@@ -80,6 +81,8 @@ static const struct magic magics[] = {
      "a .NET nettrace file; convert it with `dotnet-trace convert --format Speedscope FILE`"},
     {AT(0, "\x81rforpl\xff"),
      "LLVM's raw counters, which hold no stacks; read them with `llvm-profdata`"},
+    {AT(72, "\2\0\2\xc0"), windows_trace}, /* the header of its first event */
+    {AT(72, "\2\0\1\xc0"), windows_trace},
 };
 
 /* Text is told by its first word and by up to two phrases, all in lower case. The first row that
@@ -159,15 +162,9 @@ static const struct marks marked[] = {
     {"", {"\nanalysis tool:", "/heap"}, "a report from Apple's `heap`, " USE_SAMPLE},
 };
 
-/* An ETL file has no magic number, only the header of its first event. */
-static const struct magic weak_magics[] = {
-    {AT(72, "\2\0\2\xc0"), windows_trace},
-    {AT(72, "\2\0\1\xc0"), windows_trace},
-};
-
-static const char *find_magic(struct slice head, const struct magic *table, size_t count)
+static const char *find_magic(struct slice head)
 {
-    for (const struct magic *row = table; row < table + count; row++) {
+    for (const struct magic *row = magics; row < magics + COUNT_OF(magics); row++) {
         struct slice found = slice_head(slice_from(head, row->offset), row->length);
         if (slice_equal(found, (struct slice){row->bytes, row->length}))
             return row->advice;
@@ -189,20 +186,18 @@ static const char *guess(struct slice head)
 {
     char lower[LOOK_AHEAD];
     struct slice text = {lower, MIN(head.length, sizeof lower)};
-    for (size_t i = 0; i < text.length; i++) {
-        char c = head.start[i];
-        lower[i] = (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-    }
+    for (size_t i = 0; i < text.length; i++)
+        lower[i] = (char)tolower((unsigned char)head.start[i]);
     for (size_t i = 0; i < COUNT_OF(marked); i++)
         if (has_marks(text, &marked[i]))
             return marked[i].advice;
-    return find_magic(head, weak_magics, COUNT_OF(weak_magics));
+    return NULL;
 }
 
 /* A guess is never sure, because a real profile may be pasted inside any text. */
 static enum match probe_foreign(struct slice head)
 {
-    if (find_magic(head, magics, COUNT_OF(magics)))
+    if (find_magic(head))
         return MATCH_SURE;
     return guess(head) ? MATCH_POSSIBLE : MATCH_NO;
 }
@@ -210,9 +205,7 @@ static enum match probe_foreign(struct slice head)
 static bool refuse_foreign(struct loader *loader)
 {
     struct slice head = input_peek(loader->input, LOOK_AHEAD);
-    const char *advice = find_magic(head, magics, COUNT_OF(magics));
-    if (!advice)
-        advice = guess(head);
+    const char *advice = find_magic(head) ? find_magic(head) : guess(head);
     return error_set(loader->error, "this is %s", advice ? advice : "not a known kind of file");
 }
 

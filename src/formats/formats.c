@@ -43,12 +43,17 @@ const struct format *format_named(const char *name)
     return NULL;
 }
 
-void list_format_names(struct text *out)
+static void list_formats(struct text *out, bool by_title)
 {
-    size_t start = out->length;
     for (const struct format *const *format = formats; *format; format++)
         if ((*format)->title)
-            text_format(out, "%s%s", out->length > start ? ", " : "", (*format)->name);
+            text_format(out, "%s%s", format > formats ? ", " : "",
+                        by_title ? (*format)->title : (*format)->name);
+}
+
+void list_format_names(struct text *out)
+{
+    list_formats(out, false);
 }
 
 enum match format_match(struct slice head, const struct format **best)
@@ -68,17 +73,6 @@ enum match format_match(struct slice head, const struct format **best)
     return strongest;
 }
 
-static void refuse_unknown(struct error *error)
-{
-    struct text titles = {0};
-    for (const struct format *const *format = formats; *format; format++)
-        if ((*format)->title)
-            text_format(&titles, "%s%s", titles.length ? ", " : "", (*format)->title);
-    error_record(error, "not a profile in a format that ncprof knows. It reads: %s",
-                 text_string(&titles));
-    text_free(&titles);
-}
-
 const struct format *format_recognise(struct input *input, struct error *error)
 {
     const struct format *best = NULL;
@@ -88,9 +82,10 @@ const struct format *format_recognise(struct input *input, struct error *error)
         format_match(head, &best);
     }
     if (!slice_trim(head).length)
-        error_record(error,
-                     head.length ? "the file is empty but for blank space" : "the file is empty");
-    else if (!best)
-        refuse_unknown(error);
+        error_record(error, "the file is empty%s", head.length ? " but for blank space" : "");
+    if (!best && !error->failed) {
+        error_record(error, "not a profile in a format that ncprof knows. It reads: ");
+        list_formats(&error->message, true);
+    }
     return error->failed ? NULL : best;
 }

@@ -28,11 +28,6 @@ bool is_text(struct slice head)
     return head.length > 0;
 }
 
-static bool holds(struct slice text, const char *mark)
-{
-    return text.length && memchr(text.start, mark[0], text.length) && slice_contains(text, mark);
-}
-
 static bool begins_as_html(struct slice head)
 {
     static const char *const tags[] = {"<!doctype html", "<html", "<head", "<body",
@@ -40,7 +35,7 @@ static bool begins_as_html(struct slice head)
     head = slice_trim_start(head);
     for (size_t i = 0; i < COUNT_OF(tags); i++)
         if (slice_is_ignoring_case(slice_head(head, strlen(tags[i])), tags[i]))
-            return holds(head, "<pre");
+            return slice_contains(head, "<pre");
     return false;
 }
 
@@ -54,10 +49,8 @@ static bool take_quote(struct slice *line, bool tightly)
         return false;
     while (slice_take_prefix(&rest, ">"))
         continue;
-    if (!tightly && rest.length && !is_blank(rest.start[0]))
+    if (!tightly && !slice_take_prefix(&rest, " ") && rest.length && !is_blank(rest.start[0]))
         return false;
-    if (!tightly)
-        slice_take_prefix(&rest, " ");
     *line = rest;
     return true;
 }
@@ -66,9 +59,9 @@ struct markup find_markup(struct slice head)
 {
     struct markup markup = {.html = begins_as_html(head)};
     for (size_t i = 0; !spellings[i].is_html; i++)
-        markup.odd_spaces |= holds(head, spellings[i].written);
+        markup.odd_spaces |= slice_contains(head, spellings[i].written);
     size_t lines = 0, marked = 0, tight = 0;
-    markup.quoted = markup.html || holds(head, "\x1b[");
+    markup.quoted = markup.html || slice_contains(head, "\x1b[");
     for (struct slice line; slice_take_line(&head, &line); lines += line.length > 0) {
         bool loose = take_quote(&line, false);
         markup.quoted |= loose;
@@ -82,7 +75,7 @@ struct markup find_markup(struct slice head)
 
 bool has_markup(struct markup markup, struct slice text)
 {
-    return markup.odd_spaces || markup.quoted || holds(text, "\x1b");
+    return markup.odd_spaces || markup.quoted || slice_contains(text, "\x1b");
 }
 
 /* Also the code that erases the rest of the line, which grep puts after each colour. */
@@ -128,14 +121,15 @@ size_t clean_text(struct markup markup, char *text, size_t length)
     char *end = text;
     for (struct slice rest = {text, length}; rest.length;)
         end = put(end, take_piece(markup, &rest));
+    if (!markup.quoted)
+        return (size_t)(end - text);
     struct slice rest = {text, (size_t)(end - text)};
-    for (end = markup.quoted ? text : end; markup.quoted && rest.length;) {
+    for (end = text; rest.length;) {
         while (take_quote(&rest, markup.quoted_tightly))
             continue;
-        const char *newline = memchr(rest.start, '\n', rest.length);
-        struct slice line = newline ? slice_head(rest, (size_t)(newline - rest.start) + 1) : rest;
-        end = put(end, line);
-        rest = slice_from(rest, line.length);
+        size_t length_of_line = MIN(slice_find(rest, "\n"), rest.length) + 1;
+        end = put(end, slice_head(rest, length_of_line));
+        rest = slice_from(rest, length_of_line);
     }
     return (size_t)(end - text);
 }

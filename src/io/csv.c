@@ -4,11 +4,10 @@
 static bool take_quoted(struct slice *text, struct text *out)
 {
     for (;;) {
-        const char *quote = text->length ? memchr(text->start, '"', text->length) : NULL;
-        size_t length = quote ? (size_t)(quote - text->start) : text->length;
-        text_add(out, slice_head(*text, length));
-        *text = slice_from(*text, length + 1);
-        if (!quote)
+        size_t quote = slice_find(*text, "\"");
+        text_add(out, slice_head(*text, quote));
+        *text = slice_from(*text, quote);
+        if (!slice_take_prefix(text, "\""))
             return false;
         if (!slice_take_prefix(text, "\""))
             return true;

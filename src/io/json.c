@@ -95,16 +95,18 @@ bool json_member(struct json *json, struct slice *key)
     return take(json, ':') || json_fail(json, "bad JSON: expected a colon");
 }
 
+static bool ends_token(char c)
+{
+    return c == ',' || c == ']' || c == '}' || is_blank(c);
+}
+
 /* A number or a word. */
 static struct slice take_token(struct json *json)
 {
     struct slice text = json->rest;
     size_t length = 0;
-    for (; length < text.length; length++) {
-        char c = text.start[length];
-        if (c == ',' || c == ']' || c == '}' || is_blank(c))
-            break;
-    }
+    while (length < text.length && !ends_token(text.start[length]))
+        length++;
     json->rest = slice_from(text, length);
     return slice_head(text, length);
 }
@@ -112,16 +114,14 @@ static struct slice take_token(struct json *json)
 /* What we do not use is only checked for its brackets and quotes. */
 void json_skip(struct json *json)
 {
-    if (json_peek(json) == '"') {
+    size_t depth = 0;
+    if (json_peek(json) == '"')
         take_quoted(json);
-        return;
-    }
-    if (!take(json, '{') && !take(json, '[')) {
-        if (take_token(json).length == 0)
-            json_fail(json, "bad JSON: expected a value");
-        return;
-    }
-    for (size_t depth = 1; depth > 0 && !json->error->failed;) {
+    else if (take(json, '{') || take(json, '['))
+        depth = 1;
+    else if (take_token(json).length == 0)
+        json_fail(json, "bad JSON: expected a value");
+    while (depth > 0 && !json->error->failed) {
         const char *at = json->rest.start, *end = at + json->rest.length;
         for (; depth > 0 && at < end && *at != '"'; at++)
             depth = depth + (*at == '{' || *at == '[') - (*at == '}' || *at == ']');

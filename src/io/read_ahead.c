@@ -17,7 +17,7 @@ struct read_ahead {
     size_t taken;
     bool stopping;
     size_t lengths[PIECES];
-    char (*pieces)[READ_AHEAD_PIECE_BYTES];
+    char pieces[PIECES][READ_AHEAD_PIECE_BYTES];
 };
 
 static void *fill(void *argument)
@@ -42,7 +42,6 @@ static void release(struct read_ahead *ahead)
 {
     pthread_cond_destroy(&ahead->changed);
     pthread_mutex_destroy(&ahead->lock);
-    free(ahead->pieces);
     free(ahead);
 }
 
@@ -50,7 +49,6 @@ struct read_ahead *read_ahead_start(struct stream *stream)
 {
     struct read_ahead *ahead = allocate(1, sizeof *ahead);
     ahead->stream = stream;
-    ahead->pieces = reallocate(NULL, PIECES, sizeof *ahead->pieces);
     pthread_mutex_init(&ahead->lock, NULL);
     pthread_cond_init(&ahead->changed, NULL);
     if (thread_start(&ahead->thread, fill, ahead))
@@ -59,23 +57,16 @@ struct read_ahead *read_ahead_start(struct stream *stream)
     return NULL;
 }
 
-static void await_piece(struct read_ahead *ahead)
+size_t read_ahead_take(struct read_ahead *ahead, char *to)
 {
+    stream_report_progress(ahead->stream);
     pthread_mutex_lock(&ahead->lock);
     while (ahead->filled == ahead->taken)
         if (!await_briefly(&ahead->changed, &ahead->lock))
             stream_report_progress(ahead->stream);
-    pthread_mutex_unlock(&ahead->lock);
-}
-
-size_t read_ahead_take(struct read_ahead *ahead, char *to)
-{
-    stream_report_progress(ahead->stream);
-    await_piece(ahead);
     size_t slot = ahead->taken % PIECES;
     size_t length = ahead->lengths[slot];
     memcpy(to, ahead->pieces[slot], length);
-    pthread_mutex_lock(&ahead->lock);
     ahead->taken += length > 0;
     /* Waking the thread for each piece would cost more than the piece does. */
     if (ahead->filled - ahead->taken <= PIECES / 2)

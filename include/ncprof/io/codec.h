@@ -4,7 +4,7 @@
 
 #include "ncprof/base/slice.h"
 
-/* What a step reads from and writes to. It advances both. */
+/* What a step reads from and writes to. It advances both. Neither is over a megabyte. */
 struct codec_buffers {
     struct slice from;
     char *to;

@@ -26,8 +26,6 @@ bool document_probe(struct slice head, member_test *fits)
     struct json json = {.whole = head, .rest = find_document(head), .error = &error};
     struct slice key;
     bool found = false;
-    if (json.rest.length == 0)
-        return false;
     for (json_open(&json, '{'); !found && json_member(&json, &key); json_skip(&json)) {
         struct slice value = json.rest;
         found = fits(&json, key);
@@ -69,21 +67,14 @@ bool document_finish(struct json *json, struct loader *loader)
     return !loader->error->failed;
 }
 
-static void name_after_place(struct text *name, struct slice file, int64_t line, int64_t column)
+static void name_after_place(struct text *name, struct slice file, int line, int64_t column)
 {
-    text_add_string(name, "(anonymous");
-    if (file.length) {
-        text_add_char(name, ' ');
-        text_add(name, slice_base_name(slice_head(file, slice_find(file, "?"))));
-    }
-    if (line) {
-        text_add_char(name, ':');
-        text_add_integer(name, line);
-    }
-    if (line && column > MINIFIED_COLUMN) {
-        text_add_char(name, ':');
-        text_add_integer(name, column);
-    }
+    struct slice base = slice_base_name(slice_head(file, slice_find(file, "?")));
+    text_format(name, "(anonymous%s%.*s", file.length ? " " : "", SLICE_ARGS(base));
+    if (line)
+        text_format(name, ":%d", line);
+    if (line && column > MINIFIED_COLUMN)
+        text_format(name, ":%lld", (long long)column);
     text_add_char(name, ')');
 }
 
@@ -98,7 +89,7 @@ uint32_t script_location(struct builder *builder, string_id name, string_id file
         .line = line_number(line),
     };
     if (!name) {
-        name_after_place(&made, site.file, site.line, column);
+        name_after_place(&made, site.file, (int)site.line, column);
         site.name = text_slice(&made);
     }
     builder->recording->modules_split_functions = true;

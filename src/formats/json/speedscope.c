@@ -3,7 +3,6 @@
 #include "document.h"
 #include "ncprof/base/limits.h"
 #include "ncprof/base/number.h"
-#include "ncprof/io/json.h"
 #include "ncprof/model/call_tree.h"
 
 /* Kept of a weight that has no finer unit to go to. */
@@ -234,10 +233,8 @@ static uint32_t find_metric(struct builder *builder, struct unit unit)
 
 static uint32_t thread_labels(struct builder *builder, struct slice name)
 {
-    if (name.length == 0)
-        return 0;
     struct label label = builder_text_label(builder, LABEL_THREAD, name);
-    return builder_labels(builder, &label, 1);
+    return name.length ? builder_labels(builder, &label, 1) : 0;
 }
 
 static void read_profile(struct speedscope *document)

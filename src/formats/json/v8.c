@@ -254,19 +254,15 @@ static bool holds_tree(struct json *json, struct slice key)
            (json_finds_key(*json, "callFrame") || json_finds_key(*json, "functionName"));
 }
 
-static bool is_heap(struct slice head)
+static enum match probe_tree(struct slice head)
 {
-    return slice_contains(head, "\"selfSize\"");
+    return document_probe(head, holds_tree) ? MATCH_SURE : MATCH_NO;
 }
 
+/* A heap profile's nodes have sizes. */
 static enum match probe_cpu(struct slice head)
 {
-    return document_probe(head, holds_tree) && !is_heap(head) ? MATCH_SURE : MATCH_NO;
-}
-
-static enum match probe_heap(struct slice head)
-{
-    return document_probe(head, holds_tree) && is_heap(head) ? MATCH_SURE : MATCH_NO;
+    return probe_tree(head) && !slice_contains(head, "\"selfSize\"") ? MATCH_SURE : MATCH_NO;
 }
 
 const struct format cpuprofile_format = {
@@ -284,7 +280,7 @@ const struct format cpuprofile_format = {
 const struct format heapprofile_format = {
     .name = "heapprofile",
     .title = "V8 .heapprofile (Node.js, Chrome)",
-    .probe = probe_heap,
+    .probe = probe_tree, /* which comes after probe_cpu */
     .load = load_heap,
     .modules_split_functions = true,
     .meaning = "V8 samples allocations on the JavaScript heap, and estimates the bytes that were "

@@ -3,8 +3,6 @@
 #define NCPROF_FORMATS_JSON_V8_H
 
 #include "document.h"
-#include "ncprof/base/date.h"
-#include "ncprof/io/json.h"
 #include "ncprof/model/call_tree.h"
 
 #define MICROSECOND 1000

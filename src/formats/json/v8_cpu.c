@@ -1,4 +1,5 @@
 /* Gives the nodes of a .cpuprofile their samples and their time. */
+#include "ncprof/base/date.h"
 #include "ncprof/base/number.h"
 #include "v8.h"
 

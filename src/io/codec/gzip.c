@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-#define MOST_AT_ONCE ((size_t)1 << 30)
-
 #ifdef HAVE_ISAL
 #include <isa-l/igzip_lib.h>
 
@@ -28,11 +26,7 @@ static enum codec_result inflate_some(struct inflate_state *stream)
     return CODEC_COMPLETE;
 }
 
-static void close_gzip(void *state)
-{
-    free(state);
-}
-
+#define close_gzip free
 typedef struct inflate_state inflater;
 #else
 #include <zlib.h>
@@ -68,8 +62,7 @@ typedef z_stream inflater;
 static enum codec_result step_gzip(void *state, struct codec_buffers *buffers)
 {
     inflater *stream = state;
-    uint32_t offered = (uint32_t)MIN(buffers->from.length, MOST_AT_ONCE);
-    uint32_t room = (uint32_t)MIN(buffers->room, MOST_AT_ONCE);
+    uint32_t offered = (uint32_t)buffers->from.length, room = (uint32_t)buffers->room;
     stream->next_in = (unsigned char *)buffers->from.start;
     stream->avail_in = offered;
     stream->next_out = (unsigned char *)buffers->to;

@@ -1,5 +1,7 @@
 #include "ncprof/io/codec.h"
 
+#define MAGIC "\x04\x22\x4d\x18"
+
 #ifdef HAVE_LZ4
 #include <lz4frame.h>
 
@@ -24,15 +26,8 @@ static void close_lz4(void *state)
 {
     LZ4F_freeDecompressionContext(state);
 }
-#endif
 
-const struct codec lz4_codec = {
-    .name = "LZ4",
-    .magic = "\x04\x22\x4d\x18",
-    .library = "liblz4",
-#ifdef HAVE_LZ4
-    .open = open_lz4,
-    .step = step_lz4,
-    .close = close_lz4,
+const struct codec lz4_codec = {"LZ4", MAGIC, "liblz4", open_lz4, step_lz4, close_lz4};
+#else
+const struct codec lz4_codec = {"LZ4", MAGIC, .library = "liblz4"};
 #endif
-};

@@ -1,5 +1,7 @@
 #include "ncprof/io/codec.h"
 
+#define MAGIC "\x28\xb5\x2f\xfd"
+
 #ifdef HAVE_ZSTD
 #include <zstd.h>
 
@@ -21,15 +23,8 @@ static void close_zstd(void *state)
 {
     ZSTD_freeDStream(state);
 }
-#endif
 
-const struct codec zstd_codec = {
-    .name = "zstd",
-    .magic = "\x28\xb5\x2f\xfd",
-    .library = "libzstd",
-#ifdef HAVE_ZSTD
-    .open = open_zstd,
-    .step = step_zstd,
-    .close = close_zstd,
+const struct codec zstd_codec = {"zstd", MAGIC, "libzstd", open_zstd, step_zstd, close_zstd};
+#else
+const struct codec zstd_codec = {"zstd", MAGIC, .library = "libzstd"};
 #endif
-};
