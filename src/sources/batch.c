@@ -42,26 +42,20 @@ static bool await_taken(struct run *run, size_t count)
     return !progress_cancelled(&run->inner);
 }
 
-static void take_result(struct run *run, size_t index)
-{
-    struct result *result = &run->ring[index % run->slots];
-    if (progress_cancelled(&run->inner))
-        profile_free(result->profile);
-    else if (!run->batch->take(run->batch->context, index, result->profile, &result->error))
-        run->inner.cancelled = true;
-    result->profile = NULL;
-    error_clear(&result->error);
-}
-
 static void deliver(struct run *run, size_t index)
 {
     pthread_mutex_lock(&run->lock);
     run->ring[index % run->slots].ready = true;
     for (; run->taken == index && run->ring[index % run->slots].ready; index++) {
+        struct result *result = &run->ring[index % run->slots];
         pthread_mutex_unlock(&run->lock);
-        take_result(run, index);
+        if (progress_cancelled(&run->inner))
+            profile_free(result->profile);
+        else if (!run->batch->take(run->batch->context, index, result->profile, &result->error))
+            run->inner.cancelled = true;
+        error_clear(&result->error);
         pthread_mutex_lock(&run->lock);
-        run->ring[index % run->slots].ready = false;
+        *result = (struct result){0};
         run->taken++;
         pthread_cond_broadcast(&run->advanced);
     }

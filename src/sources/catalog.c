@@ -113,9 +113,8 @@ static int compare_places(const void *left, const void *right)
     const struct catalog_entry *a = *(const struct catalog_entry *const *)left;
     const struct catalog_entry *b = *(const struct catalog_entry *const *)right;
     int order = compare_groups(a, b);
-    if (order)
-        return order;
-    return a->time != b->time ? (a->time > b->time) - (a->time < b->time) : (a > b) - (a < b);
+    order = order ? order : (a->time > b->time) - (a->time < b->time);
+    return order ? order : compare_names(a, b);
 }
 
 void catalog_group(struct catalog *catalog)
@@ -137,20 +136,6 @@ void catalog_group(struct catalog *catalog)
         VEC_PUSH(&catalog->order, (uint32_t)(entry - catalog->entries.items));
     }
     free((void *)sorted);
-}
-
-void entry_learn(struct catalog_entry *entry, const struct profile *profile,
-                 struct interner *strings)
-{
-    entry->state = ENTRY_READABLE;
-    if (!*entry->type && cloud_type_of(profile)) {
-        entry->type = cloud_type_of(profile);
-    } else if (!*entry->type && profile->metrics.count) {
-        string_id name = profile->metrics.items[profile->recording.default_metric].name;
-        entry->type = keep_string(strings, name ? profile_string(profile, name) : SLICE("unnamed"));
-    }
-    entry->time = entry->time ? entry->time : profile->recording.time;
-    entry->duration = entry->duration ? entry->duration : profile->recording.duration;
 }
 
 bool catalog_examine(struct catalog *catalog, size_t index, const struct sources *sources,

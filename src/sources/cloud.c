@@ -1,5 +1,6 @@
 /* What Google Cloud Profiler says about a profile outside the profile itself: in the name of a
  * console download, and in the metadata.csv of an export. */
+#include <ctype.h>
 #include <unistd.h>
 
 #include "ncprof/base/date.h"
@@ -15,32 +16,11 @@
 static const char *const types[] = {"PEAK_HEAP", "HEAP_ALLOC", "HEAP",    "ALLOCS",
                                     "CPU",       "WALL",       "THREADS", "CONTENTION"};
 
-/* The first metric here that a profile has tells its type. */
-static const struct {
-    const char *metric;
-    const char *type;
-} type_hints[] = {
-    {"cpu", "CPU"},          {"wall", "WALL"},
-    {"inuse_space", "HEAP"}, {"alloc_space", "HEAP_ALLOC"},
-    {"space", "HEAP"},       {"goroutine", "THREADS"},
-    {"threads", "THREADS"},  {"contentions", "CONTENTION"},
-};
-
 const char *cloud_type_named(struct slice name)
 {
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (slice_is(name, types[i]))
             return types[i];
-    return NULL;
-}
-
-const char *cloud_type_of(const struct profile *profile)
-{
-    for (size_t i = 0; i < COUNT_OF(type_hints); i++)
-        for (size_t j = 0; j < profile->metrics.count; j++)
-            if (slice_is_ignoring_case(profile_string(profile, profile->metrics.items[j].name),
-                                       type_hints[i].metric))
-                return type_hints[i].type;
     return NULL;
 }
 
@@ -54,19 +34,14 @@ static void drop_copy_number(struct slice *name)
         *name = slice_trim_end(slice_head(*name, open));
 }
 
-static bool is_lower(char c)
-{
-    return c >= 'a' && c <= 'z';
-}
-
 /* A zone or region starts as us-east1 does; a version seldom does. */
 static bool is_zone(struct slice word)
 {
     size_t letters = 0;
-    while (letters < word.length && is_lower(word.start[letters]))
+    while (letters < word.length && islower((unsigned char)word.start[letters]))
         letters++;
     return letters && letters + 1 < word.length && word.start[letters] == '-' &&
-           is_lower(word.start[letters + 1]);
+           islower((unsigned char)word.start[letters + 1]);
 }
 
 static void describe_deployment(struct catalog_entry *entry, struct slice rest,
@@ -79,8 +54,7 @@ static void describe_deployment(struct catalog_entry *entry, struct slice rest,
     drop_copy_number(&rest);
     slice_take_prefix(&rest, "_");
 
-    struct slice version = rest;
-    struct slice zone;
+    struct slice version = rest, zone;
     if (slice_take_field(&rest, '_', &zone) && (!zone.length || is_zone(zone))) {
         entry->zone = keep_string(strings, zone);
         version = rest;
@@ -114,17 +88,8 @@ static void describe_download(struct catalog_entry *entry, struct interner *stri
     }
 }
 
-static struct catalog_entry blank_entry(void)
-{
-    return (struct catalog_entry){.name = "",
-                                  .path = "",
-                                  .service = "",
-                                  .type = "",
-                                  .zone = "",
-                                  .version = "",
-                                  .labels = "",
-                                  .cause = ""};
-}
+static const struct catalog_entry blank_entry = {
+    .service = "", .type = "", .zone = "", .version = "", .labels = "", .cause = ""};
 
 struct catalog_entry cloud_describe(const char *path, const struct metadata *metadata,
                                     struct interner *strings)
@@ -133,7 +98,7 @@ struct catalog_entry cloud_describe(const char *path, const struct metadata *met
     const char *slash = strrchr(kept, '/');
     const char *name = slash ? slash + 1 : kept;
     uint32_t row = interner_find(&metadata->names, slice_of(name));
-    struct catalog_entry entry = row == NO_INDEX ? blank_entry() : metadata->rows.items[row];
+    struct catalog_entry entry = row == NO_INDEX ? blank_entry : metadata->rows.items[row];
     entry.path = kept;
     entry.name = name;
     if (row == NO_INDEX)
@@ -199,7 +164,7 @@ static const char *read_labels(struct slice object, struct interner *strings)
 static void add_row(struct metadata *metadata, const struct csv_row *header,
                     const struct csv_row *row, struct interner *strings)
 {
-    struct catalog_entry entry = blank_entry();
+    struct catalog_entry entry = blank_entry;
     size_t target = lacks_type(row) ? 2 : 3;
     struct slice type = slice_trim(csv_field(row, 2));
     if (target == 3 && cloud_type_named(type))
@@ -211,8 +176,7 @@ static void add_row(struct metadata *metadata, const struct csv_row *header,
     entry.zone = keep_string(strings, field_under(header, row, "Zone"));
     entry.version = keep_string(strings, field_under(header, row, "Version"));
     struct slice time = field_under(header, row, "StartTime");
-    if (!take_date(&time, &entry.time))
-        entry.time = 0;
+    take_date(&time, &entry.time);
 
     /* The field holds the folder's name too, which may have changed since. */
     struct slice name = slice_base_name(slice_trim(csv_field(row, 0)));
@@ -275,5 +239,5 @@ void metadata_free(struct metadata *metadata)
 {
     interner_free(&metadata->names);
     VEC_FREE(&metadata->rows);
-    *metadata = (struct metadata){0};
+    metadata->found = false;
 }

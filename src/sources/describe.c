@@ -1,5 +1,34 @@
-/* Adds what is known from outside a file to its profile, before anyone else sees the profile. */
+/* What a profile adds to its entry in a catalog, and the entry to the profile. */
 #include "private.h"
+
+/* The first metric here that a profile has tells its type. */
+static const char *const type_hints[][2] = {
+    {"cpu", "CPU"},          {"wall", "WALL"},
+    {"inuse_space", "HEAP"}, {"alloc_space", "HEAP_ALLOC"},
+    {"space", "HEAP"},       {"goroutine", "THREADS"},
+    {"threads", "THREADS"},  {"contentions", "CONTENTION"},
+};
+
+static const char *type_of(const struct profile *profile, struct interner *strings)
+{
+    const struct metric *metrics = profile->metrics.items;
+    for (size_t i = 0; i < COUNT_OF(type_hints); i++)
+        for (size_t j = 0; j < profile->metrics.count; j++)
+            if (slice_is_ignoring_case(profile_string(profile, metrics[j].name), type_hints[i][0]))
+                return type_hints[i][1];
+    string_id name = metrics[profile->recording.default_metric].name;
+    return name ? keep_string(strings, profile_string(profile, name)) : "unnamed";
+}
+
+void entry_learn(struct catalog_entry *entry, const struct profile *profile,
+                 struct interner *strings)
+{
+    entry->state = ENTRY_READABLE;
+    if (!*entry->type && profile->metrics.count)
+        entry->type = type_of(profile, strings);
+    entry->time = entry->time ? entry->time : profile->recording.time;
+    entry->duration = entry->duration ? entry->duration : profile->recording.duration;
+}
 
 static void add_time_range(struct profile *profile, const struct catalog_entry *entry)
 {

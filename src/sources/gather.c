@@ -67,7 +67,7 @@ static void add_stream(struct gatherer *gatherer, const char *path)
     struct catalog_entry entry = cloud_describe("-", &(struct metadata){0}, &gathered->strings);
     if (is_url(path)) {
         struct text name = {0};
-        text_add_public_url(&name, path);
+        source_add_public_name(&name, path);
         entry.name = entry.path = keep_string(&gathered->strings, text_slice(&name));
         text_free(&name);
     } else {

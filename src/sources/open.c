@@ -13,7 +13,7 @@ struct folder_use {
 struct opener {
     const struct sources *sources;
     struct gathered gathered;
-    index_vec wanted; /* the files that may be selected, as far as can be told unopened */
+    VEC(struct source_file *) wanted; /* those that may be selected, going by their entries */
     struct merge *merge;
     struct merge *subtracted; /* these add up first, since their mean needs their number */
     struct error *error;
@@ -25,17 +25,12 @@ struct opener {
     size_t unlisted; /* files that a selection left out for want of metadata */
 };
 
-static struct source_file *wanted_file(struct opener *opener, size_t index)
-{
-    return &opener->gathered.files.items[opener->wanted.items[index]];
-}
-
 /* Returns neither a profile nor an error for a file that is no profile and was not named. */
 static struct profile *load_wanted(void *context, size_t index, struct progress *progress,
                                    struct error *error)
 {
     struct opener *opener = context;
-    const struct source_file *file = wanted_file(opener, index);
+    const struct source_file *file = opener->wanted.items[index];
     const struct gathered *gathered = &opener->gathered;
     bool own_symbols = file->role != MERGE_ADDED && gathered->base_symbols;
     struct load_options options = {opener->sources->format,
@@ -89,7 +84,7 @@ static bool take_loaded(void *context, size_t index, struct profile *profile,
                         const struct error *error)
 {
     struct opener *opener = context;
-    struct source_file *file = wanted_file(opener, index);
+    struct source_file *file = opener->wanted.items[index];
     bool mixed = opener->mixed != NO_INDEX;
     if (!profile) {
         if (!*file->entry.type)
@@ -112,12 +107,12 @@ static bool take_loaded(void *context, size_t index, struct profile *profile,
 static void list_wanted(struct opener *opener)
 {
     const struct gathered *gathered = &opener->gathered;
-    for (uint32_t i = 0; i < gathered->files.count; i++) {
-        const struct source_file *file = &gathered->files.items[i];
+    for (size_t i = 0; i < gathered->files.count; i++) {
+        struct source_file *file = &gathered->files.items[i];
         if (file->entry.state == ENTRY_UNREADABLE) {
             VEC_PUSH(&opener->skipped_files, file->entry.name);
         } else if (selections_match(&opener->sources->selections, &file->entry)) {
-            VEC_PUSH(&opener->wanted, i);
+            VEC_PUSH(&opener->wanted, file);
         } else if (file->folder != NO_INDEX) {
             opener->folders[file->folder].has_profile = true;
             opener->unlisted +=
@@ -138,8 +133,7 @@ static void refuse_mixed_folder(struct opener *opener)
     text_add_string(&message, "; choose with ");
     text_add_offers(&message, &opener->gathered, opener->mixed, &opener->sources->selections);
     error_clear(error);
-    error_record(error, "%s", text_string(&message));
-    text_free(&message);
+    *error = (struct error){true, message};
 }
 
 static void check_outcome(struct opener *opener, struct progress *progress)

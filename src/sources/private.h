@@ -27,7 +27,7 @@ bool sniff_program(const char *path);
 /* Opens a regular file; -1 for anything else. */
 int open_regular(const char *path);
 
-/* The programs among `paths`, and the files of --symbols. NULL if there are none, or on failure. */
+/* symbol_file.c: the programs among `paths`, and --symbols. NULL if none, or on failure. */
 struct symbols *open_symbols(const struct sources *sources, const string_vec *paths,
                              struct error *error);
 
@@ -49,29 +49,24 @@ void metadata_free(struct metadata *metadata);
 struct catalog_entry cloud_describe(const char *path, const struct metadata *metadata,
                                     struct interner *strings);
 
-/* The constant for one of Cloud Profiler's types, by name or from the metrics; NULL if none. */
+/* The constant for one of Cloud Profiler's types; NULL if there is none of that name. */
 const char *cloud_type_named(struct slice name);
-const char *cloud_type_of(const struct profile *profile);
 
 /* catalog.c */
-
-/* Fills in what the entry lacks from its loaded profile. */
-void entry_learn(struct catalog_entry *entry, const struct profile *profile,
-                 struct interner *strings);
 
 /* The best view, if the folder is a YourKit export; else NO_INDEX. */
 uint32_t catalog_yourkit_view(const struct catalog *catalog);
 
 /* describe.c */
 
+/* Fills in what the entry lacks from its loaded profile. */
+void entry_learn(struct catalog_entry *entry, const struct profile *profile,
+                 struct interner *strings);
 void describe_profile(struct profile *profile, const struct catalog_entry *entry);
 
 /* url.c */
 
 bool is_url(const char *path);
-
-/* Appends the URL without its user and password. */
-void text_add_public_url(struct text *text, const char *url);
 
 /* As load_file. `program` is that of struct sources. */
 struct profile *load_url(const char *url, const char *program, const struct load_options *options,

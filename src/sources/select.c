@@ -62,12 +62,12 @@ static bool key_matches(const string_vec *selections, struct slice key, struct s
 
 bool selections_match(const string_vec *selections, const struct catalog_entry *entry)
 {
-    bool matches = true;
-    for (size_t i = 0; i < selections->count && matches; i++) {
+    for (size_t i = 0; i < selections->count; i++) {
         struct slice key = key_of(selections->items[i]);
-        matches = key_matches(selections, key, entry_value(entry, key));
+        if (!key_matches(selections, key, entry_value(entry, key)))
+            return false;
     }
-    return matches;
+    return true;
 }
 
 /* The options that choose the entry's group, by these keys. */
@@ -85,29 +85,25 @@ static void add_options(struct text *text, const struct catalog_entry *entry,
     }
 }
 
-struct offer {
-    struct slice options;
-    size_t files;
-};
-
 static int compare_offers(const void *left, const void *right)
 {
-    return slice_compare(((const struct offer *)left)->options,
-                         ((const struct offer *)right)->options);
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-static void add_offers(struct text *text, struct offer *offers, size_t count)
+/* There is an offer for each file, and equal ones are the same pointer. */
+static void add_offers(struct text *text, const char **offers, size_t count)
 {
-    if (!count) {
-        text_add_string(text, "nothing, as no file has a service, zone, version or label");
-        return;
+    qsort((void *)offers, count, sizeof *offers, compare_offers);
+    size_t groups = 0;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && offers[end] == offers[first])
+            end++;
+        if (groups++ < MOST_OFFERS)
+            text_format(text, "%s%s (%zu file%s)", first ? ", " : "", offers[first], end - first,
+                        end - first == 1 ? "" : "s");
     }
-    qsort(offers, count, sizeof *offers, compare_offers);
-    for (size_t i = 0; i < MIN(count, MOST_OFFERS); i++)
-        text_format(text, "%s%.*s (%zu file%s)", i ? ", " : "", SLICE_ARGS(offers[i].options),
-                    offers[i].files, offers[i].files == 1 ? "" : "s");
-    if (count > MOST_OFFERS)
-        text_format(text, " and %zu more groups", count - MOST_OFFERS);
+    if (groups > MOST_OFFERS)
+        text_format(text, " and %zu more groups", groups - MOST_OFFERS);
 }
 
 void text_add_offers(struct text *text, const struct gathered *gathered, uint32_t folder,
@@ -120,7 +116,7 @@ void text_add_offers(struct text *text, const struct gathered *gathered, uint32_
         interner_add(&keys, key_of(selections->items[i]));
 
     struct interner groups = {0};
-    VEC(struct offer) offers = {0};
+    string_vec offers = {0};
     struct text options = {0};
     for (size_t i = 0; i < gathered->files.count; i++) {
         const struct source_file *file = &gathered->files.items[i];
@@ -129,14 +125,13 @@ void text_add_offers(struct text *text, const struct gathered *gathered, uint32_
         text_clear(&options);
         add_options(&options, &file->entry, &keys,
                     file->folder != NO_INDEX && gathered->folders.items[file->folder]->exported);
-        if (!options.length)
-            continue;
-        uint32_t group = interner_add(&groups, text_slice(&options));
-        VEC_PAD(&offers, (size_t)group + 1);
-        offers.items[group].options = groups.keys.items[group];
-        offers.items[group].files++;
+        if (options.length)
+            VEC_PUSH(&offers, keep_string(&groups, text_slice(&options)));
     }
-    add_offers(text, offers.items, offers.count);
+    if (offers.count)
+        add_offers(text, offers.items, offers.count);
+    else
+        text_add_string(text, "nothing, as no file has a service, zone, version or label");
     text_free(&options);
     VEC_FREE(&offers);
     interner_free(&groups);

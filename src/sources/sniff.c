@@ -4,7 +4,6 @@
 
 #include "ncprof/formats/yourkit.h"
 #include "ncprof/io/clean.h"
-#include "ncprof/sources/symbol_file.h"
 #include "ncprof/symbols/symbols.h"
 #include "private.h"
 
@@ -18,14 +17,6 @@ int open_regular(const char *path)
     return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
 
-/* A mere guess is not enough for plain text, or any prose would pass for a broken profile. */
-static bool is_profile(struct slice head, bool decoded)
-{
-    const struct format *format = NULL;
-    enum match match = format_match(head, &format);
-    return (match == MATCH_SURE || (match == MATCH_POSSIBLE && decoded)) && format->title;
-}
-
 struct sniff sniff_file(const char *path)
 {
     int descriptor = open_regular(path);
@@ -35,8 +26,12 @@ struct sniff sniff_file(const char *path)
     struct input *input = input_open(descriptor, NULL, &error);
     struct slice head = slice_head(input_peek(input, HEAD_BYTES), HEAD_BYTES);
     struct text cleaned = {0};
+    const struct format *format = NULL;
+    enum match match = format_match(head, &format);
+    /* A mere guess is not enough for plain text, or any prose would pass for a broken profile. */
+    bool known = match == MATCH_SURE || (match == MATCH_POSSIBLE && input_is_decoded(input));
     struct sniff sniff = {
-        .profile = error.failed || is_profile(head, input_is_decoded(input)),
+        .profile = error.failed || (known && format->title),
         .yourkit_rank = yourkit_view_rank(clean_head(head, &cleaned)),
     };
     text_free(&cleaned);
@@ -55,20 +50,4 @@ bool sniff_program(const char *path)
     ssize_t length = pread(descriptor, head, sizeof head, 0);
     close(descriptor);
     return length > 0 && symbols_is_program((struct slice){head, (size_t)length});
-}
-
-struct symbols *open_symbols(const struct sources *sources, const string_vec *paths,
-                             struct error *error)
-{
-    struct symbols *symbols = symbols_new();
-    for (size_t i = 0; i < paths->count && !error->failed; i++)
-        if (sniff_program(paths->items[i]))
-            load_symbol_file(symbols, paths->items[i], error);
-    for (size_t i = 0; i < sources->symbols.count && !error->failed; i++)
-        load_symbol_file(symbols, sources->symbols.items[i], error);
-    if (error->failed || symbols_count(symbols) == 0) {
-        symbols_free(symbols);
-        return NULL;
-    }
-    return symbols;
 }

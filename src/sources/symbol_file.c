@@ -1,33 +1,48 @@
-#include "ncprof/sources/symbol_file.h"
-
+/* Files of symbols, read as any other input is, so that a listing may be UTF-16 or compressed. */
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "ncprof/io/input.h"
+#include "ncprof/symbols/symbols.h"
+#include "private.h"
 
-static bool add_input(struct symbols *symbols, const char *path, struct input *input,
+static void add_input(struct symbols *symbols, const char *path, struct input *input,
                       struct error *error)
 {
-    if (!symbols_is_program(input_peek(input, 4))) {
-        struct slice listing = input_rest(input);
-        return !error->failed && symbols_add_listing(symbols, path, listing, error);
-    }
-    if (input_is_decoded(input))
-        return error_set(error, "an ELF file must be decompressed first");
-    return symbols_add_program(symbols, path, error);
+    if (!symbols_is_program(input_peek(input, 4)))
+        symbols_add_listing(symbols, path, input_rest(input), error);
+    else if (input_is_decoded(input))
+        error_record(error, "an ELF file must be decompressed first");
+    else
+        symbols_add_program(symbols, path, error);
 }
 
-bool load_symbol_file(struct symbols *symbols, const char *path, struct error *error)
+static void add_file(struct symbols *symbols, const char *path, struct error *error)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    if (descriptor < 0)
-        return error_set(error, "%s: %s", path, strerror(errno));
+    if (descriptor < 0) {
+        error_record(error, "%s: %s", path, strerror(errno));
+        return;
+    }
     struct input *input = input_open(descriptor, NULL, error);
-    bool added = add_input(symbols, path, input, error);
+    add_input(symbols, path, input, error);
     input_close(input);
     close(descriptor);
-    if (!added)
+    if (error->failed)
         error_add_context(error, path);
-    return added;
+}
+
+struct symbols *open_symbols(const struct sources *sources, const string_vec *paths,
+                             struct error *error)
+{
+    struct symbols *symbols = symbols_new();
+    for (size_t i = 0; i < paths->count && !error->failed; i++)
+        if (sniff_program(paths->items[i]))
+            add_file(symbols, paths->items[i], error);
+    for (size_t i = 0; i < sources->symbols.count && !error->failed; i++)
+        add_file(symbols, sources->symbols.items[i], error);
+    if (!error->failed && symbols_count(symbols))
+        return symbols;
+    symbols_free(symbols);
+    return NULL;
 }

@@ -26,25 +26,21 @@ static bool is_host(struct slice authority)
            parse_integer(slice_from(authority, colon + 1), &port);
 }
 
-void text_add_public_url(struct text *text, const char *url)
+void source_add_public_name(struct text *out, const char *source)
 {
-    struct slice whole = slice_of(url);
+    struct slice whole = slice_of(source);
+    if (!is_url(source)) {
+        text_add(out, whole);
+        return;
+    }
     size_t start = slice_find(whole, "://") + strlen("://");
     struct slice rest = slice_from(whole, start);
-    struct slice authority = slice_head(rest, strcspn(url + start, "/?#"));
+    struct slice authority = slice_head(rest, strcspn(source + start, "/?#"));
     size_t at = slice_find_last(authority, "@");
     if (at == SLICE_NOT_FOUND && !is_host(authority))
         at = slice_find_last(rest, "@");
-    text_add(text, slice_head(whole, start));
-    text_add(text, at == SLICE_NOT_FOUND ? rest : slice_from(rest, at + 1));
-}
-
-void source_add_public_name(struct text *out, const char *source)
-{
-    if (is_url(source))
-        text_add_public_url(out, source);
-    else
-        text_add_string(out, source);
+    text_add(out, slice_head(whole, start));
+    text_add(out, at == SLICE_NOT_FOUND ? rest : slice_from(rest, at + 1));
 }
 
 static bool find_fetcher_beside(const char *program, struct text *path)
@@ -88,12 +84,6 @@ static bool await_reply(const struct process *process, struct progress *progress
     return false;
 }
 
-static bool has_ended(const struct process *process)
-{
-    struct pollfd output = {.fd = process->output, .events = POLLIN};
-    return poll(&output, 1, 0) > 0 && (output.revents & POLLHUP);
-}
-
 /* A failed fetch is the cause of whatever the loader made of its output, so it comes first. */
 static struct profile *read_reply(struct process *process, const char *name,
                                   const struct load_options *options, struct error *error)
@@ -105,7 +95,8 @@ static struct profile *read_reply(struct process *process, const char *name,
         error_record(error, "cancelled");
 
     struct error failure = {0};
-    bool abandoned = !profile && !has_ended(process);
+    struct pollfd output = {.fd = process->output, .events = POLLIN};
+    bool abandoned = !profile && !(poll(&output, 1, 0) > 0 && (output.revents & POLLHUP));
     if (!process_finish(process, abandoned, &failure) && !abandoned) {
         struct slice cause = text_slice(&failure.message);
         while (slice_take_prefix(&cause, FETCHER ": ") || slice_take_prefix(&cause, name))
@@ -123,7 +114,7 @@ struct profile *load_url(const char *url, const char *program, const struct load
                          struct error *error)
 {
     struct text name = {0};
-    text_add_public_url(&name, url);
+    source_add_public_name(&name, url);
     struct process process;
     struct profile *profile = NULL;
     if (start_fetcher(&process, url, program, error))

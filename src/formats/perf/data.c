@@ -39,16 +39,14 @@ static bool start_perf(struct process *perf, const char *input_option, struct er
     /* Unasked, perf leaves out the process, and a tracepoint's weight and place. */
     const char *arguments[] = {
         "perf", "script", "--header", "--fields=+pid,+period,+ip,+sym,+dso", input_option, NULL};
-    struct error cause = {0};
-    bool started = process_start(perf, arguments, &cause);
-    if (!started && errno == ENOENT)
-        error_record(error, "perf.data is read with perf, which is not installed or not in PATH: "
+    if (process_start(perf, arguments, error))
+        return true;
+    if (errno != ENOENT)
+        return false;
+    error_clear(error);
+    return error_set(error, "perf.data is read with perf, which is not installed or not in PATH: "
                             "install it, or open the output of `perf script` from the machine "
                             "that recorded it");
-    else if (!started)
-        error_record(error, "%s", text_string(&cause.message));
-    error_clear(&cause);
-    return started;
 }
 
 /* perf warns of lost samples and missing symbols, and goes on. */

@@ -1,6 +1,7 @@
 #include "perf.h"
 
 struct perf_event {
+    struct slice name;
     uint32_t metric;
     uint32_t counter; /* the metric of its samples; NO_INDEX while each has weighed 1 */
     int64_t samples;
@@ -18,16 +19,16 @@ static uint32_t add_event(struct perf_events *events, const struct perf_header *
     perf_event_name(header->event, &spelled);
     if (!spelled.length)
         text_add_string(&spelled, header->period < 0 ? "samples" : "events");
-    struct slice name = text_slice(&spelled);
-    uint32_t event = interner_add(&events->names, name);
-    if (event == events->events.count) {
-        bool timed = is_clock(name) && header->period >= 0;
-        uint32_t metric =
-            builder_metric(events->builder, name, timed ? SLICE("nanoseconds") : SLICE("count"));
-        VEC_PUSH(&events->events, (struct perf_event){metric, NO_INDEX, 0, header->period});
-    }
+    struct builder *builder = events->builder;
+    struct slice name = builder_text(builder, builder_string(builder, text_slice(&spelled)));
     text_free(&spelled);
-    return event;
+    for (uint32_t i = 0; i < events->events.count; i++)
+        if (slice_equal(events->events.items[i].name, name))
+            return i;
+    bool timed = is_clock(name) && header->period >= 0;
+    uint32_t metric = builder_metric(builder, name, timed ? SLICE("nanoseconds") : SLICE("count"));
+    VEC_PUSH(&events->events, (struct perf_event){name, metric, NO_INDEX, 0, header->period});
+    return (uint32_t)events->events.count - 1;
 }
 
 uint32_t perf_events_find(struct perf_events *events, const struct perf_header *header)
@@ -39,12 +40,9 @@ uint32_t perf_events_find(struct perf_events *events, const struct perf_header *
 }
 
 /* Each sample so far has weighed 1, so the count starts as a copy. */
-static void add_counter(struct perf_events *events, uint32_t index)
+static void add_counter(struct builder *builder, struct perf_event *event)
 {
-    struct builder *builder = events->builder;
-    struct perf_event *event = &events->events.items[index];
-    string_id name =
-        builder_format(builder, "%.*s_samples", SLICE_ARGS(events->names.keys.items[index]));
+    string_id name = builder_format(builder, "%.*s_samples", SLICE_ARGS(event->name));
     event->counter = builder_metric(builder, builder_text(builder, name), SLICE("count"));
     if (!builder->error->failed)
         builder_copy_metric(builder, event->metric, event->counter);
@@ -64,7 +62,7 @@ void perf_events_count(struct perf_events *events, uint32_t event, uint32_t samp
     struct perf_event *counted = &events->events.items[event];
     int64_t weight = period < 0 ? 1 : period;
     if (weight != 1 && counted->counter == NO_INDEX)
-        add_counter(events, event);
+        add_counter(events->builder, counted);
     add_weight(events->builder, (struct event){time, 0, weight, sample, counted->metric});
     if (counted->counter != NO_INDEX)
         add_weight(events->builder, (struct event){time, 0, 1, sample, counted->counter});
@@ -79,7 +77,7 @@ static uint32_t main_event(const struct perf_events *events)
     uint32_t best = 0;
     bool best_is_time = false;
     for (uint32_t i = 0; i < events->events.count; i++) {
-        struct slice name = events->names.keys.items[i];
+        struct slice name = events->events.items[i].name;
         bool time = is_clock(name) || slice_is(name, "cycles") || slice_is(name, "cpu-cycles") ||
                     slice_ends(name, "/cycles/");
         if (time == best_is_time
@@ -95,12 +93,12 @@ static uint32_t main_event(const struct perf_events *events)
 static void settle(struct perf_events *events)
 {
     struct builder *builder = events->builder;
-    const struct perf_event *event = &events->events.items[main_event(events)];
-    if (events->events.count == 1 && !slice_is(events->names.keys.items[0], "samples")) {
+    struct perf_event *event = &events->events.items[main_event(events)];
+    if (events->events.count == 1 && !slice_is(event->name, "samples")) {
         if (event->counter == NO_INDEX)
-            add_counter(events, 0);
+            add_counter(builder, event);
         builder_metric_at(builder, event->counter)->name =
-            builder_string(events->builder, SLICE("samples"));
+            builder_string(builder, SLICE("samples"));
     }
     builder->recording->default_metric = event->metric;
     if (event->period > 0) {
@@ -122,6 +120,5 @@ void perf_events_finish(struct perf_events *events)
         settle(events);
     interner_free(&events->spellings);
     VEC_FREE(&events->by_spelling);
-    interner_free(&events->names);
     VEC_FREE(&events->events);
 }

@@ -42,6 +42,7 @@ struct slice perf_payload_frame(struct slice payload);
 
 /* ADDRESS SYMBOL+0xOFFSET (MODULE) */
 bool perf_read_frame(struct slice line, struct site *site, bool *inlined);
+bool perf_is_frame(struct slice line);
 
 /* FILE:LINE, which follows its frame under `-F +srcline`. Sets only the file and the line. */
 bool perf_read_source(struct slice line, struct site *site, bool *inlined);
@@ -77,8 +78,7 @@ struct perf_events {
     struct builder *builder;
     struct interner spellings;
     index_vec by_spelling;
-    struct interner names;
-    VEC(struct perf_event) events; /* by name */
+    VEC(struct perf_event) events;
 };
 
 uint32_t perf_events_find(struct perf_events *events, const struct perf_header *header);

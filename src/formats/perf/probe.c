@@ -7,12 +7,11 @@
 /* A frame that prose or a hex dump would not make by chance. */
 static bool is_evident_frame(struct slice line)
 {
-    struct site site;
-    bool inlined;
-    if (!perf_read_frame(line, &site, &inlined))
+    if (!perf_is_frame(line))
         return false;
     if (slice_ends(slice_trim_end(line), ")") && !slice_contains(line, " (in "))
-        return inlined || slice_contains(line, " (/") || slice_contains(line, " ([");
+        return slice_ends(slice_trim_end(line), " (inlined)") || slice_contains(line, " (/") ||
+               slice_contains(line, " ([");
     return slice_starts(line, "\t") &&
            perf_payload_frame(line).start == slice_trim_start(line).start;
 }

@@ -60,14 +60,6 @@ static uint32_t make_labels(struct builder *builder, struct perf_task task)
     return builder_labels(builder, labels, count);
 }
 
-static uint32_t labels_of(struct perf_reader *reader, struct slice task)
-{
-    uint32_t index = interner_add(&reader->tasks, task);
-    if (index == reader->label_sets.count)
-        VEC_PUSH(&reader->label_sets, make_labels(reader->builder, perf_read_task(task)));
-    return reader->label_sets.items[index];
-}
-
 static void end_sample(struct perf_reader *reader)
 {
     struct sample_start *start = &reader->sample;
@@ -99,11 +91,14 @@ static void start_sample(struct perf_reader *reader, const struct perf_header *h
         skip_line(reader, "of records other than samples");
         return;
     }
+    uint32_t task = interner_add(&reader->tasks, header->task);
+    if (task == reader->label_sets.count)
+        VEC_PUSH(&reader->label_sets, make_labels(reader->builder, perf_read_task(header->task)));
     struct slice frame = perf_payload_frame(header->payload);
     reader->sample = (struct sample_start){
         .line = input_line_number(reader->input),
         .event = perf_events_find(&reader->events, header),
-        .label_set = labels_of(reader, header->task),
+        .label_set = reader->label_sets.items[task],
         .period = header->period,
         .time = take_time(reader, header->time),
         .own_frame = frame.length && perf_stack_add(&reader->stack, frame),
@@ -127,10 +122,8 @@ static bool add_stack_line(struct perf_reader *reader, struct slice line)
 
 static bool is_frame(struct slice line)
 {
-    struct site site;
-    bool inlined;
     return (is_blank(line.start[0]) || slice_ends(slice_trim_end(line), ")")) &&
-           perf_read_frame(line, &site, &inlined);
+           perf_is_frame(line);
 }
 
 /* Prose could pass for a sparse header, so one counts only with a frame on it or below it. */

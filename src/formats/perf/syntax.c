@@ -37,11 +37,9 @@ static size_t next_word_colon(struct slice line, size_t from)
 /* Splits the text before its last word. It must not end in a blank. */
 static struct slice take_end(struct slice *text)
 {
-    size_t start = text->length;
-    while (start && !is_blank(text->start[start - 1]))
-        start--;
-    struct slice word = slice_from(*text, start);
-    *text = slice_trim_end(slice_head(*text, start));
+    struct slice word = slice_from(*text, text->length);
+    slice_take_last_word(text, &word);
+    *text = slice_trim_end(*text);
     return word;
 }
 
@@ -95,24 +93,21 @@ struct perf_task perf_read_task(struct slice task)
 /* What follows the time. */
 static void read_period_and_event(struct slice text, struct perf_header *header)
 {
-    struct slice rest = slice_trim_start(text);
+    struct slice rest = slice_trim_start(text), word;
     int64_t period;
     if (take_integer(&rest, &period) && period >= 0 && (!rest.length || is_blank(rest.start[0]))) {
         size_t columns = text.length - rest.length;
-        struct slice after = rest, word;
+        struct slice after = rest;
         if (columns < ADDRESS_COLUMNS ||
             (slice_take_word(&after, &word) && slice_ends(word, ":"))) {
             header->period = period;
             text = rest;
         }
     }
-    rest = slice_trim_start(text);
-    size_t length = 0;
-    while (length < rest.length && !is_blank(rest.start[length]))
-        length++;
-    if (length > 1 && rest.start[length - 1] == ':') {
-        header->event = slice_head(rest, length - 1);
-        text = slice_from(rest, length);
+    rest = text;
+    if (slice_take_word(&rest, &word) && word.length > 1 && slice_take_suffix(&word, ":")) {
+        header->event = word;
+        text = rest;
     }
     header->payload = text;
 }
@@ -241,9 +236,7 @@ struct slice perf_payload_frame(struct slice payload)
     if (start != SLICE_NOT_FOUND)
         return slice_from(payload, start);
     /* Pasting may have closed up the spaces. */
-    struct site site;
-    bool inlined;
-    bool whole = slice_ends(payload, ")") && perf_read_frame(payload, &site, &inlined) &&
+    bool whole = slice_ends(payload, ")") && perf_is_frame(payload) &&
                  (slice_contains(payload, " (/") || slice_contains(payload, " (["));
     return whole ? slice_trim_start(payload) : (struct slice){0};
 }
@@ -289,6 +282,13 @@ bool perf_read_frame(struct slice line, struct site *site, bool *inlined)
     if (!slice_is(name, "[unknown]"))
         site->name = name;
     return true;
+}
+
+bool perf_is_frame(struct slice line)
+{
+    uint64_t address;
+    line = slice_trim(line);
+    return take_hex(&line, &address) && (!line.length || is_blank(line.start[0]));
 }
 
 bool perf_read_source(struct slice line, struct site *site, bool *inlined)
