@@ -1,5 +1,6 @@
-/* Uses libdw directly and not through libdwfl, whose standard callbacks ask debuginfod servers. */
-#include "debug_info.h"
+/* Lines and inlined calls from DWARF, indexed as they are asked for. It uses libdw directly and not
+ * through libdwfl, whose standard callbacks ask debuginfod servers. */
+#include "program.h"
 
 #ifdef HAVE_LIBDW
 
@@ -30,15 +31,17 @@ struct debug_info {
     VEC(Dwarf_Die) calls;
 };
 
-/* Linkers leave the address 0 on the code that they discard. */
-static void add_spans(span_vec *spans, Dwarf_Die *die, size_t owner)
+/* False if it has no code. Linkers leave the address 0 on the code that they discard. */
+static bool add_spans(span_vec *spans, Dwarf_Die *die, size_t owner)
 {
+    size_t before = spans->count;
     Dwarf_Addr base;
     Dwarf_Addr start;
     Dwarf_Addr limit;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &limit)) > 0;)
         if (start && start < limit)
             VEC_PUSH(spans, (struct span){start, limit, (uint32_t)owner});
+    return spans->count > before;
 }
 
 /* Of equal spans, the one that came first in the file ends up last, where find_owner looks. */
@@ -67,28 +70,18 @@ static uint32_t find_owner(const span_vec *spans, uint64_t address)
     return span && address < span->limit ? span->owner : NO_INDEX;
 }
 
-struct debug_info *debug_info_open(struct Elf *elf)
+static struct debug_info *debug_info_open(Elf *elf)
 {
     struct debug_info *info = allocate(1, sizeof *info);
     info->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
     Dwarf_CU *at = NULL;
     Dwarf_Die die;
     while (info->dwarf && dwarf_get_units(info->dwarf, at, &at, NULL, NULL, &die, NULL) == 0) {
-        if (!die.addr)
-            continue;
-        add_spans(&info->spans, &die, info->units.count);
-        VEC_PUSH(&info->units, (struct compile_unit){.die = die});
+        if (die.addr && add_spans(&info->spans, &die, info->units.count))
+            VEC_PUSH(&info->units, (struct compile_unit){.die = die});
     }
     sort_spans(&info->spans);
     return info;
-}
-
-static void index_function(struct compile_unit *unit, Dwarf_Die *function)
-{
-    size_t before = unit->spans.count;
-    add_spans(&unit->spans, function, unit->functions.count);
-    if (unit->spans.count > before)
-        VEC_PUSH(&unit->functions, *function);
 }
 
 /* Functions are defined at any depth: in namespaces, classes and other functions. */
@@ -104,8 +97,8 @@ static void index_unit(struct compile_unit *unit)
         Dwarf_Die die = parents.items[--parents.count];
         for (int end = dwarf_child(&die, &die); !end; end = dwarf_siblingof(&die, &die)) {
             int tag = dwarf_tag(&die);
-            if (tag == DW_TAG_subprogram)
-                index_function(unit, &die);
+            if (tag == DW_TAG_subprogram && add_spans(&unit->spans, &die, unit->functions.count))
+                VEC_PUSH(&unit->functions, die);
             if (tag != DW_TAG_inlined_subroutine && dwarf_haschildren(&die) > 0)
                 VEC_PUSH(&parents, die);
         }
@@ -178,8 +171,11 @@ static void move_to_call_site(struct source_frame *frame, struct compile_unit *u
     frame->line = number_attribute(call, DW_AT_call_line);
 }
 
-void debug_info_frames(struct debug_info *info, uint64_t address, source_frame_vec *frames)
+void debug_info_frames(struct image *image, uint64_t address, source_frame_vec *frames)
 {
+    if (!image->debug_info)
+        image->debug_info = debug_info_open(image->elf);
+    struct debug_info *info = image->debug_info;
     uint32_t owner = find_owner(&info->spans, address);
     if (owner == NO_INDEX)
         return;

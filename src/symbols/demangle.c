@@ -47,19 +47,13 @@ static bool run_bounded(demangler *demangle, const char *mangled, int options, s
     return false;
 }
 
-static bool is_leaf(const struct demangle_component *component)
+static bool is_leaf(enum demangle_component_type type)
 {
-    static const enum demangle_component_type leaves[] = {
-        DEMANGLE_COMPONENT_NAME,           DEMANGLE_COMPONENT_OPERATOR,
-        DEMANGLE_COMPONENT_BUILTIN_TYPE,   DEMANGLE_COMPONENT_SUB_STD,
-        DEMANGLE_COMPONENT_TEMPLATE_PARAM, DEMANGLE_COMPONENT_FUNCTION_PARAM,
-        DEMANGLE_COMPONENT_CHARACTER,      DEMANGLE_COMPONENT_NUMBER,
-        DEMANGLE_COMPONENT_UNNAMED_TYPE,
-    };
-    for (size_t i = 0; i < COUNT_OF(leaves); i++)
-        if (component->type == leaves[i])
-            return true;
-    return false;
+    return type == DEMANGLE_COMPONENT_NAME || type == DEMANGLE_COMPONENT_OPERATOR ||
+           type == DEMANGLE_COMPONENT_BUILTIN_TYPE || type == DEMANGLE_COMPONENT_SUB_STD ||
+           type == DEMANGLE_COMPONENT_TEMPLATE_PARAM || type == DEMANGLE_COMPONENT_FUNCTION_PARAM ||
+           type == DEMANGLE_COMPONENT_CHARACTER || type == DEMANGLE_COMPONENT_NUMBER ||
+           type == DEMANGLE_COMPONENT_UNNAMED_TYPE;
 }
 
 /* Whether a tree stays small with its shared branches written out. The kinds of component vary with
@@ -70,7 +64,7 @@ static bool is_small_tree(const struct demangle_component *root, const void *poo
     VEC_PUSH(&pending, root);
     for (size_t visits = 0; pending.count && visits < MOST_COMPONENTS; visits++) {
         const struct demangle_component *component = pending.items[--pending.count];
-        if (is_leaf(component))
+        if (is_leaf(component->type))
             continue;
         const struct demangle_component *branches[] = {component->u.s_binary.left,
                                                        component->u.s_binary.right};
@@ -198,16 +192,14 @@ bool demangle_rust(struct slice raw, struct text *out)
 /* Takes one of legacy Rust's escapes, such as `$LT$` or `$u20$`. */
 static bool take_escape(struct slice *rest, char *meaning)
 {
-    static const struct {
-        const char *escape;
-        char meaning;
-    } escapes[] = {{"$LT$", '<'}, {"$GT$", '>'}, {"$LP$", '('}, {"$RP$", ')'},
-                   {"$RF$", '&'}, {"$BP$", '*'}, {"$SP$", '@'}, {"$C$", ','}};
+    static const char *const escapes[] = {"$LT$", "$GT$", "$LP$", "$RP$",
+                                          "$RF$", "$BP$", "$SP$", "$C$"};
+    static const char meanings[] = "<>()&*@,";
     if (byte_at(*rest, 0) != '$')
         return false;
     for (size_t i = 0; i < COUNT_OF(escapes); i++) {
-        if (slice_take_prefix(rest, escapes[i].escape)) {
-            *meaning = escapes[i].meaning;
+        if (slice_take_prefix(rest, escapes[i])) {
+            *meaning = meanings[i];
             return true;
         }
     }

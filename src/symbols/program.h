@@ -1,20 +1,51 @@
-/* An ELF program or library, with its debug file. One thread uses it at a time. */
+/* What `struct symbols` holds. One thread uses a program at a time. */
 #ifndef NCPROF_SYMBOLS_PROGRAM_H
 #define NCPROF_SYMBOLS_PROGRAM_H
 
-#include "ncprof/model/builder.h"
-#include "ncprof/symbols/table.h"
+#include <pthread.h>
 
-struct program;
+#include "ncprof/symbols/symbols.h"
 
-/* What a profile's module is matched by. */
-struct identity {
-    struct slice build_id;     /* lower-case hexadecimal, or empty */
-    struct slice library_name; /* the one it is linked by, or empty */
-    bool library;
+/* A part of a file that is loaded as code. */
+struct segment {
+    uint64_t address;
+    uint64_t size;
+    uint64_t offset;
 };
 
-/* A frame as the debug information gives it. The strings belong to the program. */
+/* One file: a program, a library, a debug file or a listing. */
+struct image {
+    char *path;
+    struct text build_id;      /* lower-case hexadecimal, or empty */
+    struct slice library_name; /* the one it is linked by, or empty */
+    bool runnable;
+    bool fixed;    /* it is always loaded at its own addresses */
+    bool has_code; /* a debug file keeps only the headers of the code */
+    bool has_debug_info;
+    uint64_t first_address;
+    VEC(struct segment) segments;
+    const char *debug_link; /* the name of its debug file, or NULL */
+    uint32_t debug_checksum;
+    struct symbol_table table;
+    struct text listing;
+    int descriptor;
+    struct Elf *elf;               /* NULL for a listing */
+    struct debug_info *debug_info; /* NULL until it is needed */
+};
+
+struct program {
+    const char *path; /* of the first of its files */
+    struct image *code;
+    struct image *debug; /* may be the same */
+};
+
+struct symbols {
+    VEC(struct image *) images;
+    VEC(struct program) programs;
+    pthread_mutex_t lock; /* for the images */
+};
+
+/* A frame as the debug information gives it. The strings belong to the image. */
 struct source_frame {
     struct slice name; /* may be empty in the outermost frame */
     bool mangled;      /* the name is the linker's */
@@ -26,24 +57,17 @@ struct source_frame {
 
 typedef VEC(struct source_frame) source_frame_vec;
 
-/* NULL with the error set. */
-struct program *program_open(const char *path, struct error *error);
+static inline const struct symbol_table *program_table(const struct program *program)
+{
+    return program->debug->table.stripped ? &program->code->table : &program->debug->table;
+}
 
-/* If one is the other's debug file, or they are the same build, `program` takes `other` over. */
-bool program_join(struct program *program, struct program *other);
+/* Fills in an image from the ELF file at its descriptor. Close it even if this fails. */
+bool image_read_elf(struct image *image, struct error *error);
+void image_close_elf(struct image *image);
 
-/* Fills in the identity and an empty table. Their strings belong to the program. */
-void program_describe(const struct program *program, struct identity *identity,
-                      struct symbol_table *table);
-
-/* Turns an address in a mapping into the program's own. False if it lies outside the code. */
-bool program_address(const struct program *program, const struct module *mapping,
-                     uint64_t *address);
-
-/* Appends the frames at one of the program's own addresses, innermost first. */
-void program_frames(struct program *program, uint64_t address, source_frame_vec *frames);
-
-/* `program` may be NULL. */
-void program_free(struct program *program);
+/* Appends the frames at one of the image's own addresses, innermost first. */
+void debug_info_frames(struct image *image, uint64_t address, source_frame_vec *frames);
+void debug_info_free(struct debug_info *info);
 
 #endif

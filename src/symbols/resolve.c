@@ -1,16 +1,17 @@
 /* Decides which file belongs to which of a profile's modules, and names the addresses in them. */
-#include <strings.h>
-
-#include "files.h"
+#include "program.h"
 
 #include "ncprof/model/draft.h"
+
+#define SMALLEST_PAGE 4096
 
 struct resolution {
     struct symbols *symbols;
     struct builder *builder;
-    struct symbol_file **file_of; /* by module */
-    bool *matched;                /* by file */
-    bool *has_unsymbolized;       /* by module */
+    const struct profile *profile;
+    struct program **file_of; /* by module */
+    bool *matched;            /* by file */
+    bool *has_unsymbolized;   /* by module */
     source_frame_vec found;
     VEC(struct frame) frames;
     struct text path;
@@ -26,17 +27,16 @@ static bool is_same_id(struct slice recorded, struct slice own)
 {
     while (recorded.length > own.length && slice_take_suffix(&recorded, "0"))
         continue;
-    return own.length && recorded.length == own.length &&
-           strncasecmp(recorded.start, own.start, own.length) == 0;
+    return own.length && slice_equal_ignoring_case(recorded, own);
 }
 
-static bool has_name(const struct symbol_file *file, struct slice name)
+static bool has_name(const struct program *file, struct slice name)
 {
     struct slice own = slice_base_name(slice_of(file->path));
     slice_take_suffix(&name, " (deleted)");
     if (!name.length)
         return false;
-    if (slice_equal(name, own) || slice_equal(name, file->identity.library_name))
+    if (slice_equal(name, own) || slice_equal(name, file->code->library_name))
         return true;
     /* prog.debug and prog.nm stand for prog; libz.so and libz.so.1.3 for one another. */
     size_t stem = slice_find(name, ".so");
@@ -47,10 +47,10 @@ static bool has_name(const struct symbol_file *file, struct slice name)
 
 static void assign(struct resolution *resolution, size_t module, size_t index)
 {
-    struct symbol_file *file = &resolution->symbols->files.items[index];
-    const struct profile *profile = draft_profile(resolution->builder);
+    struct program *file = &resolution->symbols->programs.items[index];
+    const struct profile *profile = resolution->profile;
     struct slice recorded = module_build_id(profile, module);
-    struct slice own = file->identity.build_id;
+    struct slice own = text_slice(&file->code->build_id);
     if (resolution->has_unsymbolized[module] && recorded.length && own.length &&
         !is_same_id(recorded, own))
         error_record(resolution->builder->error,
@@ -65,9 +65,9 @@ static void assign(struct resolution *resolution, size_t module, size_t index)
 
 /* How well a file suits a module; 0 if not at all. The whole path tells two builds apart where the
  * profile has no ids. */
-static int suitability(const struct profile *profile, size_t module, const struct symbol_file *file)
+static int suitability(const struct profile *profile, size_t module, const struct program *file)
 {
-    if (is_same_id(module_build_id(profile, module), file->identity.build_id))
+    if (is_same_id(module_build_id(profile, module), text_slice(&file->code->build_id)))
         return 3;
     if (!has_name(file, profile_module_name(profile, (uint32_t)module)))
         return 0;
@@ -81,9 +81,9 @@ static void match_module(struct resolution *resolution, size_t module)
 {
     int best = 0;
     size_t chosen = 0;
-    for (size_t i = 0; i < resolution->symbols->files.count; i++) {
-        int score = suitability(draft_profile(resolution->builder), module,
-                                &resolution->symbols->files.items[i]);
+    for (size_t i = 0; i < resolution->symbols->programs.count; i++) {
+        int score =
+            suitability(resolution->profile, module, &resolution->symbols->programs.items[i]);
         if (score > best) {
             best = score;
             chosen = i;
@@ -108,10 +108,12 @@ static size_t main_module(const struct profile *profile)
  * main program's. */
 static void match_main_program(struct resolution *resolution)
 {
-    const struct profile *profile = draft_profile(resolution->builder);
+    const struct profile *profile = resolution->profile;
     size_t first = main_module(profile);
-    for (size_t i = 0; i < resolution->symbols->files.count && !resolution->file_of[first]; i++) {
-        if (resolution->matched[i] || resolution->symbols->files.items[i].identity.library)
+    for (size_t i = 0; i < resolution->symbols->programs.count && !resolution->file_of[first];
+         i++) {
+        const struct image *code = resolution->symbols->programs.items[i].code;
+        if (resolution->matched[i] || !code->runnable || code->library_name.length)
             continue;
         for (size_t module = first; module < profile->modules.count; module++)
             if (!resolution->file_of[module] &&
@@ -121,29 +123,48 @@ static void match_main_program(struct resolution *resolution)
     resolution->file_of[0] = resolution->file_of[first];
 }
 
-/* A listing does not say how the file is mapped. Either its addresses are absolute, or they are
- * offsets in the file, as GNU ld lays out position-independent code. */
-static bool own_address(const struct symbol_file *file, const struct module *mapping,
-                        uint64_t *address)
+/* A debug file has lost its segments' offsets. A mapping is then taken to start at the first page
+ * of the file, or else of the segment. */
+static uint64_t address_in_segment(const struct image *image, const struct segment *segment,
+                                   const struct module *mapping, uint64_t address)
 {
-    if (file->program)
-        return program_address(file->program, mapping, address);
-    if (!symbol_table_find(&file->table, *address))
+    if (image->fixed || (!mapping->start && !mapping->offset))
+        return address;
+    uint64_t into_mapping = address - mapping->start;
+    if (image->has_code)
+        return into_mapping + mapping->offset - segment->offset + segment->address;
+    uint64_t first = mapping->offset ? segment->address : image->first_address;
+    return into_mapping + first / SMALLEST_PAGE * SMALLEST_PAGE;
+}
+
+/* Turns an address in a mapping into the image's own. False if it lies outside the code. */
+static bool own_address(const struct image *image, const struct module *mapping, uint64_t *address)
+{
+    for (size_t i = 0; i < image->segments.count; i++) {
+        const struct segment *segment = &image->segments.items[i];
+        uint64_t own = address_in_segment(image, segment, mapping, *address);
+        if (own - segment->address < segment->size) {
+            *address = own;
+            return true;
+        }
+    }
+    /* A listing does not say how the file is mapped. Either its addresses are absolute, or they are
+     * offsets in the file, as GNU ld lays out position-independent code. */
+    if (!image->elf && !symbol_table_find(&image->table, *address))
         *address += mapping->offset - mapping->start;
-    return true;
+    return !image->elf;
 }
 
 /* Debug information gives only a plain name for a C++ function that is not exported, and nothing
  * for assembly. The symbol table knows better then. */
-static void find_frames(source_frame_vec *found, const struct symbol_file *file, uint64_t address)
+static void find_frames(source_frame_vec *found, const struct program *file, uint64_t address)
 {
     found->count = 0;
-    if (file->program)
-        program_frames(file->program, address, found);
+    debug_info_frames(file->debug, address, found);
     if (!found->count)
         VEC_PUSH(found, (struct source_frame){0});
     struct source_frame *outermost = &VEC_LAST(found);
-    const struct symbol *symbol = symbol_table_find(&file->table, address);
+    const struct symbol *symbol = symbol_table_find(program_table(file), address);
     if (symbol && !outermost->name.length)
         outermost->name = symbol->name;
     else if (symbol && !outermost->mangled && slice_starts(symbol->name, "_Z"))
@@ -168,11 +189,11 @@ static struct frame add_frame(struct resolution *resolution, const struct source
 
 static void resolve_location(struct resolution *resolution, uint32_t index)
 {
-    const struct profile *profile = draft_profile(resolution->builder);
+    const struct profile *profile = resolution->profile;
     struct location location = profile->locations.items[index];
-    const struct symbol_file *file = resolution->file_of[location.module];
+    const struct program *file = resolution->file_of[location.module];
     if (location.frame_count || !file ||
-        !own_address(file, &profile->modules.items[location.module], &location.address))
+        !own_address(file->code, &profile->modules.items[location.module], &location.address))
         return;
     find_frames(&resolution->found, file, location.address);
     resolution->frames.count = 0;
@@ -187,13 +208,13 @@ static void resolve_location(struct resolution *resolution, uint32_t index)
 static void note_useless_files(const struct resolution *resolution)
 {
     bool any_matched = false;
-    for (size_t i = 0; i < resolution->symbols->files.count; i++)
+    for (size_t i = 0; i < resolution->symbols->programs.count; i++)
         any_matched |= resolution->matched[i];
-    for (size_t i = 0; i < resolution->symbols->files.count; i++) {
-        const struct symbol_file *file = &resolution->symbols->files.items[i];
+    for (size_t i = 0; i < resolution->symbols->programs.count; i++) {
+        const struct program *file = &resolution->symbols->programs.items[i];
         if (!any_matched)
             builder_note(resolution->builder, "%s is none of the profile's modules", file->path);
-        else if (resolution->matched[i] && file->table.stripped)
+        else if (resolution->matched[i] && program_table(file)->stripped)
             builder_note(resolution->builder, "%s is stripped: pass its debug file too",
                          file->path);
     }
@@ -201,7 +222,7 @@ static void note_useless_files(const struct resolution *resolution)
 
 static bool find_unsymbolized_modules(struct resolution *resolution)
 {
-    const struct profile *profile = draft_profile(resolution->builder);
+    const struct profile *profile = resolution->profile;
     bool any = false;
     for (size_t i = 0; i < profile->locations.count; i++)
         if (!profile->locations.items[i].frame_count)
@@ -215,8 +236,9 @@ bool symbols_resolve(struct symbols *symbols, struct builder *builder)
     struct resolution resolution = {
         .symbols = symbols,
         .builder = builder,
+        .profile = profile,
         .file_of = allocate(profile->modules.count, sizeof *resolution.file_of),
-        .matched = allocate(symbols->files.count + 1, sizeof *resolution.matched),
+        .matched = allocate(symbols->programs.count + 1, sizeof *resolution.matched),
         .has_unsymbolized = allocate(profile->modules.count, sizeof *resolution.has_unsymbolized),
     };
     if (find_unsymbolized_modules(&resolution)) {

@@ -1,8 +1,5 @@
-/* Finds the structure of a name, its bracketed groups and its scopes, and drops the outer scopes.
- */
+/* Finds the bracketed groups and the scopes of a name, and drops the outer scopes. */
 #include "spelling.h"
-
-#include "ncprof/base/alloc.h"
 
 bool is_operator_at(struct slice name, size_t offset)
 {
@@ -157,8 +154,7 @@ void drop_package(struct slice name, struct text *out)
 
 void keep_last_two_scopes(struct slice name, struct text *out)
 {
-    struct scopes scopes = find_scopes(name);
-    text_add(out, slice_from(name, scopes.before_last));
+    text_add(out, slice_from(name, find_scopes(name).before_last));
 }
 
 void keep_last_scope(struct slice name, struct text *out)

@@ -2,11 +2,6 @@
  * of their language, so a step goes by shape and leaves alone what it does not recognise. */
 #include "spelling.h"
 
-#include "ncprof/base/alloc.h"
-
-/* Appends what is left of `name`, which is not empty. Appending nothing leaves it as it was. */
-typedef void shortening(struct slice name, struct text *out);
-
 static void drop_unstable(struct slice name, struct text *out)
 {
     name_make_stable(name, out);
@@ -289,7 +284,8 @@ static void drop_library(struct slice name, struct text *out)
 
 static const struct {
     int level;
-    shortening *apply;
+    /* Appends what is left of `name`, which is not empty. Appending nothing leaves it as it was. */
+    void (*apply)(struct slice name, struct text *out);
 } steps[] = {
     {1, rewrite_datadog},     {1, drop_unstable},          {1, drop_decorations},
     {1, drop_folders},        {2, drop_return_type},       {2, drop_parameters},

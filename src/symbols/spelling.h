@@ -2,27 +2,19 @@
 #ifndef NCPROF_SYMBOLS_SPELLING_H
 #define NCPROF_SYMBOLS_SPELLING_H
 
+#include "ncprof/base/alloc.h"
 #include "ncprof/symbols/names.h"
-
-static inline bool is_lower(char c)
-{
-    return c >= 'a' && c <= 'z';
-}
 
 static inline bool is_upper(char c)
 {
     return c >= 'A' && c <= 'Z';
 }
 
-static inline bool is_alphanumeric(char c)
-{
-    return is_lower(c) || is_upper(c) || is_digit(c);
-}
-
 /* Whether a byte can be part of an identifier. */
 static inline bool is_word(char c)
 {
-    return is_alphanumeric(c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
+    return (c >= 'a' && c <= 'z') || is_upper(c) || is_digit(c) || c == '_' || c == '$' ||
+           (unsigned char)c >= 0x80;
 }
 
 static inline bool is_one_of(char c, const char *set)

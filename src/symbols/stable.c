@@ -1,8 +1,6 @@
 /* Removes the parts of a name that differ between two builds or runs of the same code. */
 #include "spelling.h"
 
-#include "ncprof/base/alloc.h"
-
 #define RUST_HASH_DIGITS 16
 
 /* Rust's `::h0123456789abcdef`, and the `[0123456789abcdef]` after a crate, which drops leading
@@ -96,12 +94,10 @@ bool name_make_stable(struct slice raw, struct text *out)
 {
     /* Mangled Rust has hashes throughout, and offsets that depend on them. */
     struct text plain = {0};
-    if (!demangle_rust(raw, &plain)) {
-        text_free(&plain);
-        return remove_unstable(raw, out);
-    }
-    if (!remove_unstable(text_slice(&plain), out))
+    bool is_rust = demangle_rust(raw, &plain);
+    bool removed = remove_unstable(is_rust ? text_slice(&plain) : raw, out);
+    if (!removed)
         text_add(out, text_slice(&plain));
     text_free(&plain);
-    return true;
+    return is_rust || removed;
 }

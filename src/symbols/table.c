@@ -2,11 +2,6 @@
 
 #include "ncprof/base/number.h"
 
-static bool is_etext(struct slice name)
-{
-    return slice_is(name, "etext") || slice_is(name, "_etext") || slice_is(name, "__etext");
-}
-
 /* Sections, the assembler's labels, and the marks between code and data on ARM and RISC-V. */
 static bool is_mark(struct slice name)
 {
@@ -18,7 +13,8 @@ static bool is_mark(struct slice name)
 void symbol_table_add(struct symbol_table *table, struct symbol symbol)
 {
     symbol.order = (uint32_t)table->symbols.count;
-    if (is_etext(symbol.name))
+    if (slice_is(symbol.name, "etext") || slice_is(symbol.name, "_etext") ||
+        slice_is(symbol.name, "__etext"))
         table->etext = symbol.address;
     else if (!symbol.local || !is_mark(symbol.name))
         VEC_PUSH(&table->symbols, symbol);
@@ -146,10 +142,4 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
         return address < table->end ? symbol : NULL;
     /* Nothing bounds the last function, but a far address is surely another module's. */
     return index + 1 < table->symbols.count || address - symbol->address < 0x10000 ? symbol : NULL;
-}
-
-void symbol_table_free(struct symbol_table *table)
-{
-    VEC_FREE(&table->symbols);
-    *table = (struct symbol_table){0};
 }

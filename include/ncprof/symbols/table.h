@@ -1,5 +1,5 @@
 /* The functions of one program, by address, as its symbol table or an nm listing gives them. A
- * zeroed table is empty. */
+ * zeroed table is empty. Its owner frees `symbols`. */
 #ifndef NCPROF_SYMBOLS_TABLE_H
 #define NCPROF_SYMBOLS_TABLE_H
 
@@ -40,6 +40,5 @@ uint32_t symbol_table_before(const struct symbol_table *table, uint64_t address)
 
 /* The symbol that holds the address, or NULL. */
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
-void symbol_table_free(struct symbol_table *table);
 
 #endif
