@@ -15,8 +15,7 @@ struct line_tally {
     uint32_t last_sample; /* plus one */
 };
 
-/* Each marked frame has a slot for its line, and one for its whole group, whose line is NO_INDEX.
- */
+/* A marked frame has a slot for its line, and one for its whole group, whose line is NO_INDEX. */
 struct line_counter {
     const bool *marks;
     struct interner slots;
@@ -131,7 +130,6 @@ bool lines_build(struct lines *lines, struct view *view, const bool *marks)
 
 static amount line_heat(const struct view *view, const struct line_row *line)
 {
-
     return fabsl(view_amount(view, line->row.total)) +
            fabsl(view_amount(view, line->row.self)) / 1024;
 }

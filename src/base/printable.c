@@ -8,15 +8,12 @@ bool take_character(struct slice *slice, uint32_t *character)
     if (!slice->length)
         return false;
     const unsigned char *bytes = (const unsigned char *)slice->start;
-    size_t length = bytes[0] < 0x80   ? 1
-                    : bytes[0] < 0xc0 ? 0
-                    : bytes[0] < 0xe0 ? 2
-                    : bytes[0] < 0xf0 ? 3
-                    : bytes[0] < 0xf8 ? 4
-                                      : 0;
-    if (!length || length > slice->length)
+    /* The first byte's leading ones count the bytes; ASCII has none. */
+    size_t ones = (size_t)__builtin_clz(~((unsigned)bytes[0] << 24));
+    size_t length = ones ? ones : 1;
+    if (ones == 1 || ones > 4 || length > slice->length)
         return false;
-    uint32_t value = length == 1 ? bytes[0] : bytes[0] & (0x7fU >> length);
+    uint32_t value = bytes[0] & (0x7fU >> ones);
     for (size_t i = 1; i < length; i++) {
         if ((bytes[i] & 0xc0) != 0x80)
             return false;

@@ -64,11 +64,6 @@ static void follow_links(struct text *path)
     }
 }
 
-static void descriptor_path(int descriptor, struct text *out)
-{
-    text_format(out, OWN_DESCRIPTORS "%d", descriptor);
-}
-
 /* Where the system has them, a file with no name leaves nothing behind however the program ends. */
 static bool create_nameless(struct replacement *replacement, mode_t mode)
 {
@@ -91,13 +86,9 @@ static bool claim_name(struct replacement *replacement, const char *name, mode_t
         replacement->descriptor = open(name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
         return replacement->descriptor >= 0;
     }
-    struct text source = {0};
-    descriptor_path(replacement->descriptor, &source);
-    bool linked = linkat(AT_FDCWD, text_string(&source), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
-    int cause = errno;
-    text_free(&source);
-    errno = cause;
-    return linked;
+    char source[sizeof OWN_DESCRIPTORS "2147483647"];
+    snprintf(source, sizeof source, OWN_DESCRIPTORS "%d", replacement->descriptor);
+    return linkat(AT_FDCWD, source, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
 }
 
 static bool name_temporary(struct replacement *replacement, mode_t mode, struct error *error)

@@ -20,7 +20,6 @@ struct unit_row {
 static const struct unit_row units[] = {
     {"ns", "nanosecond", {UNIT_TIME, 1}, true},
     {"us", "microsecond", {UNIT_TIME, 1000}, true},
-
     {"ms", "millisecond", {UNIT_TIME, 1000000}, true},
     {"s", "second", {UNIT_TIME, SECOND}, true},
     {"h", "hour", {UNIT_TIME, 3600 * SECOND}, true},
@@ -60,11 +59,8 @@ static void add_fixed(struct text *text, double value, unsigned places)
 {
     char digits[24];
     size_t at = sizeof digits;
-    uint64_t scaled = (uint64_t)(int64_t)(value * (places == 0   ? 2
-                                                   : places == 1 ? 20
-                                                                 : 200) +
-                                          1) /
-                      2;
+    static const double half_units[] = {2, 20, 200};
+    uint64_t scaled = (uint64_t)(int64_t)(value * half_units[places] + 1) / 2;
     for (unsigned written = 0; scaled || written <= places; written++, scaled /= 10) {
         if (written && written == places)
             digits[--at] = '.';

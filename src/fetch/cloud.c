@@ -56,7 +56,7 @@ static void save_profile(struct download *download, const json_t *profile)
         say("%.*s: its profileBytes are missing or not base64",
             SLICE_ARGS(slice_head(text_slice(&entry.name), 200)));
         download->unusable++;
-    } else if (!folder_holds(&download->folder, &entry)) {
+    } else {
         download->added += folder_add(&download->folder, &entry, download->error);
     }
     entry_free(&entry);

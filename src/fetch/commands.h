@@ -12,8 +12,8 @@ struct cloud_options {
     const char *endpoint;
     const char *page_token;    /* where to start; empty for the first page */
     const char *quota_project; /* may be NULL */
-    int64_t page_size;
-    int64_t max_profiles; /* in the folder; 0 for all */
+    int64_t page_size;         /* 0 for as many as are wanted */
+    int64_t max_profiles;      /* in the folder; 0 for all */
 };
 
 /* Downloads a project's profiles from Cloud Profiler into a folder, telling of its progress. */

@@ -81,14 +81,16 @@ static void add_cell(struct text *out, const char *raw)
 /* The service gives a name or a number. */
 static void add_type(struct text *out, const json_t *profile)
 {
-    static const char *const names[] = {"PROFILE_TYPE_UNSPECIFIED",
-                                        "CPU",
-                                        "WALL",
-                                        "HEAP",
-                                        "THREADS",
-                                        "CONTENTION",
-                                        "PEAK_HEAP",
-                                        "HEAP_ALLOC"};
+    static const char *const names[] = {
+        "PROFILE_TYPE_UNSPECIFIED",
+        "CPU",
+        "WALL",
+        "HEAP",
+        "THREADS",
+        "CONTENTION",
+        "PEAK_HEAP",
+        "HEAP_ALLOC",
+    };
     const json_t *type = json_object_get(profile, "profileType");
     unsigned long long number = (unsigned long long)json_integer_value(type);
     if (json_is_string(type))
@@ -154,10 +156,9 @@ void entry_free(struct entry *entry)
     text_free(&entry->bytes);
 }
 
-void entry_add_row(const struct entry *entry, const char *file, struct text *out)
+void entry_end_row(const struct entry *entry, struct text *row)
 {
-    text_add_string(out, file);
-    add_field(out, text_slice(&entry->name));
-    text_add(out, text_slice(&entry->details));
-    text_add_char(out, '\n');
+    add_field(row, text_slice(&entry->name));
+    text_add(row, text_slice(&entry->details));
+    text_add_char(row, '\n');
 }

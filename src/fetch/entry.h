@@ -19,8 +19,8 @@ struct entry {
 bool entry_read(struct entry *entry, const json_t *profile);
 void entry_free(struct entry *entry);
 
-/* Appends the entry's line of metadata.csv. */
-void entry_add_row(const struct entry *entry, const char *file, struct text *out);
+/* Completes a line of metadata.csv that holds its File cell. */
+void entry_end_row(const struct entry *entry, struct text *row);
 
 /* A hash that is the same in every run. */
 uint64_t fingerprint(struct slice bytes);

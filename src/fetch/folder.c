@@ -61,22 +61,21 @@ static bool make_folders(const char *path, struct error *error)
 }
 
 /* Lists the files that are named as profiles. New ones are numbered past them all. */
-static void list_files(struct folder *folder, struct interner *files)
+static void list_files(struct folder *folder)
 {
     for (struct dirent *item; (item = readdir(folder->directory));) {
         struct slice digits = slice_of(item->d_name);
         int64_t number;
         if (slice_take_prefix(&digits, "profile") && slice_take_suffix(&digits, ".pb.gz") &&
             parse_integer(digits, &number) && number <= MAX_FILE_NUMBER) {
-            interner_add(files, slice_of(item->d_name));
+            interner_add(&folder->files, slice_of(item->d_name));
             folder->last_number = MAX(folder->last_number, number);
         }
     }
 }
 
 /* Keeps the rows that are whole and have their file, and marks those files. */
-static void read_rows(struct folder *folder, struct slice rows, const struct interner *files,
-                      bool *has_row, struct text *kept)
+static void read_rows(struct folder *folder, struct slice rows, bool *has_row, struct text *kept)
 {
     struct csv_row row = {0};
     while (rows.length) {
@@ -87,7 +86,7 @@ static void read_rows(struct folder *folder, struct slice rows, const struct int
         bool ended = slice_ends(line, "\n");
         if (!closed || !(ended || slice_ends(line, "Z")) || row.fields.count < METADATA_COLUMNS)
             continue;
-        uint32_t file = interner_find(files, csv_field(&row, 0));
+        uint32_t file = interner_find(&folder->files, csv_field(&row, 0));
         if (file == NO_INDEX) {
             folder->lost_files = true;
             continue;
@@ -100,8 +99,7 @@ static void read_rows(struct folder *folder, struct slice rows, const struct int
     csv_row_free(&row);
 }
 
-static bool mend_metadata(struct folder *folder, const struct interner *files, bool *has_row,
-                          struct error *error)
+static bool mend_metadata(struct folder *folder, bool *has_row, struct error *error)
 {
     const char *path = path_of(folder, METADATA_FILE);
     struct text old = {0};
@@ -114,7 +112,7 @@ static bool mend_metadata(struct folder *folder, const struct interner *files, b
         error_record(error, "%s: another program wrote this; choose a new folder", path);
     if (!error->failed) {
         text_add_string(&kept, METADATA_HEADINGS "\n");
-        read_rows(folder, rows, files, has_row, &kept);
+        read_rows(folder, rows, has_row, &kept);
         if (!slice_equal(text_slice(&kept), text_slice(&old)))
             replace_file(path, text_slice(&kept), error);
     }
@@ -127,22 +125,19 @@ static void add_orphan(struct folder *folder, const char *file)
 {
     struct text contents = {0};
     if (read_file(path_of(folder, file), &contents))
-        VEC_PUSH(&folder->orphans,
-                 (struct orphan){copy_string(file), fingerprint(text_slice(&contents))});
+        VEC_PUSH(&folder->orphans, (struct orphan){file, fingerprint(text_slice(&contents))});
     text_free(&contents);
 }
 
 static bool take_stock(struct folder *folder, struct error *error)
 {
-    struct interner files = {0};
-    list_files(folder, &files);
-    bool *has_row = allocate(files.keys.count, sizeof *has_row);
-    if (mend_metadata(folder, &files, has_row, error))
-        for (size_t i = 0; i < files.keys.count; i++)
+    list_files(folder);
+    bool *has_row = allocate(folder->files.keys.count, sizeof *has_row);
+    if (mend_metadata(folder, has_row, error))
+        for (size_t i = 0; i < folder->files.keys.count; i++)
             if (!has_row[i])
-                add_orphan(folder, files.keys.items[i].start);
+                add_orphan(folder, folder->files.keys.items[i].start);
     free(has_row);
-    interner_free(&files);
     return !error->failed;
 }
 
@@ -170,16 +165,10 @@ void folder_close(struct folder *folder)
         close(folder->metadata);
     if (folder->directory)
         closedir(folder->directory);
-    for (size_t i = 0; i < folder->orphans.count; i++)
-        free(folder->orphans.items[i].file);
+    interner_free(&folder->files);
     VEC_FREE(&folder->orphans);
     interner_free(&folder->names);
     text_free(&folder->scratch);
-}
-
-bool folder_holds(const struct folder *folder, const struct entry *entry)
-{
-    return interner_find(&folder->names, text_slice(&entry->name)) != NO_INDEX;
 }
 
 /* Names the orphan that has these bytes already, if there is one. */
@@ -190,7 +179,6 @@ static bool adopt_orphan(struct folder *folder, struct slice bytes, struct text 
         struct orphan *orphan = &folder->orphans.items[i];
         if (orphan->fingerprint == wanted) {
             text_add_string(file, orphan->file);
-            free(orphan->file);
             *orphan = folder->orphans.items[--folder->orphans.count];
             return true;
         }
@@ -200,18 +188,18 @@ static bool adopt_orphan(struct folder *folder, struct slice bytes, struct text 
 
 bool folder_add(struct folder *folder, const struct entry *entry, struct error *error)
 {
-    struct text file = {0};
+    if (interner_find(&folder->names, text_slice(&entry->name)) != NO_INDEX)
+        return false;
     struct text row = {0};
-    if (!adopt_orphan(folder, text_slice(&entry->bytes), &file)) {
-        text_format(&file, "profile%06" PRId64 ".pb.gz", ++folder->last_number);
-        replace_file(path_of(folder, text_string(&file)), text_slice(&entry->bytes), error);
+    if (!adopt_orphan(folder, text_slice(&entry->bytes), &row)) {
+        text_format(&row, "profile%06" PRId64 ".pb.gz", ++folder->last_number);
+        replace_file(path_of(folder, text_string(&row)), text_slice(&entry->bytes), error);
     }
-    entry_add_row(entry, text_string(&file), &row);
+    entry_end_row(entry, &row);
     if (!error->failed && !write_all(folder->metadata, text_slice(&row), error))
         error_add_context(error, path_of(folder, METADATA_FILE));
     if (!error->failed)
         interner_add(&folder->names, text_slice(&entry->name));
-    text_free(&file);
     text_free(&row);
     return !error->failed;
 }
@@ -219,15 +207,13 @@ bool folder_add(struct folder *folder, const struct entry *entry, struct error *
 char *folder_read_bookmark(struct folder *folder, uint64_t listing)
 {
     struct text contents = {0};
-    struct text start = {0};
-    text_format(&start, BOOKMARK_START, listing);
+    char start[sizeof "0123456789abcdef "];
+    snprintf(start, sizeof start, BOOKMARK_START, listing);
     bool found = read_file(path_of(folder, BOOKMARK_FILE), &contents);
     struct slice bookmark = text_slice(&contents);
-    found = found && slice_take_prefix(&bookmark, text_string(&start)) &&
-            slice_take_suffix(&bookmark, "\n");
+    found = found && slice_take_prefix(&bookmark, start) && slice_take_suffix(&bookmark, "\n");
     char *page_token = found ? slice_copy(bookmark) : NULL;
     text_free(&contents);
-    text_free(&start);
     return page_token;
 }
 

@@ -13,7 +13,7 @@
 
 /* A profile's file that has no row. */
 struct orphan {
-    char *file;
+    const char *file;
     uint64_t fingerprint;
 };
 
@@ -21,6 +21,7 @@ struct folder {
     const char *path;
     DIR *directory;        /* holds the lock */
     int metadata;          /* open for appending, or -1 */
+    struct interner files; /* that were there at the start, named as profiles */
     struct interner names; /* of the profiles that it holds */
     VEC(struct orphan) orphans;
     int64_t last_number;
@@ -32,7 +33,7 @@ struct folder {
 bool folder_open(struct folder *folder, const char *path, struct error *error);
 void folder_close(struct folder *folder);
 
-bool folder_holds(const struct folder *folder, const struct entry *entry);
+/* False if the folder holds the entry already, or with the error set. */
 bool folder_add(struct folder *folder, const struct entry *entry, struct error *error);
 
 /* A bookmark is the page to go on from. It counts only for the listing that left it, which

@@ -36,9 +36,7 @@ bool fetch_url(const char *url, struct error *error)
 {
     if (isatty(STDOUT_FILENO))
         return error_set(error, "a profile would garble the terminal; redirect it with > FILE");
-    struct http_client *client = http_open(error);
-    if (!client)
-        return false;
+    CURL *client = curl_easy_init();
     struct http_request request = {
         .url = url, .patience = PATIENCE_SECONDS + recording_seconds(url), .sink = copy_out};
     struct http_reply reply;
@@ -47,6 +45,6 @@ bool fetch_url(const char *url, struct error *error)
         http_add_excerpt(&error->message, text_slice(&reply.refusal));
     }
     text_free(&reply.refusal);
-    http_close(client);
+    curl_easy_cleanup(client);
     return !error->failed;
 }

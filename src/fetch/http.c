@@ -1,7 +1,5 @@
 #include "http.h"
 
-#include <curl/curl.h>
-
 #include "ncprof/base/alloc.h"
 #include "ncprof/base/number.h"
 #include "ncprof/base/printable.h"
@@ -12,11 +10,6 @@
 #define REFUSAL_BYTES 65536
 #define EXCERPT_BYTES 300
 
-struct http_client {
-    CURL *curl;
-    char cause[CURL_ERROR_SIZE];
-};
-
 struct origin {
     char *scheme;
     char *host;
@@ -24,10 +17,11 @@ struct origin {
 };
 
 struct transfer {
-    struct http_client *client;
+    CURL *curl;
     const struct http_request *request;
     struct http_reply *reply;
     struct error *error;
+    char cause[CURL_ERROR_SIZE];
 };
 
 static void origin_free(struct origin *origin)
@@ -59,31 +53,12 @@ static bool origin_read(struct origin *origin, const char *url, bool with_token,
     return true;
 }
 
-bool http_check_url(const char *url, bool with_token, struct error *error)
+bool http_may_send_token(const char *url, struct error *error)
 {
     struct origin origin;
-    bool allowed = origin_read(&origin, url, with_token, error);
+    bool allowed = origin_read(&origin, url, true, error);
     origin_free(&origin);
     return allowed;
-}
-
-struct http_client *http_open(struct error *error)
-{
-    CURL *curl = curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK ? curl_easy_init() : NULL;
-    if (!curl) {
-        error_record(error, "libcurl cannot start");
-        return NULL;
-    }
-    struct http_client *client = allocate(1, sizeof *client);
-    client->curl = curl;
-    return client;
-}
-
-void http_close(struct http_client *client)
-{
-    curl_easy_cleanup(client->curl);
-    curl_global_cleanup();
-    free(client);
 }
 
 static size_t take_header(char *bytes, size_t size, size_t count, void *context)
@@ -102,7 +77,7 @@ static size_t take_body(char *bytes, size_t size, size_t count, void *context)
     struct transfer *transfer = context;
     struct http_reply *reply = transfer->reply;
     struct slice piece = {bytes, size * count};
-    curl_easy_getinfo(transfer->client->curl, CURLINFO_RESPONSE_CODE, &reply->status);
+    curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &reply->status);
     if (http_succeeded(reply))
         transfer->request->sink(transfer->request->context, piece, transfer->error);
     else
@@ -110,19 +85,9 @@ static size_t take_body(char *bytes, size_t size, size_t count, void *context)
     return transfer->error->failed || reply->refusal.length >= REFUSAL_BYTES ? 0 : piece.length;
 }
 
-static void add_header(struct curl_slist **headers, const char *start, const char *rest)
-{
-    struct text line = {0};
-    text_format(&line, "%s%s", start, rest);
-    *headers = curl_slist_append(*headers, text_string(&line));
-    if (!*headers)
-        out_of_memory();
-    text_free(&line);
-}
-
 static void set_options(struct transfer *transfer, const char *url, const struct origin *origin)
 {
-    CURL *curl = transfer->client->curl;
+    CURL *curl = transfer->curl;
     curl_easy_reset(curl);
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "ncprof-fetch/" PACKAGE_VERSION);
@@ -130,11 +95,12 @@ static void set_options(struct transfer *transfer, const char *url, const struct
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, transfer->request->patience);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->client->cause);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->cause);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, transfer->request->headers);
     /* A proxy has a loopback of its own, and would read a token sent in the clear. */
     if (host_is_loopback(origin->host))
         curl_easy_setopt(curl, CURLOPT_PROXY, "");
@@ -143,33 +109,21 @@ static void set_options(struct transfer *transfer, const char *url, const struct
         curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
 }
 
-static bool is_lost_connection(CURLcode code)
-{
-    return code == CURLE_PARTIAL_FILE || code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR ||
-           code == CURLE_SEND_ERROR || code == CURLE_HTTP2_STREAM;
-}
-
 static bool get_once(struct transfer *transfer, const char *url, const struct origin *origin)
 {
-    struct http_client *client = transfer->client;
     struct http_reply *reply = transfer->reply;
-    struct curl_slist *headers = NULL;
-    if (transfer->request->token)
-        add_header(&headers, "Authorization: Bearer ", transfer->request->token);
-    if (transfer->request->header)
-        add_header(&headers, transfer->request->header, "");
     set_options(transfer, url, origin);
-    curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, headers);
     text_clear(&reply->refusal);
-    CURLcode code = curl_easy_perform(client->curl);
-    curl_slist_free_all(headers);
-    curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &reply->status);
+    CURLcode code = curl_easy_perform(transfer->curl);
+    curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &reply->status);
     /* A refusal says more than whatever went wrong with the rest of its body. */
     if (code == CURLE_OK || reply->status >= 300)
         return true;
-    reply->broke_off = is_lost_connection(code);
+    reply->broke_off = code == CURLE_PARTIAL_FILE || code == CURLE_GOT_NOTHING ||
+                       code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR ||
+                       code == CURLE_HTTP2_STREAM;
     return error_set(transfer->error, "%s",
-                     client->cause[0] ? client->cause : curl_easy_strerror(code));
+                     transfer->cause[0] ? transfer->cause : curl_easy_strerror(code));
 }
 
 static bool check_redirect(const struct transfer *transfer, const struct origin *from,
@@ -178,7 +132,7 @@ static bool check_redirect(const struct transfer *transfer, const struct origin 
     struct origin to;
     if (!origin_read(&to, url, false, transfer->error))
         error_add_context(transfer->error, "the server's redirect");
-    else if (transfer->request->token &&
+    else if (transfer->request->headers &&
              (strcmp(from->scheme, to.scheme) != 0 || strcmp(from->port, to.port) != 0 ||
               !slice_is_ignoring_case(slice_of(from->host), to.host)))
         error_record(
@@ -197,19 +151,21 @@ static char *get_hop(struct transfer *transfer, const char *url)
 {
     struct origin origin;
     char *next = NULL;
-    if (origin_read(&origin, url, transfer->request->token != NULL, transfer->error) &&
+    if (origin_read(&origin, url, transfer->request->headers != NULL, transfer->error) &&
         get_once(transfer, url, &origin))
-        curl_easy_getinfo(transfer->client->curl, CURLINFO_REDIRECT_URL, &next);
+        curl_easy_getinfo(transfer->curl, CURLINFO_REDIRECT_URL, &next);
     next = next && check_redirect(transfer, &origin, next) ? copy_string(next) : NULL;
     origin_free(&origin);
     return next;
 }
 
-bool http_get(struct http_client *client, const struct http_request *request,
-              struct http_reply *reply, struct error *error)
+bool http_get(CURL *curl, const struct http_request *request, struct http_reply *reply,
+              struct error *error)
 {
     *reply = (struct http_reply){.retry_after = -1};
-    struct transfer transfer = {client, request, reply, error};
+    if (!curl)
+        return error_set(error, "libcurl cannot start");
+    struct transfer transfer = {curl, request, reply, error, ""};
     char *url = copy_string(request->url);
     for (int hops = 0; url && hops <= MAX_REDIRECTS; hops++) {
         char *next = get_hop(&transfer, url);
@@ -220,6 +176,16 @@ bool http_get(struct http_client *client, const struct http_request *request,
         error_record(error, "the server redirects more than %d times", MAX_REDIRECTS);
     free(url);
     return !error->failed;
+}
+
+void http_add_header(struct curl_slist **headers, const char *format, ...)
+{
+    struct text line = {0};
+    TEXT_FORMAT_REST(&line, format);
+    *headers = curl_slist_append(*headers, text_string(&line));
+    if (!*headers)
+        out_of_memory();
+    text_free(&line);
 }
 
 void http_add_escaped(struct text *out, const char *word)

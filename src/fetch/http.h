@@ -1,6 +1,8 @@
-/* GET over HTTP and HTTPS, with certificates verified. The only user of libcurl. */
+/* GET over HTTP and HTTPS, with certificates verified. */
 #ifndef NCPROF_FETCH_HTTP_H
 #define NCPROF_FETCH_HTTP_H
+
+#include <curl/curl.h>
 
 #include "ncprof/base/error.h"
 
@@ -9,11 +11,10 @@ typedef void http_sink(void *context, struct slice bytes, struct error *error);
 
 struct http_request {
     const char *url;
-    /* A request with a token is sent only where trust.h allows, and follows no redirect to another
-     * origin. May be NULL. */
-    const char *token;
-    const char *header; /* one more, as "Name: value", or NULL */
-    long patience;      /* seconds of silence before giving up */
+    /* These hold a token, so a request with any is sent only where trust.h allows, and follows no
+     * redirect to another origin. */
+    const struct curl_slist *headers;
+    long patience; /* seconds of silence before giving up */
     http_sink *sink;
     void *context;
 };
@@ -25,22 +26,21 @@ struct http_reply {
     bool broke_off;      /* the connection was made, and then lost */
 };
 
-/* Keeps connections open between requests. NULL if libcurl cannot start. */
-struct http_client *http_open(struct error *error);
-void http_close(struct http_client *client);
-
 /* False if no whole reply came; an unsuccessful status is the caller's to judge. Fills in the
- * reply, whose refusal the caller frees either way. */
-bool http_get(struct http_client *client, const struct http_request *request,
-              struct http_reply *reply, struct error *error);
+ * reply, whose refusal the caller frees either way. `curl` is what curl_easy_init returned, and
+ * keeps connections open between requests. */
+bool http_get(CURL *curl, const struct http_request *request, struct http_reply *reply,
+              struct error *error);
 
 static inline bool http_succeeded(const struct http_reply *reply)
 {
     return reply->status >= 200 && reply->status < 300;
 }
 
-/* False, with the cause, if http_get would refuse this URL. */
-bool http_check_url(const char *url, bool with_token, struct error *error);
+/* False, with the cause, if http_get would refuse to send a token to this URL. */
+bool http_may_send_token(const char *url, struct error *error);
+
+PRINTF_LIKE(2) void http_add_header(struct curl_slist **headers, const char *format, ...);
 
 /* Appends `word` percent-encoded. */
 void http_add_escaped(struct text *out, const char *word);

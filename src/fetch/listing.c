@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <poll.h>
 
-#include "http.h"
 #include "messages.h"
 #include "ncprof/base/alloc.h"
 #include "ncprof/base/limits.h"
@@ -19,7 +18,7 @@
 bool listing_open(struct listing *listing, const struct cloud_options *options, struct error *error)
 {
     *listing = (struct listing){0};
-    if (!http_check_url(options->endpoint, true, error)) {
+    if (!http_may_send_token(options->endpoint, error)) {
         error_add_context(error, "--endpoint");
         return false;
     }
@@ -28,25 +27,31 @@ bool listing_open(struct listing *listing, const struct cloud_options *options, 
     slice_take_suffix(&endpoint, "/v2");
     text_format(&listing->url, "%.*s/v2/projects/", SLICE_ARGS(endpoint));
     http_add_escaped(&listing->url, options->project);
-    text_format(&listing->url, "/profiles?pageSize=%" PRId64, options->page_size);
-    if (options->quota_project) {
-        text_add_string(&listing->header, "x-goog-user-project: ");
-        http_add_escaped(&listing->header, options->quota_project);
-    }
+    int64_t wanted = options->page_size ? options->page_size : options->max_profiles;
+    text_format(&listing->url, "/profiles?pageSize=%" PRId64,
+                wanted ? MIN(wanted, MAX_PAGE_SIZE) : MAX_PAGE_SIZE);
     listing->token = token_find(error);
-    listing->client = listing->token ? http_open(error) : NULL;
-    return listing->client != NULL;
+    if (!listing->token)
+        return false;
+    http_add_header(&listing->headers, "Authorization: Bearer %s", listing->token);
+    if (options->quota_project) {
+        struct text project = {0};
+        http_add_escaped(&project, options->quota_project);
+        http_add_header(&listing->headers, "x-goog-user-project: %s", text_string(&project));
+        text_free(&project);
+    }
+    listing->client = curl_easy_init();
+    return true;
 }
 
 void listing_close(struct listing *listing, struct error *error)
 {
     if (listing->token && error->failed)
         token_hide(listing->token, &error->message);
-    if (listing->client)
-        http_close(listing->client);
+    curl_easy_cleanup(listing->client);
     free(listing->token);
     text_free(&listing->url);
-    text_free(&listing->header);
+    curl_slist_free_all(listing->headers);
 }
 
 static void collect(void *context, struct slice bytes, struct error *error)
@@ -111,8 +116,7 @@ static bool download(struct listing *listing, const char *url, struct text *body
 {
     struct http_request request = {
         .url = url,
-        .token = listing->token,
-        .header = listing->header.length ? text_string(&listing->header) : NULL,
+        .headers = listing->headers,
         .patience = PATIENCE_SECONDS,
         .sink = collect,
         .context = body,
@@ -139,10 +143,10 @@ static bool has_type_or_none(const json_t *page, const char *key, json_type type
     return !value || json_is_null(value) || json_typeof(value) == type;
 }
 
-static json_t *parse_page(struct slice body, struct error *error)
+static json_t *parse_page(struct text *body, struct error *error)
 {
     json_error_t fault;
-    json_t *page = json_loadb(body.length ? body.start : "", body.length, 0, &fault);
+    json_t *page = json_loadb(text_string(body), body->length, 0, &fault);
     if (!page)
         error_record(error,
                      "the reply is not JSON, from byte %d on; check --endpoint and any proxy",
@@ -166,9 +170,9 @@ json_t *listing_page(struct listing *listing, const char *page_token, struct err
         text_add_string(&url, "&pageToken=");
         http_add_escaped(&url, page_token);
     }
-    json_t *page = download(listing, text_string(&url), &body, error)
-                       ? parse_page(text_slice(&body), error)
-                       : NULL;
+    json_t *page = NULL;
+    if (download(listing, text_string(&url), &body, error))
+        page = parse_page(&body, error);
     text_free(&url);
     text_free(&body);
     return page;

@@ -5,12 +5,13 @@
 #include <jansson.h>
 
 #include "commands.h"
+#include "http.h"
 
 struct listing {
-    struct text url;    /* of the first page */
-    struct text header; /* names the project that pays, if the user chose one */
+    struct text url; /* of the first page */
+    struct curl_slist *headers;
     char *token;
-    struct http_client *client;
+    CURL *client;
     long status; /* of the last reply */
 };
 

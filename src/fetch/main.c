@@ -151,19 +151,15 @@ static bool check_command(const struct command_line *line, struct error *error)
     return *line->cloud.folder || error_set(error, "cloud needs -o DIR");
 }
 
-static void run(struct command_line *line, struct error *error)
+static void run(const struct command_line *line, struct error *error)
 {
-    struct cloud_options *cloud = &line->cloud;
-    if (!cloud->page_size)
-        cloud->page_size =
-            cloud->max_profiles ? MIN(cloud->max_profiles, MAX_PAGE_SIZE) : MAX_PAGE_SIZE;
     if (line->answer) {
         if (fputs(line->answer, stdout) == EOF || fflush(stdout) != 0)
             error_record(error, "cannot write to standard output");
     } else if (line->url) {
         fetch_url(line->url, error);
     } else {
-        fetch_cloud(cloud, error);
+        fetch_cloud(&line->cloud, error);
     }
 }
 

@@ -1,6 +1,5 @@
 #include "token.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -39,13 +38,8 @@ static char *ask_gcloud(struct error *error)
     }
     char bytes[MAX_TOKEN_BYTES];
     size_t length = 0;
-    for (ssize_t got = 1; got != 0 && length < sizeof bytes;) {
-        got = read(process.output, bytes + length, sizeof bytes - length);
-        if (got > 0)
-            length += (size_t)got;
-        else if (errno != EINTR)
-            break;
-    }
+    for (ssize_t got; (got = read(process.output, bytes + length, sizeof bytes - length)) > 0;)
+        length += (size_t)got;
     if (process_finish(&process, length == sizeof bytes, error))
         return accept_token((struct slice){bytes, length}, GCLOUD_COMMAND, error);
     error_add_context(error, "no token: NCPROF_TOKEN is not set, and " GCLOUD_COMMAND " failed");

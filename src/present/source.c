@@ -60,17 +60,17 @@ static bool try_tails(struct lister *lister, const char *const *folders, size_t 
 static bool find_file(struct lister *lister, struct slice named, struct text *found,
                       struct slice *content)
 {
-    if (!named.length || named.length >= PATH_MAX)
+    if (named.length >= PATH_MAX)
         return false;
     char *path = slice_copy(named);
     for (char *separator = path; (separator = strchr(separator, '\\'));)
         *separator = '/';
     bool known = try_tails(lister, lister->folders->items, lister->folders->count, slice_of(path),
                            found, content);
-    if (!known && read_regular_file(path, &lister->source->arena, content)) {
+    if (!known) {
         text_clear(found);
         text_add_string(found, path);
-        known = true;
+        known = read_regular_file(path, &lister->source->arena, content);
     }
     known =
         known || try_tails(lister, (const char *const[]){""}, 1, slice_of(path), found, content);
@@ -105,19 +105,17 @@ static struct slice open_file(struct lister *lister, string_id file, uint32_t la
     struct slice named = profile_string(lister->view->profile, file);
     struct slice content = {0};
     struct text title = {0};
-    if (!last_line || !find_file(lister, named, &title, &content)) {
-        content = (struct slice){0};
-        text_clear(&title);
-        if (!last_line)
-            text_format(&title, "%.*s%sthe profile gives no line numbers here", SLICE_ARGS(named),
-                        named.length ? ": " : "");
-        else if (!named.length)
-            text_add_string(&title, "the profile does not name the source file");
-        else
-            text_format(&title, "no source; give its folder with --source-path=DIR: %.*s",
-                        SLICE_ARGS(named));
-    } else {
+    if (!last_line) {
+        text_format(&title, "%.*s%sthe profile gives no line numbers here", SLICE_ARGS(named),
+                    named.length ? ": " : "");
+    } else if (!named.length) {
+        text_add_string(&title, "the profile does not name the source file");
+    } else if (find_file(lister, named, &title, &content)) {
         add_doubts(&title, named, count_lines(content) < last_line);
+    } else {
+        text_clear(&title);
+        text_format(&title, "no source; give its folder with --source-path=DIR: %.*s",
+                    SLICE_ARGS(named));
     }
     struct slice kept = arena_copy(&lister->source->arena, text_slice(&title));
     VEC_PUSH(&lister->source->rows, (struct source_row){.kind = SOURCE_FILE, .text = kept});

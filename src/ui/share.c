@@ -22,10 +22,13 @@ void copy_pane(struct browser *browser)
     text_free(&text);
 }
 
-/* The command is put together with a word on each line; a quoted word has no line break. */
+/* The command is put together with a word on each line; a quoted word has no line break. An
+ * operand has no name. */
 static void add_option(struct text *out, const char *name, const char *value)
 {
-    text_format(out, "\n--%s%s", name, value ? "=" : "");
+    text_add_char(out, '\n');
+    if (name)
+        text_format(out, "--%s%s", name, value ? "=" : "");
     if (value)
         text_add_shell_word(out, slice_of(value));
 }
@@ -39,11 +42,7 @@ static void add_each(struct text *out, const char *option, const string_vec *val
         text_add_string(&value,
                         !option && values->items[i][0] == '-' && values->items[i][1] ? "./" : "");
         source_add_public_name(&value, values->items[i]);
-        if (option)
-            text_format(out, "\n--%s=", option);
-        else
-            text_add_char(out, '\n');
-        text_add_shell_word(out, text_slice(&value));
+        add_option(out, option, text_string(&value));
     }
     text_free(&value);
 }

@@ -13,10 +13,8 @@
 
 #define ESCAPE_MILLISECONDS 25
 
-#ifdef BUTTON5_PRESSED
-#define WHEEL_DOWN BUTTON5_PRESSED
-#else
-#define WHEEL_DOWN 0
+#ifndef BUTTON5_PRESSED
+#define BUTTON5_PRESSED 0
 #endif
 
 static const int handled_signals[] = {SIGWINCH, SIGTSTP, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
@@ -144,7 +142,7 @@ static void set_modes(bool mouse)
             define_key(special_keys[i].sequences[at], special_keys[i].curses_code);
     if (mouse) {
         /* Of events that arrive together curses reports the last, which must not be a release. */
-        mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | WHEEL_DOWN, NULL);
+        mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
         mouseinterval(0);
     }
 }
@@ -216,7 +214,7 @@ static struct key mouse_key(void)
         key = (struct key){KEY_CODE_CLICK, event.y, event.x};
     if (event.bstate & BUTTON4_PRESSED)
         key.code = KEY_CODE_WHEEL_UP;
-    if (event.bstate & WHEEL_DOWN)
+    if (event.bstate & BUTTON5_PRESSED)
         key.code = KEY_CODE_WHEEL_DOWN;
     return key;
 }
@@ -247,9 +245,9 @@ static struct key translate(int kind, wint_t read)
         return (struct key){.code = KEY_CODE_ENTER};
     if (read == 0x7f || read == '\b')
         return (struct key){.code = KEY_CODE_BACKSPACE};
-    return (struct key){.code = read == '\t'              ? KEY_CODE_TAB
-                                : read == KEY_CODE_ESCAPE ? escape_key()
-                                                          : (int)read};
+    if (read == '\t')
+        return (struct key){.code = KEY_CODE_TAB};
+    return (struct key){.code = read == KEY_CODE_ESCAPE ? escape_key() : (int)read};
 }
 
 /* By select, since poll on macOS does not work on /dev/tty. */
