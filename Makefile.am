@@ -225,7 +225,7 @@ libncprof_a_SOURCES = \
 	src/symbols/debug_info.c \
 	src/symbols/demangle.c \
 	src/symbols/drop_frames.c \
-	src/symbols/program.c \
+	src/symbols/elf.c \
 	src/symbols/resolve.c \
 	src/symbols/scopes.c \
 	src/symbols/shorten.c \
@@ -309,7 +309,6 @@ noinst_HEADERS = \
 	include/ncprof/report/report.h \
 	include/ncprof/sources/catalog.h \
 	include/ncprof/sources/sources.h \
-	include/ncprof/sources/symbol_file.h \
 	include/ncprof/symbols/drop_frames.h \
 	include/ncprof/symbols/names.h \
 	include/ncprof/symbols/symbols.h \
@@ -363,8 +362,6 @@ noinst_HEADERS = \
 	src/model/merge/private.h \
 	src/report/printer.h \
 	src/sources/private.h \
-	src/symbols/debug_info.h \
-	src/symbols/files.h \
 	src/symbols/program.h \
 	src/symbols/spelling.h \
 	tests/fuzz/harness.h \
