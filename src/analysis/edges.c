@@ -18,7 +18,6 @@ struct own_tally {
 
 struct edge_part {
     struct id_map index;
-    uint32_t *by_group; /* in place of the index when one group is chosen: its edges, plus one */
     VEC(struct edge_tally) edges;
     struct own_tally *own;
     char apart[64]; /* keeps workers off each other's cache lines */
@@ -35,15 +34,8 @@ static struct edge_tally *find_edge(struct edge_part *part, uint32_t chosen, enu
                                     uint32_t other)
 {
     uint32_t fresh = (uint32_t)part->edges.count;
-    uint32_t index;
-    if (part->by_group) {
-        uint32_t *known = &part->by_group[(size_t)other * RELATION_COUNT + relation];
-        if (!*known)
-            *known = fresh + 1;
-        index = *known - 1;
-    } else {
-        index = id_map_add(&part->index, id_pair(chosen * RELATION_COUNT + relation, other), fresh);
-    }
+    uint32_t index =
+        id_map_add(&part->index, id_pair(chosen * RELATION_COUNT + relation, other), fresh);
     if (index == fresh)
         VEC_PUSH(&part->edges, (struct edge_tally){
                                    {.group = other, .calls = CALLS_UNKNOWN}, chosen, relation, 0});
@@ -156,9 +148,6 @@ bool edges_build(struct edges *edges, const struct view *view, const bool *marks
                      (struct neighbours){.own = {.group = group, .calls = CALLS_UNKNOWN}});
         }
     }
-    for (size_t worker = 0; edges->chosen.count == 1 && worker < parallel_workers(); worker++)
-        counter.parts[worker].by_group =
-            allocate(view->groups.list.count, RELATION_COUNT * sizeof(uint32_t));
     bool done = true;
     if (view_shows_graph(view))
         done = count_graph(&counter, view);
@@ -175,7 +164,6 @@ bool edges_build(struct edges *edges, const struct view *view, const bool *marks
         id_map_free(&counter.parts[worker].index);
         VEC_FREE(&counter.parts[worker].edges);
         free(counter.parts[worker].own);
-        free(counter.parts[worker].by_group);
     }
     free(counter.chosen_of);
     return done;

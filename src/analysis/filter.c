@@ -2,12 +2,13 @@
 
 #include "ncprof/analysis/match.h"
 
-static bool any_marked(const bool *marks, const struct cut *cut)
+/* The count of frames before the marked one nearest the leaf; all of them if none is marked. */
+static size_t up_to_innermost(const bool *marks, const struct cut *cut)
 {
-    for (size_t i = 0; i < cut->depth; i++)
-        if (marks[cut->frames[i]])
-            return true;
-    return false;
+    size_t count = 0;
+    while (count < cut->depth && !marks[cut->frames[count]])
+        count++;
+    return count;
 }
 
 static void keep_frames(const bool *marks, bool wanted, struct cut *cut)
@@ -35,20 +36,6 @@ static void drop_innermost(struct cut *cut, size_t count)
 {
     cut->frames += count;
     cut->depth -= count;
-}
-
-static void prune(const bool *marks, struct cut *cut)
-{
-    size_t at = 0;
-    while (at < cut->depth && !marks[cut->frames[at]])
-        at++;
-    drop_innermost(cut, at < cut->depth ? at : 0);
-}
-
-static void collapse_callees(const bool *marks, struct cut *cut)
-{
-    size_t count = up_to_outermost(marks, cut);
-    drop_innermost(cut, count ? count - 1 : 0);
 }
 
 /* Of each run of frames in one marked module, keeps the frame by which it was entered. */
@@ -107,7 +94,8 @@ static void apply(const struct filter *filter, struct cut *cut)
     switch (filter->kind) {
     case STEP_FOCUS:
     case STEP_IGNORE:
-        keep_if(cut, any_marked(filter->marks, cut) == (filter->kind == STEP_FOCUS));
+        keep_if(cut,
+                (up_to_innermost(filter->marks, cut) < cut->depth) == (filter->kind == STEP_FOCUS));
         break;
     case STEP_HIDE:
     case STEP_SHOW:
@@ -117,10 +105,10 @@ static void apply(const struct filter *filter, struct cut *cut)
         cut->depth = up_to_outermost(filter->marks, cut);
         break;
     case STEP_PRUNE_FROM:
-        prune(filter->marks, cut);
+        drop_innermost(cut, up_to_innermost(filter->marks, cut) % cut->depth);
         break;
     case STEP_COLLAPSE:
-        collapse_callees(filter->marks, cut);
+        drop_innermost(cut, MAX(up_to_outermost(filter->marks, cut), 1) - 1);
         break;
     case STEP_TAGFOCUS:
     case STEP_TAGIGNORE:

@@ -7,10 +7,6 @@
 const char *const sort_key_names[] = {"self",          "total",          "name", "calls",
                                       "self-per-call", "total-per-call", NULL};
 
-#define PIECE_BYTES 6 /* as many as a double holds */
-#define MOST_PIECES 32
-#define FEW_NAMES 64
-
 struct sorter {
     const struct view *view;
     const char *rows;
@@ -63,41 +59,12 @@ static const struct row *row_at(const struct sorter *sorter, uint32_t index)
     return (const struct row *)(sorter->rows + index * sorter->stride);
 }
 
-/* Larger for bytes that come earlier. A name that has ended counts as zeros. */
-static double size_of_piece(struct slice name, size_t offset)
-{
-    uint64_t piece = 0;
-    for (size_t at = offset; at < offset + PIECE_BYTES; at++)
-        piece = piece << 8 | (at < name.length ? (unsigned char)~name.start[at] : 0xff);
-    return (double)(int64_t)piece;
-}
-
 static size_t end_of_equals(const struct ranked *ranks, size_t first, size_t count)
 {
     size_t end = first + 1;
     while (end < count && ranks[end].size == ranks[first].size)
         end++;
     return end;
-}
-
-/* Names that agree up to `offset` are ranked by their next few bytes, and compared whole only when
- * few are left: they have long paths in common. */
-static void order_names(struct named *named, struct ranked *ranks, size_t count, size_t offset)
-{
-    if (count <= FEW_NAMES || offset >= MOST_PIECES * PIECE_BYTES) {
-        qsort(named, count, sizeof *named, compare_names);
-        return;
-    }
-    for (uint32_t i = 0; i < count; i++)
-        ranks[i] = (struct ranked){size_of_piece(named[i].name, offset), i};
-    sort_ranked(ranks, count);
-    if (ranks[0].size != ranks[count - 1].size)
-        reorder(named, sizeof *named, ranks, count);
-    for (size_t first = 0, end; first < count; first = end) {
-        end = end_of_equals(ranks, first, count);
-        if (end - first > 1)
-            order_names(named + first, ranks + first, end - first, offset + PIECE_BYTES);
-    }
 }
 
 static void order_by_name(struct sorter *sorter, struct ranked *ranks, size_t count)
@@ -107,9 +74,8 @@ static void order_by_name(struct sorter *sorter, struct ranked *ranks, size_t co
     for (size_t i = 0; i < count; i++) {
         uint32_t group = row_at(sorter, ranks[i].index)->group;
         named[i] = (struct named){sort_name(sorter, group), group, ranks[i].index};
-        __builtin_prefetch(named[i].name.start);
     }
-    order_names(named, ranks, count, 0);
+    qsort(named, count, sizeof *named, compare_names);
     for (size_t i = 0; i < count; i++)
         ranks[i].index = named[i].index;
 }

@@ -1,8 +1,11 @@
 #include "ncprof/analysis/tree.h"
 
+#include <math.h>
+
 #include "tree_members.h"
 
 #include "ncprof/base/number.h"
+#include "ncprof/base/sort.h"
 
 /* Each member's stack is elsewhere in memory, so ask for it this many members ahead. */
 #define PREFETCH_AHEAD 16
@@ -127,8 +130,7 @@ static void make_children(struct tree *tree, uint32_t index, uint32_t passed)
     }
 }
 
-/* Gives each child its part of the parent's range, followed by the members that end at the parent.
- */
+/* Gives each child its part of the parent's range. The members that end at the parent follow. */
 static void partition(struct tree *tree, const struct node *parent, uint32_t passed)
 {
     struct node *children = tree_node(tree, parent->first_child);
@@ -176,35 +178,19 @@ bool tree_is_main_thread(const struct tree *tree, uint32_t node)
            profile->labels.items[label].text == profile->recording.main_thread;
 }
 
-struct thread_place {
-    int64_t precedence;
-    uint32_t rank;
-    uint32_t node;
-};
-
-static int compare_threads(const void *left, const void *right)
-{
-    const struct thread_place *a = left, *b = right;
-    if (a->precedence != b->precedence)
-        return a->precedence > b->precedence ? -1 : 1;
-    return (a->rank > b->rank) - (a->rank < b->rank);
-}
-
 /* Threads that are all sampled on every tick have equal totals: the main one leads, then the
  * busiest. */
 static void order_threads(const struct tree *tree, uint32_t *order, uint32_t count)
 {
-    struct thread_place *places = allocate(count, sizeof *places);
+    bool by_work = tree->sort != SORT_NAME && metric_counts_waiting(tree->view->metric);
+    struct ranked *ranks = allocate(count, sizeof *ranks);
     for (uint32_t i = 0; i < count; i++) {
-        bool by_work = tree->sort != SORT_NAME && metric_counts_waiting(tree->view->metric);
-        int64_t busy = by_work ? tree_node(tree, order[i])->busy : 0;
-        places[i] = (struct thread_place){tree_is_main_thread(tree, order[i]) ? INT64_MAX : busy, i,
-                                          order[i]};
+        double busy = by_work ? (double)tree_node(tree, order[i])->busy : 0;
+        ranks[i] = (struct ranked){tree_is_main_thread(tree, order[i]) ? HUGE_VAL : busy, i};
     }
-    qsort(places, count, sizeof *places, compare_threads);
-    for (size_t i = 0; i < count; i++)
-        order[i] = places[i].node;
-    free(places);
+    sort_ranked(ranks, count);
+    reorder(order, sizeof *order, ranks, count);
+    free(ranks);
 }
 
 static void sort_children(struct tree *tree, const struct node *parent)

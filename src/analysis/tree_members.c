@@ -103,8 +103,7 @@ static void compare_batch(void *context, size_t worker, size_t begin, size_t end
     }
 }
 
-/* Reading each stack once, from end to end, is far quicker than visiting them all at every level.
- */
+/* Reading each stack once, from end to end, is far quicker than a visit at every level. */
 void tree_align(struct tree *tree, struct node *node)
 {
     struct member *members = tree->members.items + node->first_member;

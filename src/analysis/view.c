@@ -10,8 +10,7 @@
 /* Kept stacks may have this many locations more than the profile stores. */
 #define MOST_UNSHARED 32000000
 
-/* A location's frames as groups. Most have few, and are copied whole, with no branch on how many.
- */
+/* A location's frames as groups. Most have few, and are copied whole, without a branch. */
 #define EXPANSION_ITEMS 3
 struct expansion {
     uint32_t items[EXPANSION_ITEMS];

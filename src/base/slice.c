@@ -18,8 +18,10 @@ bool slice_equal_ignoring_case(struct slice a, struct slice b)
 
 size_t slice_find(struct slice slice, const char *needle)
 {
-    const char *found =
-        slice.length ? memmem(slice.start, slice.length, needle, strlen(needle)) : NULL;
+    /* Looking for one byte is many times quicker, and most searches end there. */
+    const char *found = slice.length ? memchr(slice.start, needle[0], slice.length) : NULL;
+    if (found && needle[1])
+        found = memmem(found, slice.length - (size_t)(found - slice.start), needle, strlen(needle));
     return found ? (size_t)(found - slice.start) : SLICE_NOT_FOUND;
 }
 

@@ -46,13 +46,6 @@ static bool show_progress(void *context, const char *activity, uint64_t done, ui
     return true;
 }
 
-static void end_progress(struct progress_line *line)
-{
-    if (line->shown)
-        fprintf(stderr, "\r%54s\r", "");
-    *line = (struct progress_line){INT64_MAX, false};
-}
-
 static void print_error(const struct error *error)
 {
     struct text shown = {0};
@@ -105,7 +98,8 @@ static struct profile *load(const struct sources *sources, struct error *error)
     struct progress progress;
     progress_start(&progress, show_progress, &line);
     struct profile *profile = sources_open(sources, &progress, error);
-    end_progress(&line);
+    if (line.shown)
+        fprintf(stderr, "\r%54s\r", "");
     return profile;
 }
 

@@ -45,43 +45,20 @@ APPLY(ignore)
     return true;
 }
 
-static bool choose(const struct option_row *option, const char *value, int *choice,
-                   struct error *error)
-{
-    struct text list = {0};
-    int found = UNCHOSEN;
-    for (int i = 0; option->choices[i]; i++) {
-        text_format(&list, "%s%s", i ? ", " : "", option->choices[i]);
-        found = strcmp(option->choices[i], value) == 0 ? i : found;
-    }
-    if (found == UNCHOSEN)
-        error_record(error, "--%s cannot be '%s'; it is one of %s", option->name, value,
-                     text_string(&list));
-    else
-        *choice = found;
-    text_free(&list);
-    return found != UNCHOSEN;
-}
-
+/* The field is an int, or an enum of that size. */
 APPLY(set_choice)
 {
-    return choose(option, value, field_of(settings, option), error);
-}
-
-APPLY(set_grouping)
-{
-    int choice = (int)settings->spec.grouping;
-    bool chosen = choose(option, value, &choice, error);
-    settings->spec.grouping = (enum grouping)choice;
-    return chosen;
-}
-
-APPLY(set_format)
-{
-    int choice = 0;
-    bool chosen = choose(option, value, &choice, error);
-    settings->tsv = choice == 1;
-    return chosen;
+    struct text list = {0};
+    int i = 0;
+    for (; option->choices[i] && strcmp(option->choices[i], value) != 0; i++)
+        text_format(&list, "%s%s", i ? ", " : "", option->choices[i]);
+    if (option->choices[i])
+        *(int *)field_of(settings, option) = i;
+    else
+        error_record(error, "--%s cannot be '%s'; it is one of %s", option->name, value,
+                     text_string(&list));
+    text_free(&list);
+    return option->choices[i] != NULL;
 }
 
 APPLY(set_limit)
@@ -164,14 +141,16 @@ static const struct option_row rows[] = {
     {"labels", NULL, set_report, 0, CLI, .help = "Threads and other labels, with their weights"},
     {"info", NULL, set_report, 0, CLI, .help = "The profile's details and health"},
 
-    {"format", "FORM", set_format, 0, CLI, "A report's form", format_names, .section = "Shape"},
+    {"format", "FORM", set_choice, FIELD(tsv), CLI, "A report's form", format_names,
+     .section = "Shape"},
     {"sort", "KEY", set_choice, FIELD(sort), BOTH, "The order of rows", .choices = sort_key_names},
     {"limit", "N", set_limit, 0, CLI,
      .help = "Print only the first N rows, or the N heaviest of a tree"},
     {"invert", NULL, set_flag, FIELD(invert), BOTH, .help = "Start the tree at the leaves"},
     {"metric", "NAME", set_string, FIELD(metric), BOTH, "The metric to show, by name or number",
      .value = VALUE_METRIC},
-    {"by", "GROUPING", set_grouping, 0, BOTH, "What a row is", .choices = grouping_names},
+    {"by", "GROUPING", set_choice, FIELD(spec.grouping), BOTH, "What a row is",
+     .choices = grouping_names},
     {"names", "STYLE", set_choice, FIELD(names), BOTH, "How names are spelled",
      .choices = name_style_names},
     {"relative", NULL, set_flag, FIELD(relative), BOTH,

@@ -10,14 +10,7 @@
 
 const char *const export_names[] = {"pprof", "folded", "speedscope", NULL};
 
-static const struct {
-    exporter *write;
-    bool binary;
-} exporters[] = {
-    {export_pprof, true},
-    {export_folded, false},
-    {export_speedscope, false},
-};
+static exporter *const exporters[] = {export_pprof, export_folded, export_speedscope};
 
 _Static_assert(COUNT_OF(exporters) + 1 == COUNT_OF(export_names), "each name has an exporter");
 
@@ -67,10 +60,10 @@ bool export_view(struct view *view, const struct export_request *request, struct
     struct output output;
     if (!output_open(&output, request->path, request->sources, error))
         return false;
-    if (exporters[request->format].binary && isatty(output.descriptor))
+    if (exporters[request->format] == export_pprof && isatty(output.descriptor))
         error_record(error, "a %s export is binary and would garble the terminal; use -o FILE",
                      export_names[request->format]);
     else
-        exporters[request->format].write(view, request->names, &output);
+        exporters[request->format](view, request->names, &output);
     return output_close(&output);
 }

@@ -4,7 +4,6 @@
 #define NCPROF_EXPORT_EXPORTERS_H
 
 #include "ncprof/analysis/traces.h"
-#include "ncprof/analysis/view.h"
 #include "ncprof/present/output.h"
 
 typedef void exporter(struct view *view, enum name_style style, struct output *output);

@@ -1,6 +1,5 @@
 /* Folded stacks: "root;...;leaf COUNT", or "root;...;leaf BEFORE AFTER" for a comparison. */
 #include "exporters.h"
-#include "ncprof/base/number.h"
 #include "ncprof/base/printable.h"
 #include "ncprof/formats/exported.h"
 #include "ncprof/io/clean.h"
@@ -56,8 +55,7 @@ static void add_frame_name(struct text *out, struct slice name)
     }
 }
 
-/* By group: whether it shares its name with a function of another module. For the caller to free.
- */
+/* By group: whether it has a namesake in another module. For the caller to free. */
 static bool *find_namesakes(const struct groups *groups)
 {
     bool *shared = allocate(groups->list.count, sizeof *shared);

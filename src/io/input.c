@@ -132,8 +132,8 @@ bool input_line(struct input *input, struct slice *line)
         rest = untaken(input);
         if (!rest.length && !more)
             return false;
-        end = more ? memchr(rest.start + searched, '\n', rest.length - searched)
-                   : rest.start + rest.length;
+        struct slice fresh = slice_from(rest, searched);
+        end = more ? memchr(fresh.start, '\n', fresh.length) : rest.start + rest.length;
     }
     size_t length = (size_t)(end - rest.start);
     input->start += MIN(length + 1, rest.length);

@@ -1,6 +1,5 @@
 /* The builder's tables of code: strings, modules, functions and locations. */
 #include "ncprof/base/limits.h"
-#include "ncprof/model/builder.h"
 #include "ncprof/model/draft.h"
 
 struct wanted_function {

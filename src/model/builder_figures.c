@@ -1,7 +1,6 @@
 /* The builder's figures: metrics, labels, samples and graphs. */
 #include "ncprof/base/limits.h"
 #include "ncprof/base/number.h"
-#include "ncprof/model/builder.h"
 #include "ncprof/model/draft.h"
 
 struct wanted_labels {
@@ -30,7 +29,7 @@ static void pad_graph(struct graph *graph)
     }
 }
 
-static bool values_fit(struct builder *builder, size_t metrics)
+static inline bool values_fit(struct builder *builder, size_t metrics)
 {
     const struct profile *profile = draft_profile(builder);
     size_t rows =
@@ -202,7 +201,7 @@ stack_id builder_stack_from_root(struct builder *builder, const uint32_t *root_f
 static uint32_t checked_sample(struct builder *builder, uint32_t index)
 {
     builder_within(builder, (size_t)index + 1, LIMIT_SAMPLES, "samples");
-    values_fit(builder, builder_metric_count(builder));
+    values_fit(builder, draft_profile(builder)->metrics.count);
     return index;
 }
 
@@ -228,8 +227,9 @@ void builder_add_value(struct builder *builder, uint32_t sample, uint32_t metric
 void builder_add_values(struct builder *builder, uint32_t sample, const int64_t *values)
 {
     const struct sample_table *table = &draft_profile(builder)->samples;
-    for (size_t metric = 0; metric < table->values.count; metric++)
-        builder_add(builder, &table->values.items[metric].items[sample], values[metric]);
+    const value_vec *columns = table->values.items;
+    for (size_t metric = 0, count = table->values.count; metric < count; metric++)
+        builder_add(builder, &columns[metric].items[sample], values[metric]);
 }
 
 void builder_add_event(struct builder *builder, struct event event)

@@ -1,7 +1,5 @@
 #include "ncprof/present/columns.h"
 
-#include "ncprof/analysis/summary.h"
-
 enum content {
     CONTENT_FIGURE,
     CONTENT_SHARE,

@@ -23,12 +23,6 @@ static void describe_change(const struct view *view, struct text *out)
     }
 }
 
-static void describe_unit(const struct view *view, struct text *out)
-{
-    if (view->unit.family == UNIT_OTHER && view->metric->unit != view->metric->name)
-        text_format(out, " %s", profile_string(view->profile, view->metric->unit).start);
-}
-
 void describe_total(const struct view *view, struct text *out)
 {
     const struct metric *metric = view->metric;
@@ -38,7 +32,8 @@ void describe_total(const struct view *view, struct text *out)
         describe_change(view, out);
     else
         text_add_amount(out, view_total(view), view->unit);
-    describe_unit(view, out);
+    if (view->unit.family == UNIT_OTHER && metric->unit != metric->name)
+        text_format(out, " %s", profile_string(view->profile, metric->unit).start);
     if (!comparison && samples && samples != metric->total[SIDE_AFTER]) {
         text_add_string(out, " in ");
         text_add_grouped(out, samples);

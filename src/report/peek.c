@@ -72,7 +72,12 @@ static bool print_peek(struct printer *printer)
     struct edges edges;
     bool done = edges_build(&edges, printer->view, marks);
     printer_choose(printer, certainty_of_tables(printer->view), SORT_TOTAL, columns);
-    if (done && print_head(printer, &headings))
+    struct certainty own = printer->figures.certainty;
+    /* So that the columns leave room for the marks on edges. */
+    printer->figures.certainty.self_estimated = certainty_of_edges(printer->view).self_estimated;
+    done = done && print_head(printer, &headings);
+    printer->figures.certainty = own;
+    if (done)
         print_chosen(printer, &edges);
     edges_free(&edges);
     free(marks);

@@ -1,5 +1,4 @@
 /* The pages of help, of the profile's details, and of a row's explanation. */
-#include "ncprof/present/facts.h"
 #include "ncprof/ui/actions.h"
 
 static void add_legend(const struct browser *browser, fact_list *page)

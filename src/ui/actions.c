@@ -1,13 +1,6 @@
 #include "ncprof/ui/actions.h"
 
-#include "ncprof/ui/neighbours.h"
 #include "ncprof/ui/run.h"
-
-enum {
-    INVERT,
-    RELATIVE,
-    OTHER_NAMES
-};
 
 #define KEYS_WIDTH 12
 
@@ -19,14 +12,10 @@ static void show_pane(struct browser *browser, int pane)
                             : (enum pane_id)pane);
 }
 
-static void command(struct browser *browser, int which)
+static void other_names(struct browser *browser)
 {
-    const char *const commands[] = {[INVERT] = "invert",
-                                    [RELATIVE] = "relative",
-                                    [OTHER_NAMES] = browser->session.settings->names == NAMES_SHORT
-                                                        ? "names full"
-                                                        : "names short"};
-    run_command(browser, slice_of(commands[which]));
+    int *names = &browser->session.settings->names;
+    *names = *names == NAMES_SHORT ? NAMES_FULL : NAMES_SHORT;
 }
 
 static void open_prompt(struct browser *browser, int kind)
@@ -99,7 +88,7 @@ const struct action actions[] = {
     {"e", SCOPE_TREES, true, .run = tree_open_hot_path, .help = "Follow the hot path below"},
     {"*", IN(PANE_TREE), true, .run = tree_open_everything, .help = "Open all below"},
     {"-", IN(PANE_TREE), true, .run = tree_close_everything, .help = "Close all"},
-    {"i", SCOPE_TREES, false, command, INVERT,
+    {"i", SCOPE_TREES, false, .command = "invert",
      .help = "Invert: start from the functions that do the work"},
 
     {"s", SCOPE_SORTED, true, .run = next_sort,
@@ -108,9 +97,9 @@ const struct action actions[] = {
     {"V", SCOPE_MAIN | IN(PANE_LABELS), false, next_metric, -1, .help = "The previous metric"},
     {"b", SCOPE_MAIN, false, .run = next_grouping,
      .help = "Group by function, line, file, module or address"},
-    {"%", SCOPE_MAIN | IN(PANE_LABELS), false, command, RELATIVE,
+    {"%", SCOPE_MAIN | IN(PANE_LABELS), false, .command = "relative",
      .help = "Shares of the profile, or of what the steps leave"},
-    {"a", SCOPE_MAIN, false, command, OTHER_NAMES, .help = "Short or full names"},
+    {"a", SCOPE_MAIN, false, .run = other_names, .help = "Short or full names"},
     {"/", SCOPE_ALL, true, open_prompt, PROMPT_SEARCH, .help = "Search"},
     {"n", SCOPE_ALL, true, search_again, 1, .help = "The next match"},
     {"N", SCOPE_ALL, true, search_again, -1, .help = "The previous match"},
@@ -198,6 +187,8 @@ void take_key(struct browser *browser, struct key key)
     bool ready = action->keys && (!action->needs_table || browser_prepare(browser));
     if (ready && action->run)
         action->run(browser);
+    else if (ready && action->command)
+        run_command(browser, slice_of(action->command));
     else if (ready)
         action->run_with(browser, action->parameter);
     else if (!action->keys && elsewhere)

@@ -8,27 +8,26 @@
 
 static void export_to(struct browser *browser, int format, const char *path)
 {
+    struct session *session = &browser->session;
     struct stat status;
     bool confirmed = strcmp(text_string(&browser->overwrite), path) == 0;
     text_clear(&browser->overwrite);
     if (!*path || strcmp(path, "-") == 0 ||
         (stat(path, &status) == 0 && !S_ISREG(status.st_mode))) {
-        session_say(&browser->session, "Name a file to write: export %s FILE",
-                    export_names[format]);
+        session_say(session, "Name a file to write: export %s FILE", export_names[format]);
     } else if (!confirmed && access(path, F_OK) == 0) {
         text_add_string(&browser->overwrite, path);
-        session_say(&browser->session, "%s exists. Give the command again to replace it", path);
+        session_say(session, "%s exists. Give the command again to replace it", path);
     } else {
         struct error error = {0};
-        enum name_style names =
-            browser->session.settings->names == NAMES_RAW ? NAMES_RAW : NAMES_FULL;
-        if (export_view(browser->session.view,
-                        &(struct export_request){(size_t)format, path, names,
-                                                 &browser->session.settings->sources},
-                        &error))
-            session_say(&browser->session, "Wrote %s", path);
+        enum name_style names = session->settings->names == NAMES_RAW ? NAMES_RAW : NAMES_FULL;
+        if (export_view(
+                session->view,
+                &(struct export_request){(size_t)format, path, names, &session->settings->sources},
+                &error))
+            session_say(session, "Wrote %s", path);
         else
-            session_fail(&browser->session, &error);
+            session_fail(session, &error);
     }
 }
 

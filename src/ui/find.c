@@ -1,9 +1,6 @@
 /* Takes the cursor to the matches of the search. */
 #include "ncprof/ui/actions.h"
 
-#include "ncprof/ui/browser.h"
-#include "ncprof/ui/neighbours.h"
-
 void search_begin(struct browser *browser)
 {
     struct search *search = &browser->search;
@@ -43,8 +40,7 @@ static bool find_in_list(struct browser *browser, int direction)
         row = (row + (direction < 0 ? count - 1 : 1)) % count;
         if (pane->matches(browser, row)) {
             list_jump(list, row);
-            if (pane->moved)
-                pane->moved(browser);
+            pane_moved(browser);
             return true;
         }
     }

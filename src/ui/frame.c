@@ -73,20 +73,18 @@ static void draw_hint(struct pen *pen, struct slice key, struct slice word)
 /* A key that would do nothing for this profile is not offered. */
 static bool is_worth_a_hint(const struct browser *browser, struct slice key, struct slice word)
 {
+    const struct session *session = &browser->session;
     if (slice_is(key, "w"))
-        return weight_share(browser->session.summary.waiting, browser->session.summary.left) >=
-               MUCH_WAITING;
+        return weight_share(session->summary.waiting, session->summary.left) >= MUCH_WAITING;
     if (slice_is(key, "u"))
-        return browser->session.view->spec.steps.count > 0;
+        return session->view->spec.steps.count > 0;
     if (slice_is(key, "%"))
-        return browser->session.view->spec.steps.count &&
-               !weight_is_zero(browser->session.summary.left) &&
-               weight_share(browser->session.summary.left, view_whole(browser->session.view)) <
-                   LITTLE_LEFT;
+        return session->view->spec.steps.count && !weight_is_zero(session->summary.left) &&
+               weight_share(session->summary.left, view_whole(session->view)) < LITTLE_LEFT;
     if (slice_is(key, "v"))
-        return browser->session.profile->metrics.count > 1;
+        return session->profile->metrics.count > 1;
     if (slice_is(key, "t"))
-        return browser->session.profile->labels.count > 0;
+        return session->profile->labels.count > 0;
     return !slice_is(word, "callers") || pane_can_show(browser, PANE_CALLERS);
 }
 

@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#include "ncprof/present/facts.h"
-
 #define LEAST_TITLE_WIDTH 12
 #define MOST_STEP_ROWS 3
 #define TABS_WIDTH 56
@@ -13,15 +11,14 @@
 
 static void add_figures(struct browser *browser, struct text *out)
 {
+    struct session *session = &browser->session;
     const char *dot = screen_glyph(&browser->chrome.screen, GLYPH_DOT);
     text_format(out, " %s %.*s %s ", dot,
-                SLICE_EXCERPT(
-                    profile_string(browser->session.profile, browser->session.view->metric->name)),
-                dot);
-    describe_total(browser->session.view, out);
+                SLICE_EXCERPT(profile_string(session->profile, session->view->metric->name)), dot);
+    describe_total(session->view, out);
     char separator[8];
     snprintf(separator, sizeof separator, " %s ", dot);
-    describe_waiting(&browser->session.summary, separator, out);
+    describe_waiting(&session->summary, separator, out);
 }
 
 static void draw_title(struct browser *browser, struct pen pen)
@@ -159,18 +156,17 @@ static void draw_symbols_advice(struct pen pen, double share)
 
 void draw_header(struct browser *browser, struct area *area)
 {
-    struct screen *screen = &browser->chrome.screen;
     if (area->height > 2)
-        draw_title(browser, pen_at(screen, area_take_top(area, 1), 0));
+        draw_title(browser, take_row(browser, area));
     if (!browser->session.view || current_pane(browser)->hides_view)
         return;
     if (area->height > 3)
-        draw_tabs(browser, pen_at(screen, area_take_top(area, 1), 0));
+        draw_tabs(browser, take_row(browser, area));
     if (area->height > 2 && browser->session.view->spec.steps.count)
         draw_steps(browser, area);
     double unsymbolized =
         weight_share(browser->session.summary.unsymbolized, view_whole(browser->session.view));
     if (area->height > 12 && unsymbolized >= MUCH_UNSYMBOLIZED &&
         symbols_would_help(browser->session.profile))
-        draw_symbols_advice(pen_at(screen, area_take_top(area, 1), 0), unsymbolized);
+        draw_symbols_advice(take_row(browser, area), unsymbolized);
 }

@@ -1,17 +1,9 @@
 /* Keys and clicks that move about: each goes to the lists of neighbours, the pane or the pane's
  * list. */
 #include "ncprof/ui/actions.h"
-#include "ncprof/ui/neighbours.h"
 
 #define WHEEL_ROWS 3
 #define TABS_ROW 1
-
-static void tell_pane(struct browser *browser)
-{
-    const struct pane *pane = current_pane(browser);
-    if (pane->moved)
-        pane->moved(browser);
-}
 
 void move_cursor(struct browser *browser, int motion)
 {
@@ -20,7 +12,7 @@ void move_cursor(struct browser *browser, int motion)
         (pane->move && pane->move(browser, (enum motion)motion)) || !pane->has_list)
         return;
     list_move(pane_list(browser), (enum motion)motion);
-    tell_pane(browser);
+    pane_moved(browser);
 }
 
 void go_in(struct browser *browser)
@@ -70,7 +62,7 @@ static bool click_in_pane(struct browser *browser, struct key key)
         return true;
     if (!pane->has_list || !list_click(pane_list(browser), key.row, key.column))
         return false;
-    tell_pane(browser);
+    pane_moved(browser);
     return true;
 }
 

@@ -1,6 +1,5 @@
 #include "ncprof/ui/neighbours.h"
 
-#include "ncprof/present/facts.h"
 #include "ncprof/ui/table.h"
 
 /* With more stack entries than this, counting edges would be felt in each move of the cursor. */
@@ -99,7 +98,7 @@ static void draw_list(struct browser *browser, const struct neighbours *neighbou
                       enum relation relation, const struct table *table, struct area area)
 {
     struct list *list = &browser->lists.lists[relation];
-    struct pen title = pen_at(&browser->chrome.screen, area_take_top(&area, 1), 0);
+    struct pen title = take_row(browser, &area);
     int shown = neighbours ? list_fit(list, area) : 0;
     draw_list_title(title, neighbours, relation, list);
     for (int i = 0; i < shown; i++) {
@@ -161,7 +160,7 @@ void neighbours_draw_large(struct browser *browser, struct area area)
     struct table own = table;
     own.figures = pane_figures(browser, certainty_of_tables(browser->session.view));
     if (area.height > 5)
-        table_draw_headings(&table, pen_at(&browser->chrome.screen, area_take_top(&area, 1), 0),
+        table_draw_headings(&table, take_row(browser, &area),
                             grouping_heading(browser->session.view->spec.grouping));
     struct list one = {.count = 1, .area = area_take_top(&area, 1)};
     struct pen pen = list_pen(&one, &browser->chrome.screen, 0, browser->lists.focus == NO_FOCUS);

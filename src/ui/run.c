@@ -4,9 +4,7 @@
 #include <signal.h>
 
 #include "ncprof/ui/actions.h"
-#include "ncprof/ui/browser.h"
 #include "ncprof/ui/frame.h"
-#include "ncprof/ui/neighbours.h"
 
 #define QUIET_MILLISECONDS 100
 #define PROGRESS_MILLISECONDS 50

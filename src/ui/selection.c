@@ -3,11 +3,6 @@
 #include "ncprof/analysis/flat.h"
 #include "ncprof/analysis/tree_paths.h"
 
-static uint32_t translate(const uint32_t *groups, uint32_t group)
-{
-    return group == NO_INDEX ? NO_INDEX : groups[group];
-}
-
 bool selection_follow(struct selection *selection, const struct view *from, struct view *to)
 {
     struct tree tree = {0};
@@ -17,9 +12,10 @@ bool selection_follow(struct selection *selection, const struct view *from, stru
         return false;
     }
     uint32_t *groups = groups_translate(&from->groups, &to->groups);
-    selection->group = translate(groups, selection->group);
+    selection->group = selection->group == NO_INDEX ? NO_INDEX : groups[selection->group];
     for (size_t i = 0; i < selection->trail.count; i++)
-        selection->trail.items[i].group = translate(groups, selection->trail.items[i].group);
+        if (selection->trail.items[i].group != NO_INDEX)
+            selection->trail.items[i].group = groups[selection->trail.items[i].group];
     if (tree.view) {
         uint32_t places[] = {selection->node, selection->zoom};
         tree_carry_over(&selection->tree, &tree, groups, places, COUNT_OF(places));

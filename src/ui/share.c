@@ -2,7 +2,6 @@
 #include "ncprof/base/printable.h"
 #include "ncprof/ui/actions.h"
 #include "ncprof/ui/frame.h"
-#include "ncprof/ui/neighbours.h"
 
 void copy_pane(struct browser *browser)
 {

@@ -34,8 +34,7 @@ static int width_of(const struct table *table, int column, int width)
     return (int)column_width(&table->figures, (enum column)column);
 }
 
-/* A comparison shows before and after for the figure that it is sorted by, and for both if it can.
- */
+/* A comparison shows both sides of the figure that it is sorted by; with room, of both. */
 static int room_asked(const struct table *table, struct column_choice choice)
 {
     const struct figures *figures = &table->figures;

@@ -1,8 +1,6 @@
 /* Adding and removing steps, with the bookmarks that undo returns to. */
 #include "ncprof/ui/actions.h"
 
-#include "ncprof/ui/browser.h"
-
 static struct bookmark bookmark_take(const struct browser *browser)
 {
     const struct view_spec *spec = &browser->session.view->spec;
@@ -44,11 +42,10 @@ static void restore(struct browser *browser, struct bookmark *bookmark)
 /* For when the step at `index` is gone. `selected` is what was selected until then. */
 static void bookmark_return(struct browser *browser, size_t index, uint32_t selected)
 {
+    struct selection *selection = &browser->selection;
     const struct view_spec *spec = &browser->session.view->spec;
-    while (browser->selection.bookmarks.count &&
-           VEC_LAST(&browser->selection.bookmarks).step_count >= index) {
-        struct bookmark *bookmark =
-            &browser->selection.bookmarks.items[--browser->selection.bookmarks.count];
+    while (selection->bookmarks.count && VEC_LAST(&selection->bookmarks).step_count >= index) {
+        struct bookmark *bookmark = &selection->bookmarks.items[--selection->bookmarks.count];
         if (index == spec->steps.count && bookmark->step_count == index &&
             bookmark->selected_after == selected && bookmark->metric == spec->metric &&
             bookmark->grouping == spec->grouping)
@@ -106,12 +103,6 @@ static bool remove_step(struct browser *browser, size_t index)
     return removed;
 }
 
-static void say_step(struct browser *browser, const char *verb, const struct step *step)
-{
-    session_say(&browser->session, "%s: ", verb);
-    describe_step_briefly(step, &browser->session.message);
-}
-
 void toggle_step(struct browser *browser, int kind)
 {
     const step_list *steps = &browser->session.view->spec.steps;
@@ -130,10 +121,13 @@ void toggle_step(struct browser *browser, int kind)
 
 void undo_step(struct browser *browser)
 {
-    if (!browser->session.view->spec.steps.count)
-        session_say(&browser->session, "No step to undo");
-    else if (remove_step(browser, browser->session.view->spec.steps.count - 1))
-        say_step(browser, "Undone", &VEC_LAST(&browser->session.undone));
+    struct session *session = &browser->session;
+    if (!session->view->spec.steps.count) {
+        session_say(session, "No step to undo");
+    } else if (remove_step(browser, session->view->spec.steps.count - 1)) {
+        session_say(session, "Undone: ");
+        describe_step_briefly(&VEC_LAST(&session->undone), &session->message);
+    }
 }
 
 void redo_step(struct browser *browser)

@@ -29,6 +29,10 @@ class MatrixCase(AnyFormatCase):
             found += [path for path in paths if path.suffix in suffixes]
         return sorted(found)
 
+    def whole_inputs(self):
+        """pprof holds only whole counts."""
+        return [path for path in self.inputs(".txt", ".bin") if path.name != "server.folded.txt"]
+
     def export(self, kind, *args):
         self.output(f"--export={kind}", "-o", kind, *args)
         return kind
@@ -40,7 +44,7 @@ class Exported(MatrixCase):
                       if row["key"] not in OF_THE_FILE)
 
     def test_pprof_keeps_every_table_and_fact_of_every_metric(self):
-        for path in self.inputs(".txt", ".bin"):
+        for path in self.whole_inputs():
             with self.subTest(path.name):
                 out = self.export("pprof", path)
                 for metric in self.info(path)["metrics"].split(", "):
@@ -53,7 +57,7 @@ class Exported(MatrixCase):
 
     def test_pprof_keeps_the_marks_on_estimates(self):
         marked = 0
-        for path in self.inputs(".txt", ".bin"):
+        for path in self.whole_inputs():
             with self.subTest(path.name):
                 before, after = (self.output("--top", name) for name in (path, self.export("pprof", path)))
                 self.assertEqual(after.count("~"), before.count("~"))
@@ -61,13 +65,13 @@ class Exported(MatrixCase):
         self.assertGreater(marked, 0)
 
     def test_pprof_keeps_the_steps(self):
-        out = self.export("pprof", FIXTURES / "folded" / "server.folded.txt", "--hide=^main$")
+        out = self.export("pprof", FIXTURES / "perf" / "work.perf.txt", "--hide=^main$")
         self.assertEqual(self.info(out)["exported step"], "hide ^main$")
 
     def test_gos_pprof_reads_every_export(self):
         if not shutil.which("pprof"):
             self.skipTest("pprof is not installed")
-        for path in self.inputs(".txt", ".bin"):
+        for path in self.whole_inputs():
             with self.subTest(path.name):
                 done = subprocess.run(["pprof", "-raw", "-symbolize=none", self.export("pprof", path)],
                                       cwd=self.folder, capture_output=True)
@@ -90,7 +94,7 @@ class Exported(MatrixCase):
 
     def test_a_root_of_many_labels(self):
         path = FIXTURES / "perf" / "work.perf.txt"
-        step = "--tagroot=" + ",".join(["thread", "process"] * 30)
+        step = "--tagroot=" + ",".join(["thread", "pid"] * 30)
         self.assertEqual(self.stacks(self.export("pprof", path, step)), self.stacks(path, step))
         self.assertTrue(gzip.decompress((self.folder / "pprof").read_bytes()))
 

@@ -129,7 +129,7 @@ static void show_shaped(const struct profile *profile, size_t choice)
     settings.limit = ROWS;
     settings.names = (int)pick(&choice, NAME_STYLE_COUNT);
     if (pick(&choice, 2)) {
-        settings.tsv = pick(&choice, 2);
+        settings.tsv = (int)pick(&choice, 2);
         settings.invert = pick(&choice, 2);
         settings.metric = "0";
         settings.spec.grouping = (enum grouping)pick(&choice, GROUPING_COUNT);

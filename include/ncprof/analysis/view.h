@@ -93,11 +93,7 @@ bool view_pass(const struct view *view, view_visitor *visit, void *context);
 /* The place of the first marked item from `at` on; the stack's depth if there is none. */
 static inline size_t stack_find_marked(struct stack stack, size_t at, const bool *marks)
 {
-    const uint32_t *items = stack.items;
-    while (at + 4 <= stack.depth &&
-           !(marks[items[at]] | marks[items[at + 1]] | marks[items[at + 2]] | marks[items[at + 3]]))
-        at += 4;
-    while (at < stack.depth && !marks[items[at]])
+    while (at < stack.depth && !marks[stack.items[at]])
         at++;
     return at;
 }

@@ -28,7 +28,7 @@ struct settings {
 
     const struct report *report; /* NULL if none was asked for */
     const char *report_pattern;
-    bool tsv;
+    int tsv; /* 0 for text */
     bool invert;
     size_t limit;
     int sort; /* these four hold an index into their names, or UNCHOSEN */

@@ -19,6 +19,7 @@ struct action {
     const char *help;
     const char *section; /* the heading that this row starts in the help */
     void (*run)(struct browser *browser);
+    const char *command; /* or else this, as if typed at the prompt */
 };
 
 /* Ends in a row with no keys. The first row that fits a key and the pane is taken. */

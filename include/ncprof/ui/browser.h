@@ -73,6 +73,26 @@ static inline bool pane_can_show(const struct browser *browser, enum pane_id pan
     return !browser->panes[pane].pane->needs_callers || !why_no_callers(browser->session.profile);
 }
 
+/* Tells the pane that its list's cursor has moved. */
+static inline void pane_moved(struct browser *browser)
+{
+    if (current_pane(browser)->moved)
+        current_pane(browser)->moved(browser);
+}
+
+/* Takes the top row of an area, and returns a pen for it. */
+static inline struct pen take_row(struct browser *browser, struct area *area)
+{
+    return pen_at(&browser->chrome.screen, area_take_top(area, 1), 0);
+}
+
+/* A pen for one of the rows of the pane's list that show. */
+static inline struct pen pane_pen(struct browser *browser, int row)
+{
+    return list_pen(pane_list(browser), &browser->chrome.screen, row,
+                    !neighbours_have_focus(browser));
+}
+
 /* Makes a new view and carries the selection over to it. With a profile, which it takes, that
  * replaces the old one. On failure nothing changes. */
 bool browser_change(struct browser *browser, struct profile *profile, const struct view_spec *spec,

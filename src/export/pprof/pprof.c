@@ -177,6 +177,6 @@ void export_pprof(struct view *view, enum name_style style, struct output *outpu
     if (!output->error->failed)
         write_profile(view, columns, output);
     for (size_t i = 0; i < count; i++)
-        whole_column_free(&columns[i]);
+        view_free(columns[i].scaled);
     free(columns);
 }

@@ -40,7 +40,6 @@ int64_t whole_column_next(struct whole_column *column, size_t sample, enum side 
                           struct error *error);
 /* Any other stored value, rounded by itself. */
 int64_t whole_column_figure(const struct whole_column *column, int64_t stored, enum side side);
-void whole_column_free(struct whole_column *column);
 
 /* gzip.c: compresses into an output, on a second thread, as one gzip member: not every reader of
  * pprof goes on to a second. Taking and closing leave `bytes` empty; closing frees the writer. */

@@ -85,8 +85,3 @@ int64_t whole_column_next(struct whole_column *column, size_t sample, enum side 
     column->rounded |= fabsl(column->shortfall) > 1e-6L;
     return value;
 }
-
-void whole_column_free(struct whole_column *column)
-{
-    view_free(column->scaled);
-}

@@ -101,7 +101,7 @@ static void slide_window(struct paste *paste)
         dropped = (size_t)(paste->next.raw.start - paste->window.start);
     size_t wanted = 2 * (paste->window.length - dropped) + BLOCK_BYTES;
     input_skip(input, dropped);
-    for (;; wanted *= 2) {
+    for (;; wanted = MIN(2 * wanted, LIMIT_RECORD_BYTES + 1)) {
         paste->window = slice_head(input_peek(input, wanted), wanted);
         paste->has_ended = paste->window.length < wanted;
         size_t last = slice_find_last(paste->window, "\n");

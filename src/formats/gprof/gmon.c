@@ -135,7 +135,7 @@ static bool build(struct builder *builder, const struct gmon *gmon,
     describe(builder, gmon);
     add_self(&tally, gmon, (amount)factor / gmon->rate);
     add_arcs(&tally, gmon);
-    graph_propagate(builder);
+    graph_propagate(builder, 0);
     free(tally.node_of);
     free(tally.ticks);
     return !builder->error->failed && gprof_finish(builder, factor / gmon->rate);

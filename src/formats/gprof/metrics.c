@@ -27,7 +27,7 @@ static bool add_calls_metric(struct builder *builder)
         builder->graph->values.items[index].self.items[node] = calls;
         any |= calls > 0;
     }
-    graph_propagate_metric(builder, index);
+    graph_propagate(builder, index);
     return any;
 }
 

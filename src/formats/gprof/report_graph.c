@@ -140,7 +140,7 @@ void report_build_graph(struct gprof_report *report, struct builder *builder)
     if (!report->entries.count)
         finish_list(&building);
     else if (report->by_line) /* time and calls were on different rows, so gprof passed none on */
-        graph_propagate(builder);
+        graph_propagate(builder, 0);
     else
         cover_gap(&building);
     free(building.passed_on);

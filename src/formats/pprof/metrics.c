@@ -119,7 +119,7 @@ static void resolve_details(struct pprof_reader *reader, const Pprof__Profile *r
     reader->loader->drop_frames = pprof_table_string(reader, rest->drop_frames);
     reader->loader->keep_frames = pprof_table_string(reader, rest->keep_frames);
     resolve_times(builder, rest);
-    if (rest->n_mapping) {
+    if (rest->n_mapping && !rest->ncprof) {
         builder_detail(builder, "program", pprof_table_text(reader, rest->mapping[0]->filename));
         builder_detail(builder, "build id", pprof_table_text(reader, rest->mapping[0]->build_id));
     }

@@ -113,8 +113,10 @@ static bool load_pprof(struct loader *loader)
     VEC_FREE(&reader.lines);
     text_free(&reader.rest);
     id_table_free(&reader.location_ids);
+    text_free(&reader.ids);
+    interner_free(&reader.id_bytes);
+    VEC_FREE(&reader.stack_of_bytes);
     VEC_FREE(&reader.stack);
-    VEC_FREE(&reader.values);
     interner_free(&reader.label_bytes);
     text_free(&reader.labels);
     return !loader->error->failed;

@@ -55,14 +55,19 @@ struct pprof_reader {
     struct id_table location_ids;
     uint32_t used_locations;
     struct sample sample; /* the one being read, with its stack and values */
+    struct text ids;
     index_vec stack;
-    value_vec values;
-    uint64_t uneven_at; /* the offset, plus one, of a sample with another count of values */
+    int64_t values[LIMIT_METRICS];
+    size_t value_count;
+    size_t metric_count; /* the first sample's count of values */
+    uint64_t uneven_at;  /* the offset, plus one, of a sample with another count of values */
 
     /* Samples that repeat are summed for as long as enough of them do, since looking costs time. */
     bool keeps_samples_apart;
     size_t samples_read;
     size_t repeats; /* among the latest few thousand */
+    struct interner id_bytes;
+    index_vec stack_of_bytes;
 
     /* Until the end, a sample's label set is the number of its labels' bytes here. */
     struct interner label_bytes;

@@ -17,48 +17,73 @@ uint32_t pprof_number_location(struct pprof_reader *reader, uint64_t id)
     return index;
 }
 
-static bool read_packed_ids(struct pprof_reader *reader, struct wire ids)
+/* Sets the sample's stack. False if its ids are malformed. */
+static bool add_stack(struct pprof_reader *reader)
 {
-    index_vec *stack = &reader->stack;
-    VEC_RESERVE(stack, wire_length(ids));
-    uint32_t *out = stack->items + stack->count;
+    struct wire ids = wire_of(text_slice(&reader->ids));
+    VEC_RESERVE(&reader->stack, wire_length(ids));
+    uint32_t *out = reader->stack.items;
     index_vec known = reader->location_ids.small;
+    /* The last byte ends a number, so the second of any that goes on is there. */
     for (uint64_t id; ids.at < ids.end; out++) {
-        if (!wire_varint(&ids, &id))
+        if ((id = ids.at[0]) < 0x80) {
+            ids.at++;
+        } else if (ids.at[1] < 0x80) {
+            id += ((uint64_t)ids.at[1] << 7) - 0x80;
+            ids.at += 2;
+        } else if (!wire_varint(&ids, &id)) {
             return false;
+        }
         *out = id < known.count ? known.items[id] : 0;
         if (!*out) {
             *out = pprof_number_location(reader, id);
             known = reader->location_ids.small;
         }
     }
-    stack->count = (size_t)(out - stack->items);
+    reader->sample.stack = builder_append_stack(reader->builder, reader->stack.items,
+                                                (size_t)(out - reader->stack.items));
+    return true;
+}
+
+/* A stack that repeats is known by its bytes, without decoding them. */
+static bool find_stack(struct pprof_reader *reader)
+{
+    uint32_t index = interner_add(&reader->id_bytes, text_slice(&reader->ids));
+    if (index == reader->stack_of_bytes.count) {
+        if (!add_stack(reader))
+            return false;
+        VEC_PUSH(&reader->stack_of_bytes, reader->sample.stack);
+    }
+    reader->sample.stack = reader->stack_of_bytes.items[index];
     return true;
 }
 
 static bool read_packed_values(struct pprof_reader *reader, struct wire values)
 {
-    value_vec all = reader->values;
-    for (uint64_t value; all.count <= LIMIT_METRICS && wire_varint(&values, &value);)
-        VEC_PUSH(&all, (int64_t)value);
-    reader->values = all;
-    return builder_within(reader->builder, all.count, LIMIT_METRICS, "metrics") &&
-           !wire_length(values);
+    size_t count = reader->value_count;
+    for (uint64_t value; values.at < values.end; reader->values[count++] = (int64_t)value)
+        if (!wire_varint(&values, &value) ||
+            !builder_within(reader->builder, count + 1, LIMIT_METRICS, "metrics"))
+            return false;
+    reader->value_count = count;
+    return true;
 }
 
 static bool read_field(struct pprof_reader *reader, const struct field *field, struct wire whole)
 {
     switch (field->tag) {
     case BYTES_TAG(1):
-        return read_packed_ids(reader, field->bytes);
+        text_add(&reader->ids, wire_slice(field->bytes));
+        return !wire_length(field->bytes) || field->bytes.end[-1] < 0x80;
     case NUMBER_TAG(1):
-        VEC_PUSH(&reader->stack, pprof_number_location(reader, field->number));
+        wire_varint(&whole, &(uint64_t){0});
+        text_add(&reader->ids, wire_slice(whole));
         return true;
     case BYTES_TAG(2):
         return read_packed_values(reader, field->bytes);
     case NUMBER_TAG(2):
-        VEC_PUSH(&reader->values, (int64_t)field->number);
-        return builder_within(reader->builder, reader->values.count, LIMIT_METRICS, "metrics");
+        wire_varint(&whole, &(uint64_t){0});
+        return read_packed_values(reader, whole);
     case NUMBER_TAG(PPROF_FIELD_STATE):
         reader->sample.state =
             field->number < STATE_COUNT ? (enum state)field->number : STATE_UNKNOWN;
@@ -72,7 +97,7 @@ static bool read_field(struct pprof_reader *reader, const struct field *field, s
 }
 
 /* A sum of values of both signs would change the profile's total, so negative ones stay apart. */
-static void keep_sample(struct pprof_reader *reader)
+static bool keep_sample(struct pprof_reader *reader)
 {
     struct builder *builder = reader->builder;
     builder_within(builder, ++reader->samples_read, LIMIT_SAMPLES, "samples");
@@ -81,39 +106,34 @@ static void keep_sample(struct pprof_reader *reader)
         reader->repeats = 0;
     }
     bool apart = reader->keeps_samples_apart;
-    for (size_t i = 0; i < reader->values.count; i++)
-        apart |= reader->values.items[i] < 0;
-    uint32_t sample;
-    if (apart) {
-        reader->sample.stack =
-            builder_append_stack(builder, reader->stack.items, reader->stack.count);
-        sample = builder_append_sample(builder, reader->sample);
-    } else {
-        size_t known = builder_sample_count(builder);
-        reader->sample.stack = builder_stack(builder, reader->stack.items, reader->stack.count);
-        sample = builder_sample(builder, reader->sample);
-        reader->repeats += sample < known;
-    }
-    builder_add_values(builder, sample, reader->values.items);
+    for (size_t i = 0; !apart && i < reader->value_count; i++)
+        apart = reader->values[i] < 0;
+    if (!(apart ? add_stack : find_stack)(reader))
+        return false;
+    size_t known = apart ? 0 : builder_sample_count(builder);
+    uint32_t sample = (apart ? builder_append_sample : builder_sample)(builder, reader->sample);
+    reader->repeats += sample < known;
+    builder_add_values(builder, sample, reader->values);
+    return true;
 }
 
 bool pprof_read_sample(struct pprof_reader *reader, struct wire record, uint64_t offset)
 {
     reader->sample = (struct sample){0};
-    reader->stack.count = reader->values.count = reader->labels.length = 0;
+    reader->ids.length = reader->value_count = reader->labels.length = 0;
     struct field field;
     for (const unsigned char *start = record.at; wire_field(&record, &field); start = record.at)
         if (!read_field(reader, &field, (struct wire){start, record.at}))
             return false;
-    for (size_t i = 0; !reader->samples_read && i < reader->values.count; i++)
+    for (; !reader->samples_read && reader->metric_count < reader->value_count;
+         reader->metric_count++)
         builder_append_metric(reader->builder);
     if (reader->labels.length)
         reader->sample.label_set = interner_add(&reader->label_bytes, text_slice(&reader->labels));
-    if (reader->values.count == builder_metric_count(reader->builder))
-        keep_sample(reader);
-    else if (!reader->uneven_at)
+    bool even = reader->value_count == reader->metric_count;
+    if (!even && !reader->uneven_at)
         reader->uneven_at = offset + 1;
-    return !wire_length(record) && !reader->error->failed;
+    return (!even || keep_sample(reader)) && !wire_length(record) && !reader->error->failed;
 }
 
 /* False for a label with no value, which pprof skips too. */

@@ -70,12 +70,12 @@ static void propagate_cycle(struct propagation *propagation, uint32_t cycle)
         pass_to_callers(propagation, *node, calls > 0 ? total / calls : 0);
 }
 
-static void propagate_metrics(struct builder *builder, size_t begin, size_t end)
+void graph_propagate(struct builder *builder, size_t first)
 {
     const struct graph *graph = builder->graph;
     struct propagation propagation = {.builder = builder, .graph = graph};
     cycles_find(&propagation.cycles, graph);
-    for (size_t metric = begin; metric < end && !builder->error->failed; metric++) {
+    for (size_t metric = first; metric < graph->values.count && !builder->error->failed; metric++) {
         propagation.values = &graph->values.items[metric];
         propagation.children = allocate(graph->nodes.count + 1, sizeof *propagation.children);
         for (uint32_t cycle = 0; cycle < propagation.cycles.count; cycle++)
@@ -83,14 +83,4 @@ static void propagate_metrics(struct builder *builder, size_t begin, size_t end)
         free(propagation.children);
     }
     cycles_free(&propagation.cycles);
-}
-
-void graph_propagate_metric(struct builder *builder, uint32_t metric)
-{
-    propagate_metrics(builder, metric, metric + 1);
-}
-
-void graph_propagate(struct builder *builder)
-{
-    propagate_metrics(builder, 0, builder->graph->values.count);
 }

@@ -92,8 +92,7 @@ static bool send_part(struct spreading *spreading, uint32_t piece, size_t way, d
     return true;
 }
 
-/* Gives each caller its share, until the shares grow small. What remains then is to be distributed.
- */
+/* Gives each caller its share, until the shares grow small. The rest is to be distributed. */
 static void divide(struct spreading *spreading, uint32_t piece)
 {
     double size = (double)spreading->pieces.items[piece].size;

@@ -1,5 +1,4 @@
-/* Copies strings, modules, functions and locations into the merged profile, as samples need them.
- */
+/* Copies strings, modules, functions and locations into the merge, as samples need them. */
 #include "private.h"
 
 #define PAGE_BYTES 4096

@@ -117,19 +117,6 @@ static void write_details(struct merge *merge)
     }
 }
 
-static void add_modules(struct merge *merge, const struct part *part)
-{
-    const struct profile *source = part->profile;
-    struct profile *merged = merge->merged;
-    merged->recording.modules_split_functions =
-        source->recording.modules_split_functions && !merge->subtraction &&
-        (merge->count == 0 || merged->recording.modules_split_functions);
-    for (uint32_t i = 1; i < source->modules.count && merged->recording.modules_split_functions;
-         i++)
-        interner_add(&merge->side_modules[part_side(part, SIDE_AFTER)],
-                     profile_module_name(source, i));
-}
-
 static void add_threads(struct merge *merge, struct part *part)
 {
     struct profile *merged = merge->merged;
@@ -157,7 +144,9 @@ void merge_facts_add(struct merge *merge, struct part *part)
 
     add_times(merged, part);
     add_period(merge, part);
-    add_modules(merge, part);
+    merged->recording.modules_split_functions =
+        source->recording.modules_split_functions && part->role == MERGE_ADDED &&
+        (merge->count == 0 || merged->recording.modules_split_functions);
     add_threads(merge, part);
     tally_add(merge, &merge->formats, part, source->recording.format);
     tally_add(merge, &merge->meanings, part, source->recording.meaning);
@@ -185,14 +174,6 @@ static void write_notes(struct merge *merge)
                      notes->files.count - MOST_NOTES);
 }
 
-static bool has_own_module(const struct interner *side, const struct interner *other)
-{
-    for (size_t i = 0; i < side->keys.count; i++)
-        if (interner_find(other, side->keys.items[i]) == NO_INDEX)
-            return true;
-    return false;
-}
-
 void merge_facts_finish(struct merge *merge)
 {
     struct builder *builder = &merge->builder;
@@ -207,12 +188,6 @@ void merge_facts_finish(struct merge *merge)
     else if (merge->periods_differ)
         builder_note(builder, "the files were sampled at different rates, so a count of samples "
                               "weighs them unequally");
-
-    /* The program may have been renamed between the builds, and its functions must still meet. */
-    const struct interner *after = &merge->side_modules[SIDE_AFTER];
-    const struct interner *before = &merge->side_modules[SIDE_BEFORE];
-    if (has_own_module(after, before) && has_own_module(before, after))
-        merged->recording.modules_split_functions = false;
 }
 
 void merge_facts_free(struct merge *merge)
@@ -222,6 +197,4 @@ void merge_facts_free(struct merge *merge)
     tally_free(&merge->formats);
     tally_free(&merge->meanings);
     tally_free(&merge->notes);
-    for (enum side side = 0; side < SIDE_COUNT; side++)
-        interner_free(&merge->side_modules[side]);
 }

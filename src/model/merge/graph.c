@@ -168,7 +168,7 @@ static void estimate_again(struct merge *merge)
 {
     samples_free(&merge->merged->samples);
     samples_start(&merge->merged->samples, merge->merged->metrics.count);
-    graph_propagate(&merge->builder);
+    graph_propagate(&merge->builder, 0);
 }
 
 void merge_graph_finish(struct merge *merge)

@@ -287,8 +287,7 @@ void merge_metrics_finish(struct merge *merge)
         if (merge->uncounted[i])
             memset(merged->metrics.items[i].samples, 0, sizeof merged->metrics.items[i].samples);
     }
-    /* A gmon file too short to have any time votes for calls, which its sum with others should not.
-     */
+    /* A gmon file too short to have any time votes for calls, which a sum should not. */
     merged->recording.default_metric = merged->graph.propagated ? 0 : favourite;
     note_left_out_metrics(merge);
 }

@@ -5,7 +5,6 @@
 #include "ncprof/base/limits.h"
 #include "ncprof/model/builder.h"
 #include "ncprof/model/merge.h"
-#include "ncprof/model/samples.h"
 
 /* Where the values of one merged metric come from. */
 struct column {
@@ -66,7 +65,6 @@ struct merge {
     struct tally formats;
     struct tally meanings;
     struct tally notes;
-    struct interner side_modules[SIDE_COUNT]; /* names */
 };
 
 static inline enum side part_side(const struct part *part, enum side own)

@@ -1,5 +1,4 @@
 /* The callers and callees of the selected function. */
-#include "ncprof/ui/neighbours.h"
 #include "ncprof/ui/table.h"
 
 static bool prepare(struct browser *browser, bool place)

@@ -222,7 +222,7 @@ static void draw(struct browser *browser, struct area area)
         size_t index = state->list.top + (size_t)i;
         const struct file_line *line = &state->lines.items[index];
         bool heading = line->entry == NO_INDEX;
-        pen = list_pen(&state->list, &browser->chrome.screen, i, true);
+        pen = pane_pen(browser, i);
         if (!heading)
             draw_entry(state, &pen, line->entry);
         text_clear(&text);

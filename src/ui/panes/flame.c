@@ -217,32 +217,31 @@ static void draw_cell(struct browser *browser, struct pen pen, const struct cell
 
 static void draw_figures(struct browser *browser, struct area area)
 {
+    struct selection *selection = &browser->selection;
     static const struct column_choice columns[] = {
         {COLUMN_TOTAL, 1},        {COLUMN_TOTAL_SHARE, 2},
         {COLUMN_TOTAL_BEFORE, 3}, {COLUMN_TOTAL_AFTER, 3},
         {COLUMN_SELF, 4},         {COLUMN_SELF_SHARE, 5},
         {COLUMN_CHANGE, 6},       {0}};
     struct table table;
-    table_start(&table, browser, pane_figures(browser, browser->selection.tree.certainty), columns,
+    table_start(&table, browser, pane_figures(browser, selection->tree.certainty), columns,
                 area.width);
     table.figures.sort = SORT_KEY_COUNT;
     table_draw_headings(&table, pen_at(&browser->chrome.screen, area, 0),
                         profile_compares(browser->session.profile) ? "width is before + after"
                                                                    : "");
     struct pen pen = pen_at(&browser->chrome.screen, area, 1);
-    const struct node *node = selected_node(&browser->selection);
+    const struct node *node = selected_node(selection);
     table_draw_figures(&table, &pen, &node->row);
     struct text words = {0};
     text_format(&words, "depth %u", (unsigned)node->depth);
-    if (browser->selection.zoom != TREE_ROOT) {
+    if (selection->zoom != TREE_ROOT) {
         text_add_string(&words, ", zoomed to ");
-        text_add_percent(
-            &words,
-            weight_share(tree_node(&browser->selection.tree, browser->selection.zoom)->row.total,
-                         tree_node(&browser->selection.tree, TREE_ROOT)->row.total));
+        text_add_percent(&words,
+                         weight_share(tree_node(&selection->tree, selection->zoom)->row.total,
+                                      tree_node(&selection->tree, TREE_ROOT)->row.total));
     }
-    pen_text(&pen, browser->selection.zoom == TREE_ROOT ? STYLE_DIM : STYLE_ACCENT,
-             text_slice(&words));
+    pen_text(&pen, selection->zoom == TREE_ROOT ? STYLE_DIM : STYLE_ACCENT, text_slice(&words));
     text_free(&words);
 }
 
@@ -336,15 +335,14 @@ static void enter(struct browser *browser)
  * climbs until it has a cell, or it would pull the zoom back in. */
 void flame_zoom_out(struct browser *browser)
 {
-    double size = size_of(browser, browser->selection.zoom);
-    while (browser->selection.zoom != TREE_ROOT &&
-           size_of(browser, browser->selection.zoom) < 1.2 * size)
-        browser->selection.zoom =
-            tree_node(&browser->selection.tree, browser->selection.zoom)->parent;
+    struct selection *selection = &browser->selection;
+    double size = size_of(browser, selection->zoom);
+    while (selection->zoom != TREE_ROOT && size_of(browser, selection->zoom) < 1.2 * size)
+        selection->zoom = tree_node(&selection->tree, selection->zoom)->parent;
     struct flame_state *state = pane_state(browser);
-    lay_out(browser, state, level_of(browser, browser->selection.node) + 1);
+    lay_out(browser, state, level_of(browser, selection->node) + 1);
     while (!cursor_cell(browser, state))
-        selection_set_node(&browser->selection, selected_node(&browser->selection)->parent);
+        selection_set_node(selection, selected_node(selection)->parent);
 }
 
 const struct pane flame_pane = {

@@ -1,6 +1,5 @@
 /* The flat profile. */
 #include "ncprof/analysis/flat.h"
-#include "ncprof/ui/neighbours.h"
 #include "ncprof/ui/table.h"
 
 #define LEAST_POSITION_WIDTH 24
@@ -56,7 +55,7 @@ static void forget(void *opaque)
 /* The selection may have brought the cursor far down the list, so this says where it is. */
 static void draw_headings(const struct table *table, const struct list *list, struct area *area)
 {
-    struct pen pen = pen_at(&table->browser->chrome.screen, area_take_top(area, 1), 0);
+    struct pen pen = take_row(table->browser, area);
     struct text heading = {0};
     text_add_string(&heading, grouping_heading(table->figures.view->spec.grouping));
     if (list->count > (size_t)area->height && table->name_width > LEAST_POSITION_WIDTH) {
@@ -99,8 +98,7 @@ static void draw(struct browser *browser, struct area area)
         draw_headings(&table, &state->list, &area);
     for (int i = 0, shown = list_fit(&state->list, area); i < shown; i++) {
         const struct row *row = &state->flat.rows.items[state->list.top + (size_t)i];
-        struct pen pen =
-            list_pen(&state->list, &browser->chrome.screen, i, !neighbours_have_focus(browser));
+        struct pen pen = pane_pen(browser, i);
         table_draw_figures(&table, &pen, row);
         draw_name(browser, &pen, table_name_style(&table, row), row->group);
     }

@@ -104,11 +104,9 @@ static void draw(struct browser *browser, struct area area)
     struct table table;
     table_start(&table, browser, pane_figures(browser, (struct certainty){0}), columns, area.width);
     if (area.height > 2)
-        table_draw_headings(&table, pen_at(&browser->chrome.screen, area_take_top(&area, 1), 0),
-                            "THREADS AND LABELS");
+        table_draw_headings(&table, take_row(browser, &area), "THREADS AND LABELS");
     for (int i = 0, shown = list_fit(&state->list, area); i < shown; i++)
-        draw_line(&table, state, list_pen(&state->list, &browser->chrome.screen, i, true),
-                  state->list.top + (size_t)i);
+        draw_line(&table, state, pane_pen(browser, i), state->list.top + (size_t)i);
 }
 
 static void toggle(struct browser *browser)

@@ -104,7 +104,7 @@ static void draw(struct browser *browser, struct area area)
     for (int i = 0, shown = list_fit(&state->list, area); i < shown; i++) {
         size_t index = state->list.top + (size_t)i;
         const struct page_row *row = &state->rows.items[index];
-        struct pen pen = list_pen(&state->list, &browser->chrome.screen, i, true);
+        struct pen pen = pane_pen(browser, i);
         pen_take(&pen, 1);
         struct pen term = pen_take(&pen, row->indent);
         term.end -= row->indent > 0;

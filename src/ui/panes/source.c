@@ -90,9 +90,8 @@ static void draw(struct browser *browser, struct area area)
                 columns, area.width);
     table.figures.sort = SORT_KEY_COUNT;
     if (area.height > 4) {
-        table_draw_headings(&table, pen_at(&browser->chrome.screen, area_take_top(&area, 1), 0),
-                            " LINE");
-        struct pen pen = pen_at(&browser->chrome.screen, area_take_top(&area, 1), 0);
+        table_draw_headings(&table, take_row(browser, &area), " LINE");
+        struct pen pen = take_row(browser, &area);
         table_draw_figures(&table, &pen, &state->lines.listings.items->own);
         pen_words(&pen, STYLE_PLAIN, "  all ");
         draw_name(browser, &pen, STYLE_BOLD, state->group);
@@ -102,8 +101,7 @@ static void draw(struct browser *browser, struct area area)
         /* The top row names the file, however far down in it we are. */
         while (i == 0 && shown > 4 && state->source.rows.items[index].kind != SOURCE_FILE)
             index--;
-        draw_row(&table, list_pen(&state->list, &browser->chrome.screen, i, true),
-                 &state->source.rows.items[index]);
+        draw_row(&table, pane_pen(browser, i), &state->source.rows.items[index]);
     }
 }
 

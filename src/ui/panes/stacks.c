@@ -166,12 +166,12 @@ static void draw(struct browser *browser, struct area area)
     table_start(&table, browser, pane_figures(browser, certainty_of_samples(browser->session.view)),
                 columns, area.width);
     if (area.height > 2)
-        table_draw_headings(&table, pen_at(&browser->chrome.screen, area_take_top(&area, 1), 0),
+        table_draw_headings(&table, take_row(browser, &area),
                             state->random ? "DRAWN AT RANDOM BY WEIGHT, leaf first"
                                           : "STACKS, leaf first");
     for (int i = 0, shown = list_fit(&state->list, area); i < shown; i++) {
         size_t row = state->list.top + (size_t)i, position = shown_at(state, row);
-        struct pen pen = list_pen(&state->list, &browser->chrome.screen, i, true);
+        struct pen pen = pane_pen(browser, i);
         /* The top row heads its stack, however far down in it we are. */
         if (row == state->shown.items[position].first_row || (i == 0 && shown > 4))
             draw_heading(&table, state, pen, position);

@@ -1,6 +1,5 @@
 /* The call tree. A chain of only children does not indent, and the indentation slides, so that a
  * stack hundreds deep stays readable. */
-#include "ncprof/ui/neighbours.h"
 #include "ncprof/ui/table.h"
 
 #define MOST_OPENED 20000
@@ -150,7 +149,7 @@ static void draw(struct browser *browser, struct area area)
     table_start(&table, browser, pane_figures(browser, browser->selection.tree.certainty), columns,
                 area.width);
     if (area.height > 2)
-        table_draw_headings(&table, pen_at(&browser->chrome.screen, area_take_top(&area, 1), 0),
+        table_draw_headings(&table, take_row(browser, &area),
                             grouping_heading(browser->session.view->spec.grouping));
     int shown = list_fit(&state->list, area);
     int unit = table.name_width >= 2 * LEAST_NAME_WIDTH + 10 ? 2 : 1;
@@ -171,8 +170,7 @@ static void draw(struct browser *browser, struct area area)
             table.full_bar = view_amount(browser->session.view, outermost->total);
         const struct node *node =
             tree_node(&browser->selection.tree, state->rows.items[index].node);
-        struct pen pen =
-            list_pen(&state->list, &browser->chrome.screen, i, !neighbours_have_focus(browser));
+        struct pen pen = pane_pen(browser, i);
         table_draw_figures(&table, &pen, &node->row);
         draw_guides(browser, state, &pen, index, levels, unit);
         draw_node(&table, &pen, node);

@@ -9,10 +9,7 @@ void graph_count_calls(struct builder *builder, uint32_t callee, uint32_t arc, i
 
 /* Replaces the totals of the nodes and the values of the arcs. A function's total is shared among
  * its callers by count of calls. Functions that call each other in a cycle are shared out as one,
- * and the arcs between them carry nothing. */
-void graph_propagate_metric(struct builder *builder, uint32_t metric);
-
-/* The same for every metric. */
-void graph_propagate(struct builder *builder);
+ * and the arcs between them carry nothing. It does so for each metric from `first` on. */
+void graph_propagate(struct builder *builder, size_t first);
 
 #endif
