@@ -68,6 +68,15 @@ void builder_note(struct builder *builder, const char *format, ...)
     text_free(&note);
 }
 
+void builder_cut_short(struct builder *builder, const char *format, ...)
+{
+    struct text evidence = {0};
+    TEXT_FORMAT_REST(&evidence, format);
+    builder_detail(builder, DETAIL_CUT_SHORT, SLICE("yes"));
+    builder_note(builder, "the file is cut short: %s", text_string(&evidence));
+    text_free(&evidence);
+}
+
 void builder_skip_line(struct builder *builder, uint64_t line, const char *reason)
 {
     struct draft *draft = builder->draft;

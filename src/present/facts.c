@@ -46,6 +46,8 @@ void describe_total(const struct view *view, struct text *out)
         text_add_string(out, ", mean for each file");
     else if (profile_averages(view->profile, metric))
         text_format(out, ", mean of %" PRIu32 " files", view->profile->recording.files[SIDE_AFTER]);
+    if (profile_detail(view->profile, DETAIL_CUT_SHORT).length)
+        text_add_string(out, ", cut short");
 }
 
 void describe_share_left(const struct view *view, const struct summary *summary, struct text *out)

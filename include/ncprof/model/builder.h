@@ -131,6 +131,9 @@ struct slice builder_find_detail(const struct builder *builder, const char *key)
 /* A sentence for the user, without its full stop. The same note is kept once. */
 PRINTF_LIKE(2) void builder_note(struct builder *builder, const char *format, ...);
 
+/* Says that the file ends before the recording does. The evidence is a clause, for a note. */
+PRINTF_LIKE(2) void builder_cut_short(struct builder *builder, const char *format, ...);
+
 /* Counts a line that was left out. `reason` is a constant, and ends up in one note: "skipped 3
  * lines REASON, the first at line 12". */
 void builder_skip_line(struct builder *builder, uint64_t line, const char *reason);

@@ -112,6 +112,9 @@ struct graph {
     VEC(struct graph_values) values; /* by metric */
 };
 
+/* The key of the detail that a profile has if its file ends too soon. */
+#define DETAIL_CUT_SHORT "cut short"
+
 /* A row of --info, under a lower-case key. */
 struct detail {
     string_id key;
