@@ -34,6 +34,7 @@ ncprof_SOURCES = \
 	src/ui/frame.c \
 	src/ui/header.c \
 	src/ui/list.c \
+	src/ui/live.c \
 	src/ui/navigate.c \
 	src/ui/neighbours.c \
 	src/ui/panes/callers.c \
@@ -44,6 +45,8 @@ ncprof_SOURCES = \
 	src/ui/panes/page.c \
 	src/ui/panes/source.c \
 	src/ui/panes/stacks.c \
+	src/ui/panes/time.c \
+	src/ui/panes/time_chart.c \
 	src/ui/panes/tree.c \
 	src/ui/prompt.c \
 	src/ui/run.c \
@@ -56,21 +59,27 @@ ncprof_SOURCES = \
 	src/ui/table.c \
 	src/ui/terminal.c \
 	src/ui/undo.c \
+	src/ui/when.c \
 	src/ui/wrap.c
 
 libncprof_a_SOURCES = \
+	src/analysis/chart.c \
 	src/analysis/edges.c \
+	src/analysis/excerpt.c \
 	src/analysis/filter.c \
 	src/analysis/flat.c \
 	src/analysis/graph_rows.c \
 	src/analysis/groups.c \
+	src/analysis/growth.c \
 	src/analysis/label_table.c \
 	src/analysis/lines.c \
 	src/analysis/match.c \
 	src/analysis/match_labels.c \
 	src/analysis/rows.c \
+	src/analysis/scale.c \
 	src/analysis/step.c \
 	src/analysis/summary.c \
+	src/analysis/timeline.c \
 	src/analysis/traces.c \
 	src/analysis/tree.c \
 	src/analysis/tree_members.c \
@@ -191,15 +200,18 @@ libncprof_a_SOURCES = \
 	src/model/merge/merge.c \
 	src/model/merge/metrics.c \
 	src/model/merge/samples.c \
+	src/model/merge/series.c \
 	src/model/metric.c \
 	src/model/profile.c \
 	src/model/samples.c \
 	src/model/stacks.c \
 	src/model/states.c \
+	src/model/times.c \
 	src/present/columns.c \
 	src/present/explain.c \
 	src/present/facts.c \
 	src/present/output.c \
+	src/present/rates.c \
 	src/present/settings.c \
 	src/present/source.c \
 	src/report/info.c \
@@ -208,6 +220,7 @@ libncprof_a_SOURCES = \
 	src/report/peek.c \
 	src/report/printer.c \
 	src/report/text.c \
+	src/report/timeline.c \
 	src/report/top.c \
 	src/report/traces.c \
 	src/report/tree.c \
@@ -235,16 +248,20 @@ libncprof_a_SOURCES = \
 
 noinst_HEADERS = \
 	include/ncprof/analysis/edges.h \
+	include/ncprof/analysis/excerpt.h \
 	include/ncprof/analysis/filter.h \
 	include/ncprof/analysis/flat.h \
 	include/ncprof/analysis/graph_rows.h \
 	include/ncprof/analysis/groups.h \
+	include/ncprof/analysis/growth.h \
 	include/ncprof/analysis/label_table.h \
 	include/ncprof/analysis/lines.h \
 	include/ncprof/analysis/match.h \
 	include/ncprof/analysis/rows.h \
+	include/ncprof/analysis/scale.h \
 	include/ncprof/analysis/step.h \
 	include/ncprof/analysis/summary.h \
+	include/ncprof/analysis/timeline.h \
 	include/ncprof/analysis/traces.h \
 	include/ncprof/analysis/tree.h \
 	include/ncprof/analysis/tree_paths.h \
@@ -300,10 +317,12 @@ noinst_HEADERS = \
 	include/ncprof/model/samples.h \
 	include/ncprof/model/stacks.h \
 	include/ncprof/model/states.h \
+	include/ncprof/model/times.h \
 	include/ncprof/present/columns.h \
 	include/ncprof/present/explain.h \
 	include/ncprof/present/facts.h \
 	include/ncprof/present/output.h \
+	include/ncprof/present/rates.h \
 	include/ncprof/present/settings.h \
 	include/ncprof/present/source.h \
 	include/ncprof/report/report.h \
@@ -328,7 +347,9 @@ noinst_HEADERS = \
 	include/ncprof/ui/session.h \
 	include/ncprof/ui/table.h \
 	include/ncprof/ui/terminal.h \
+	include/ncprof/ui/when.h \
 	include/ncprof/ui/wrap.h \
+	src/analysis/timed_sample.h \
 	src/analysis/tree_members.h \
 	src/export/exporters.h \
 	src/export/pprof/pprof.h \
@@ -364,6 +385,7 @@ noinst_HEADERS = \
 	src/sources/private.h \
 	src/symbols/program.h \
 	src/symbols/spelling.h \
+	src/ui/panes/time_state.h \
 	tests/fuzz/harness.h \
 	tests/unit/fixture.h \
 	tests/unit/oracle.h \

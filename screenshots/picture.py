@@ -15,6 +15,7 @@ LIGHT: tuple[Colour, Colour] = ((30, 30, 30), (255, 255, 255))
 BASIC: list[Colour] = [(0, 0, 0), (205, 0, 0), (0, 175, 0), (190, 160, 0),
                        (0, 60, 205), (205, 0, 205), (0, 170, 170), (229, 229, 229)]
 EIGHTHS = "▏▎▍▌▋▊▉█"
+UPRIGHT = "▁▂▃▄▅▆▇█"
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,9 @@ def draw_cell(draw: ImageDraw.ImageDraw, x: int, y: int, character: str, style: 
     if character in EIGHTHS:
         width = round((EIGHTHS.index(character) + 1) * CELL_WIDTH / 8)
         draw.rectangle((x, y, x + width - 1, y + CELL_HEIGHT - 1), fill=text)
+    elif character in UPRIGHT:
+        height = round((UPRIGHT.index(character) + 1) * CELL_HEIGHT / 8)
+        draw.rectangle((x, y + CELL_HEIGHT - height, x + CELL_WIDTH - 1, y + CELL_HEIGHT - 1), fill=text)
     else:
         draw.text((x, y), character, font=font, fill=text)
     if style.underline:

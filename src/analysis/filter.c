@@ -139,8 +139,9 @@ void filters_apply(const filter_list *filters, struct cut *cut)
 
 void filters_add_root(filter_list *filters, struct groups *groups, string_id key)
 {
-    VEC_PUSH(filters,
-             (struct filter){.kind = STEP_TAGROOT, .numbers = groups_add_label(groups, key)});
+    VEC_PUSH(filters, (struct filter){.kind = STEP_TAGROOT,
+                                      .key = key,
+                                      .numbers = groups_add_label(groups, key)});
 }
 
 /* The first key named is the outermost, so it is added last. */
@@ -215,6 +216,16 @@ static void compile(struct filter *filter, const struct groups *groups, struct s
     }
 }
 
+static bool matches_nothing(const struct filter *filter, const struct groups *groups)
+{
+    bool by_label = filter->kind == STEP_TAGFOCUS || filter->kind == STEP_TAGIGNORE;
+    size_t count = by_label ? groups->profile->label_sets.count : groups->of_frame.count;
+    for (size_t frame = 0; filter->kind == STEP_PATH && frame < count; frame++)
+        if (filter->path.count && filter->numbers[frame] == VEC_LAST(&filter->path))
+            return false;
+    return filter->kind == STEP_PATH || (filter->marks && !memchr(filter->marks, true, count));
+}
+
 /* A filter meets only the frames that were made before it, so its marks need cover no others. */
 bool filters_compile(filter_list *filters, struct groups *groups, const step_list *steps,
                      struct error *error)
@@ -223,9 +234,10 @@ bool filters_compile(filter_list *filters, struct groups *groups, const step_lis
          step++) {
         if (step->kind == STEP_TAGROOT) {
             add_label_roots(filters, groups, slice_of(step->argument), error);
-        } else {
-            VEC_PUSH(filters, (struct filter){.kind = step->kind});
+        } else if (!step_is_timed(step->kind)) {
+            VEC_PUSH(filters, (struct filter){step->kind, .step = (size_t)(step - steps->items)});
             compile(&VEC_LAST(filters), groups, slice_of(step->argument), error);
+            VEC_LAST(filters).matches_nothing = matches_nothing(&VEC_LAST(filters), groups);
         }
         if (error->failed) {
             error_add_context(error, step_name(step->kind));

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ncprof/analysis/growth.h"
 #include "ncprof/base/parallel.h"
 
 /* Kept small, since the pass jumps about among these. */
@@ -22,7 +23,9 @@ static void tally_batch(void *context, const struct batch *batch)
     const struct view *view = batch->view;
     struct tally **sides = ((struct tallies *)context)->of[batch->worker];
     for (size_t sample = batch->begin; sample < batch->end; sample++) {
-        struct stack stack = view_stack(view, sample, batch->buffer);
+        struct stack stack = view->values[sample] || view->has_file_roots
+                                 ? view_stack(view, sample, batch->buffer)
+                                 : (struct stack){0};
         if (!stack.depth)
             continue;
         enum side side = view_sample(view, sample)->side;
@@ -32,6 +35,9 @@ static void tally_batch(void *context, const struct batch *batch)
         int64_t value = view->values[sample];
         uint32_t stamp = (uint32_t)sample + 1;
         tallies[stack.items[0]].self += value;
+        uint32_t root = stack.items[stack.depth - 1];
+        if (view->has_file_roots && group_is_label(&view->groups, root))
+            tallies[root].total += view_own_value(view, sample) - value;
         for (size_t i = 0; i < stack.depth; i++) {
             struct tally *tally = &tallies[stack.items[i]];
             tally->total += value & -(int64_t)(tally->last_sample != stamp);
@@ -70,7 +76,7 @@ bool flat_build(struct flat *flat, const struct view *view)
     if (view_shows_graph(view))
         graph_count_rows(view, rows, listed);
     else
-        done = count_samples(rows, view);
+        done = count_samples(rows, view) && growth_measure(rows, view);
     for (size_t group = 0; done && group < count; group++) {
         if (!listed[group] && weight_is_zero(rows[group].self) && weight_is_zero(rows[group].total))
             continue;

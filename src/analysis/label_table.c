@@ -2,7 +2,31 @@
 
 #include <math.h>
 
+#include "ncprof/base/number.h"
 #include "ncprof/base/sort.h"
+
+void state_sums_add(struct state_sums *sum, const struct state_sums *part)
+{
+    for (enum state state = 0; state < STATE_COUNT; state++)
+        sum->of[state] += part->of[state];
+}
+
+double busy_share(const struct state_sums *sums)
+{
+    double all = 0;
+    for (enum state state = 0; state < STATE_COUNT; state++)
+        all += (double)sums->of[state];
+    return (double)sums->of[STATE_UNKNOWN] < all / 2 ? (double)sums->of[STATE_RUNNING] / all : -1;
+}
+
+struct state_sums *states_by_label_set(const struct view *view)
+{
+    struct state_sums *sums = allocate(view->profile->label_sets.count, sizeof *sums);
+    for (size_t i = 0; metric_counts_waiting(view->metric) && i < view->samples->list.count; i++)
+        sums[view_sample(view, i)->label_set].of[view_sample(view, i)->state] +=
+            (int64_t)magnitude(view->values[i]);
+    return sums;
+}
 
 static void mark_batch(void *context, const struct batch *batch)
 {
@@ -10,7 +34,7 @@ static void mark_batch(void *context, const struct batch *batch)
     const struct view *view = batch->view;
     for (size_t sample = batch->begin; sample < batch->end; sample++)
         kept[sample] = view->spec.steps.count ? view_stack(view, sample, batch->buffer).depth > 0
-                                              : view->values[sample] != 0;
+                                              : view->own_values[sample] != 0;
 }
 
 /* By size and then, keeping that order, by key. */
@@ -44,22 +68,24 @@ static struct label_row *sum_sets(const struct view *view, const bool *kept)
         weight_add_sample(&sets[seen->label_set].weight, view, sample);
         if (seen->state == STATE_RUNNING)
             weight_add_sample(&sets[seen->label_set].busy, view, sample);
-        if (seen->state == STATE_UNKNOWN)
-            weight_add_sample(&sets[seen->label_set].unknown, view, sample);
+        sets[seen->label_set].own.side[seen->side] += view_own_value(view, sample);
     }
     return sets;
 }
 
-static void sum_values(struct label_table *table, const struct profile *profile,
+static void sum_values(struct label_table *table, const struct view *view,
                        const struct label_row *sets)
 {
+    const struct profile *profile = view->profile;
+    struct state_sums *states = states_by_label_set(view);
     struct label_numbers numbers = {.profile = profile};
     struct id_map ranks = {0};
     index_vec last_set = {0}; /* by row, since a set may hold a label twice */
     id_map_add(&ranks, profile_find_key(profile, SLICE(LABEL_THREAD)), 0);
     for (uint32_t i = 1; i < profile->label_sets.count; i++) {
         struct label_set set = profile->label_sets.items[i];
-        bool counts = !weight_is_zero(sets[i].weight) || !weight_is_zero(sets[i].busy);
+        bool counts = !weight_is_zero(sets[i].own) || !weight_is_zero(sets[i].busy) ||
+                      metric_counts_waiting(view->metric);
         for (uint32_t label = set.first; counts && label < set.first + set.count; label++) {
             string_id key = profile->labels.items[label].key;
             uint32_t row = label_number(&numbers, label);
@@ -71,11 +97,19 @@ static void sum_values(struct label_table *table, const struct profile *profile,
             if (last_set.items[row] == i)
                 continue;
             last_set.items[row] = i;
-            weight_add(&table->rows.items[row].weight, sets[i].weight);
+            bool is_file = set.file && label + 1 == set.first + set.count;
+            weight_add(&table->rows.items[row].weight, is_file ? sets[i].own : sets[i].weight);
             weight_add(&table->rows.items[row].busy, sets[i].busy);
-            weight_add(&table->rows.items[row].unknown, sets[i].unknown);
+            state_sums_add(&table->rows.items[row].states, &states[i]);
         }
     }
+    size_t kept = 0;
+    for (size_t row = 0; row < table->rows.count; row++)
+        if (!weight_is_zero(table->rows.items[row].weight) ||
+            !weight_is_zero(table->rows.items[row].busy))
+            table->rows.items[kept++] = table->rows.items[row];
+    table->rows.count = kept;
+    free(states);
     label_numbers_free(&numbers);
     id_map_free(&ranks);
     VEC_FREE(&last_set);
@@ -88,7 +122,7 @@ bool label_table_build(struct label_table *table, const struct view *view)
     bool *kept = allocate(view->samples->list.count, sizeof *kept);
     bool done = view_pass(view, mark_batch, kept);
     struct label_row *sets = sum_sets(view, kept);
-    sum_values(table, view->profile, sets);
+    sum_values(table, view, sets);
     sort_rows(table, view);
     free(sets);
     free(kept);
@@ -98,4 +132,18 @@ bool label_table_build(struct label_table *table, const struct view *view)
 void label_table_free(struct label_table *table)
 {
     VEC_FREE(&table->rows);
+}
+
+struct state_sums *states_by_label_group(const struct view *view)
+{
+    struct state_sums *sets = states_by_label_set(view);
+    struct state_sums *groups = allocate(view->groups.list.count, sizeof *groups);
+    for (size_t i = 0; i < view->filters.count; i++) {
+        const struct filter *filter = &view->filters.items[i];
+        for (size_t set = 0; filter->kind == STEP_TAGROOT && set < view->profile->label_sets.count;
+             set++)
+            state_sums_add(&groups[view->groups.of_frame.items[filter->numbers[set]]], &sets[set]);
+    }
+    free(sets);
+    return groups;
 }

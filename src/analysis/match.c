@@ -117,6 +117,20 @@ static bool *mark_exact(const struct groups *groups, struct slice list, unsigned
     return marks;
 }
 
+/* For a pattern that did not compile: it may be a name that was pasted. Returns no marks. */
+static bool *suggest_exact_name(const struct groups *groups, struct slice name, struct error *error)
+{
+    struct text list = {0};
+    exact_add_name(&list, name);
+    bool *marks = mark_exact(groups, text_slice(&list), MATCH_NAME);
+    if (memchr(marks, true, groups->of_frame.count))
+        text_format(&error->message, "; for the function of that very name, write '=%s'",
+                    text_string(&list));
+    free(marks);
+    text_free(&list);
+    return NULL;
+}
+
 bool *match_frames(const struct groups *groups, struct slice argument, unsigned parts,
                    struct error *error)
 {
@@ -126,7 +140,7 @@ bool *match_frames(const struct groups *groups, struct slice argument, unsigned 
     struct matcher matcher = {
         .profile = profile, .pattern = pattern_compile(argument, false, error), .parts = parts};
     if (!matcher.pattern)
-        return NULL;
+        return suggest_exact_name(groups, argument, error);
     matcher.names = allocate(profile->strings.keys.count, 1);
     matcher.paths = allocate(profile->strings.keys.count, 1);
     bool *marks = allocate(groups->of_frame.count, sizeof *marks);
@@ -155,7 +169,7 @@ bool *match_groups(const struct groups *groups, struct slice argument, struct er
     }
     struct pattern *pattern = pattern_compile(argument, false, error);
     if (!pattern)
-        return NULL;
+        return suggest_exact_name(groups, argument, error);
     bool *marks = allocate(groups->list.count, sizeof *marks);
     struct text scratch = {0};
     for (uint32_t group = 0; group < groups->list.count; group++)

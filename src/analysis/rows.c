@@ -2,10 +2,11 @@
 
 #include <math.h>
 
+#include "ncprof/analysis/growth.h"
 #include "ncprof/base/sort.h"
 
-const char *const sort_key_names[] = {"self",          "total",          "name", "calls",
-                                      "self-per-call", "total-per-call", NULL};
+const char *const sort_key_names[] = {"self",          "total",          "name",   "calls",
+                                      "self-per-call", "total-per-call", "growth", NULL};
 
 struct sorter {
     const struct view *view;
@@ -27,6 +28,8 @@ amount row_figure(const struct view *view, const struct row *row, enum sort_key 
 {
     if (key == SORT_SELF || key == SORT_TOTAL)
         return view_amount(view, key == SORT_SELF ? row->self : row->total);
+    if (key == SORT_GROWTH)
+        return growth_rank(view, row);
     if (key == SORT_NAME || row->calls <= 0)
         return 0;
     if (key == SORT_CALLS)
@@ -108,7 +111,9 @@ void rows_order(const struct view *view, const void *rows, size_t stride, uint32
     struct ranked *ranks = reallocate(NULL, count, sizeof *ranks);
     for (size_t i = 0; i < count; i++)
         ranks[i].index = order[i];
-    order_by(&sorter, (enum sort_key[]){key, key == SORT_TOTAL ? SORT_SELF : SORT_TOTAL, SORT_NAME},
+    order_by(&sorter,
+             (enum sort_key[]){
+                 key, key == SORT_TOTAL || key == SORT_GROWTH ? SORT_SELF : SORT_TOTAL, SORT_NAME},
              ranks, count);
     for (size_t i = 0; i < count; i++)
         order[i] = ranks[i].index;

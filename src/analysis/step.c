@@ -1,5 +1,7 @@
 #include "ncprof/analysis/step.h"
 
+#include "ncprof/base/date.h"
+
 const char *step_name(enum step_kind kind)
 {
     static const char *const names[STEP_KIND_COUNT] = {
@@ -17,6 +19,8 @@ const char *step_name(enum step_kind kind)
         [STEP_COLLAPSE_MODULE] = "collapse-module",
         [STEP_COLLAPSE_RECURSION] = "collapse-recursion",
         [STEP_NO_WAITING] = "no-waiting",
+        [STEP_TIME] = "time",
+        [STEP_DIFF_TIME] = "diff-time",
     };
     return names[kind];
 }
@@ -46,6 +50,44 @@ bool steps_have(const step_list *steps, enum step_kind kind)
         if (steps->items[i].kind == kind)
             return true;
     return false;
+}
+
+void steps_replace_timed(step_list *steps, const step_list *timed)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < steps->count; i++) {
+        if (step_is_timed(steps->items[i].kind))
+            free(steps->items[i].argument);
+        else
+            steps->items[kept++] = steps->items[i];
+    }
+    steps->count = kept;
+    for (size_t i = 0; i < timed->count; i++)
+        steps_add(steps, timed->items[i].kind, slice_of(timed->items[i].argument));
+}
+
+bool parse_interval(struct slice text, struct interval *span, struct error *error)
+{
+    size_t colon = slice_find(text, ":");
+    struct slice from = slice_trim(slice_head(text, colon)),
+                 to = slice_trim(slice_from(text, colon + 1));
+    *span = (struct interval){0, INT64_MAX};
+    if (colon == SLICE_NOT_FOUND || (from.length && !parse_duration(from, &span->from)) ||
+        (to.length && !parse_duration(to, &span->to)))
+        return error_set(error,
+                         "'%.*s' is no range of time: write FROM:TO, as in 1.5s:2s or 8m:, with "
+                         "ns, us, ms, s, m or h",
+                         SLICE_EXCERPT(text));
+    return span->from < span->to ||
+           error_set(error, "the range '%.*s' ends before it starts", SLICE_EXCERPT(text));
+}
+
+void text_add_interval(struct text *out, struct interval span)
+{
+    text_add_duration(out, span.from);
+    text_add_char(out, ':');
+    if (span.to < INT64_MAX)
+        text_add_duration(out, span.to);
 }
 
 void exact_add_grouping(struct text *out, enum grouping grouping)

@@ -135,7 +135,8 @@ enum change figure_change(const struct view *view, struct weight figure)
 enum change row_change(const struct view *view, struct weight total, struct weight figure)
 {
     enum change change = figure_change(view, figure);
-    if (change != CHANGE_NONE && !total.side[SIDE_BEFORE] != !total.side[SIDE_AFTER])
+    if (change != CHANGE_NONE && !total.side[SIDE_BEFORE] != !total.side[SIDE_AFTER] &&
+        figure_change(view, total) != CHANGE_NOISE)
         return total.side[SIDE_AFTER] ? CHANGE_NEW : CHANGE_GONE;
     return change;
 }

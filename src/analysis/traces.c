@@ -14,7 +14,10 @@ struct trace_summer {
 
 uint32_t trace_labels(const struct view *view, uint32_t sample)
 {
-    return view->profile->label_sets.items[view_sample(view, sample)->label_set].paired;
+    const struct label_set *sets = view->profile->label_sets.items;
+    const struct label_set *own = &sets[view_sample(view, sample)->label_set];
+    bool spans_files = view->combines_files || profile_compares(view->profile);
+    return own->file && spans_files ? sets[own->unfiled].paired : own->paired;
 }
 
 static uint32_t labels_of(const struct trace_summer *summer, size_t sample)
@@ -28,7 +31,7 @@ static struct slice key_of(const struct trace_summer *summer, size_t sample, uin
 {
     const struct traces *traces = summer->traces;
     struct stack stack = view_rooted_stack(summer->view, sample, buffer);
-    if (!stack.depth ||
+    if (!stack.depth || !summer->view->values[sample] ||
         (traces->marks && stack_find_marked(stack, 0, traces->marks) == stack.depth))
         return SLICE("");
     if (traces->key == TRACES_BY_STACK)

@@ -29,6 +29,7 @@ bool tree_build(struct tree *tree, struct view *view, bool inverted, enum sort_k
                         .window = 1,
                         .has_children = count > 0,
                         .open = true};
+    tree->own_figures = view->has_file_roots && !inverted;
     for (size_t i = 0; i < count; i++)
         weight_add_sample(&root.row.total, view, tree->members.items[i].sample);
     VEC_PUSH(&tree->nodes, root);
@@ -60,7 +61,8 @@ static inline void add_member(const struct tree *tree, struct node *node,
                               const struct member *member)
 {
     const struct sample *sample = view_sample(tree->view, member->sample);
-    int64_t value = tree->view->values[member->sample];
+    int64_t value = tree->own_figures ? view_own_value(tree->view, member->sample)
+                                      : tree->view->values[member->sample];
     node->member_count++;
     node->has_children |= member->length > node->depth;
     node->row.total.side[sample->side] += value;

@@ -36,7 +36,9 @@ static void list_batch(void *context, const struct batch *batch)
 {
     struct tree *tree = context;
     for (size_t sample = batch->begin; sample < batch->end; sample++) {
-        struct stack stack = tree_stack(tree, sample, batch->buffer);
+        bool counts =
+            batch->view->values[sample] || (batch->view->has_file_roots && !tree->inverted);
+        struct stack stack = counts ? tree_stack(tree, sample, batch->buffer) : (struct stack){0};
         struct member *member = &tree->members.items[sample];
         *member = (struct member){.length = (uint32_t)stack.depth, .sample = (uint32_t)sample};
         if (stack.depth)

@@ -41,19 +41,39 @@ static void prepare_expansions(struct view *view)
     }
 }
 
-static void prepare_scale(struct view *view)
+struct scale spec_scale(const struct view_spec *spec, const struct profile *profile,
+                        uint32_t metric)
 {
+    enum basis basis = spec->has_basis ? spec->basis : usual_basis(profile, metric);
+    return scale_of(profile, metric, spec->normalize ? BASIS_TOTAL : basis);
+}
+
+static void prepare_files(struct view *view)
+{
+    const struct profile *profile = view->profile;
     const struct metric *metric = view->metric;
-    for (size_t side = 0; side < SIDE_COUNT; side++) {
-        view->multiplier[side] = 1;
-        view->divisor[side] =
-            (amount)power_of_ten(metric->decimals) *
-            (metric->kind == METRIC_LEVEL ? MAX(view->profile->recording.files[side], 1) : 1);
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        int64_t files = MAX(profile->recording.files[side], 1);
+        bool is_mean = profile->series.count && metric->kind == METRIC_LEVEL;
+        view->own_factor[side] = is_mean && metric->total[side] < INT64_MAX / 2 / files ? files : 1;
+        view->combines_files |=
+            view->own_factor[side] > 1 ||
+            (metric->kind == METRIC_COUNTER && profile->recording.timing[side].is_one_process);
     }
-    if (view->spec.normalize && metric->total[SIDE_AFTER] && metric->total[SIDE_BEFORE]) {
-        view->multiplier[SIDE_AFTER] = (amount)metric->total[SIDE_BEFORE];
-        view->divisor[SIDE_AFTER] = view->divisor[SIDE_BEFORE] * (amount)metric->total[SIDE_AFTER];
-    }
+    for (size_t i = 0; i < view->filters.count; i++)
+        if (view->filters.items[i].kind == STEP_TAGROOT)
+            view->has_file_roots =
+                view->combines_files &&
+                slice_is(profile_string(profile, view->filters.items[i].key), LABEL_FILE);
+}
+
+static struct weight busy_part(const struct view *view)
+{
+    struct weight busy = {0};
+    for (size_t i = 0; i < view->samples->list.count; i++)
+        if (!state_waits(view_sample(view, i)->state))
+            busy.side[view_sample(view, i)->side] += (int64_t)magnitude(view->values[i]);
+    return busy;
 }
 
 /* A tagroot step of the user's chooses another first level. */
@@ -73,6 +93,9 @@ static void use_samples(struct view *view, const struct sample_table *samples)
 {
     view->samples = samples;
     view->values = samples->values.items[view->spec.metric].items;
+    view->own_values = view->excerpt && view->excerpt->every_snapshot
+                           ? view->excerpt->every_snapshot
+                           : view->values;
 }
 
 void view_need_stacks(struct view *view)
@@ -80,17 +103,24 @@ void view_need_stacks(struct view *view)
     use_samples(view, profile_with_stacks(view->profile));
 }
 
-struct view *view_open(const struct profile *profile, const struct view_spec *spec,
+struct view *view_open(const struct profile *recorded, const struct view_spec *spec,
                        struct progress *progress, struct error *error)
 {
+    struct excerpt *excerpt = excerpt_open(recorded, &spec->steps, spec->metric, error);
+    if (error->failed)
+        return NULL;
+    const struct profile *profile = excerpt ? &excerpt->profile : recorded;
     struct view *view = allocate(1, sizeof *view);
-    *view = (struct view){.profile = profile,
+    *view = (struct view){.recorded = recorded,
+                          .profile = profile,
+                          .excerpt = excerpt,
+                          .scale = spec_scale(spec, profile, spec->metric),
                           .spec = *spec,
                           .metric = &profile->metrics.items[spec->metric],
                           .unit = profile_metric_unit(profile, spec->metric),
                           .progress = progress};
     steps_copy(&view->spec.steps, &spec->steps);
-    groups_build(&view->groups, profile, spec->grouping);
+    groups_build(&view->groups, recorded, spec->grouping);
     if (!compile_steps(view, error)) {
         view_free(view);
         return NULL;
@@ -100,7 +130,10 @@ struct view *view_open(const struct profile *profile, const struct view_spec *sp
         view_need_stacks(view);
     if (!view->filters.count)
         prepare_expansions(view);
-    prepare_scale(view);
+    prepare_files(view);
+    bool hides_waiting =
+        metric_counts_waiting(view->metric) && steps_have(&spec->steps, STEP_NO_WAITING);
+    view->shared = hides_waiting ? busy_part(view) : view_whole(view);
     return view;
 }
 
@@ -123,6 +156,7 @@ void view_free(struct view *view)
     filters_free(&view->filters);
     free(view->expansions);
     free_kept(view->kept);
+    excerpt_free(view->excerpt);
     free(view);
 }
 
@@ -231,7 +265,7 @@ struct stack view_rooted_stack(const struct view *view, size_t sample, uint32_t 
 {
     if (view->kept)
         return view->kept->stacks[sample];
-    if (!view->values[sample])
+    if (!view->own_values[sample])
         return (struct stack){0};
     size_t depth = view->expansions ? expand_to_groups(view, sample, buffer)
                                     : cut_to_groups(view, sample, buffer);
@@ -296,10 +330,7 @@ bool view_keep_stacks(struct view *view)
 
 amount view_side_amount(const struct view *view, struct weight weight, enum side side)
 {
-    amount value = (amount)weight.side[side];
-    return view->divisor[side] == 1 && view->multiplier[side] == 1
-               ? value
-               : value * view->multiplier[side] / view->divisor[side];
+    return scale_apply(&view->scale, weight.side[side], side);
 }
 
 amount view_amount(const struct view *view, struct weight weight)

@@ -6,6 +6,7 @@
 #include "ncprof/base/printable.h"
 #include "ncprof/cli/options.h"
 #include "ncprof/export/export.h"
+#include "ncprof/present/facts.h"
 #include "ncprof/report/report.h"
 #include "ncprof/sources/catalog.h"
 #include "ncprof/ui/run.h"
@@ -46,17 +47,43 @@ static bool show_progress(void *context, const char *activity, uint64_t done, ui
     return true;
 }
 
-static void print_error(const struct error *error)
+static void print_message(const char *kind, struct slice message)
 {
     struct text shown = {0};
-    text_add_string(&shown, "ncprof: ");
-    for (struct slice rest = text_slice(&error->message), line;
-         slice_take_field(&rest, '\n', &line);) {
+    text_format(&shown, "ncprof: %s", kind);
+    for (struct slice line; slice_take_field(&message, '\n', &line);) {
         text_add_printable(&shown, line, false);
         text_add_char(&shown, '\n');
     }
     fputs(text_string(&shown), stderr);
     text_free(&shown);
+}
+
+/* A text report has them under its title, which is enough where that is read at once. */
+static void print_warnings(const struct view *view, const struct settings *settings)
+{
+    bool is_seen = !settings->tsv && settings->export == UNCHOSEN && !settings->output &&
+                   isatty(STDOUT_FILENO);
+    fact_list notes = {0};
+    if (!is_seen && settings->report != &info_report)
+        facts_add_warnings(&notes, view);
+    for (size_t i = 0; i < notes.count; i++)
+        print_message("note: ", text_slice(&notes.items[i].value));
+    facts_free(&notes);
+}
+
+/* Whether many files must be kept apart. Their sum takes far less memory. */
+static bool needs_series(const struct settings *settings)
+{
+    for (size_t i = 0; i < settings->spec.steps.count; i++) {
+        const struct step *step = &settings->spec.steps.items[i];
+        bool by_label = step->kind == STEP_TAGFOCUS || step->kind == STEP_TAGIGNORE;
+        if (step_is_timed(step->kind) || (by_label && !strchr(step->argument, '=')) ||
+            ((by_label || step->kind == STEP_TAGROOT) && strstr(step->argument, LABEL_FILE)))
+            return true;
+    }
+    return settings->sort == SORT_GROWTH || settings->report == &timeline_report ||
+           settings->report == &labels_report;
 }
 
 static int print_about(const struct settings *settings, struct error *error)
@@ -117,20 +144,29 @@ static int run(struct settings *settings, struct error *error)
     bool browsing = !settings->report && settings->export == UNCHOSEN && !settings->output &&
                     !settings->tsv && isatty(STDOUT_FILENO);
     const char *folder = browsing ? catalog_folder_to_choose_from(&settings->sources) : NULL;
+    settings->sources.wants_series = browsing || needs_series(settings);
+    if (settings->refresh && !(browsing && sources_are_live(&settings->sources))) {
+        error_record(error, "--refresh is for browsing one URL");
+        return EXIT_BAD_USAGE;
+    }
     if (folder)
         return browse(NULL, folder, settings, error);
     struct profile *profile = load(&settings->sources, error);
     if (!profile)
         return EXIT_BAD_INPUT;
-    if (settings->spec.normalize && !profile_compares(profile))
+    if (settings->spec.normalize && !profile_compares(profile) &&
+        !steps_have(&settings->spec.steps, STEP_DIFF_TIME))
         error_record(error, "--normalize is for a comparison: add --diff=BASE");
-    bool usable = !error->failed && settings_choose_metric(settings, profile, error);
+    bool usable = !error->failed && settings_choose_metric(settings, profile, error) &&
+                  settings_check_basis(&settings->spec, profile, error);
     if (usable && browsing)
         return browse(profile, NULL, settings, error);
     struct view *view = usable ? view_open(profile, &settings->spec, NULL, error) : NULL;
     int status = EXIT_BAD_USAGE;
     if (view)
         status = write_view(view, settings, error) ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+    if (status == EXIT_SUCCESS)
+        print_warnings(view, settings);
     view_free(view);
     profile_free(profile);
     return status;
@@ -152,7 +188,7 @@ int main(int count, char **arguments)
     else if (parsed)
         status = print_about(&settings, &error);
     if (error.failed)
-        print_error(&error);
+        print_message("", text_slice(&error.message));
     if (!parsed)
         fputs("Try 'ncprof --help'.\n", stderr);
     error_clear(&error);

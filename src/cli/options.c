@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 
+#include "ncprof/base/date.h"
 #include "ncprof/base/number.h"
 #include "ncprof/base/pattern.h"
 #include "ncprof/export/export.h"
@@ -61,6 +62,19 @@ APPLY(set_choice)
     return option->choices[i] != NULL;
 }
 
+APPLY(set_basis)
+{
+    settings->spec.has_basis = true;
+    return set_choice(settings, option, value, error);
+}
+
+APPLY(set_refresh)
+{
+    return (parse_duration(slice_of(value), &settings->refresh) &&
+            settings->refresh >= NANOSECONDS_PER_SECOND / 10) ||
+           error_set(error, "--refresh takes a count of seconds, at least 0.1, not '%s'", value);
+}
+
 APPLY(set_limit)
 {
     int64_t limit;
@@ -83,9 +97,9 @@ APPLY(set_input_format)
     return false;
 }
 
-static const struct report *const reports[] = {&top_report,    &tree_report, &peek_report,
-                                               &traces_report, &list_report, &labels_report,
-                                               &info_report};
+static const struct report *const reports[] = {&top_report,      &tree_report, &peek_report,
+                                               &traces_report,   &list_report, &labels_report,
+                                               &timeline_report, &info_report};
 
 /* So that a slip is bad usage, and is met before a long load. */
 static bool check_pattern(const struct option_row *option, const char *value, struct error *error)
@@ -110,12 +124,20 @@ APPLY(set_report)
 }
 
 /* As in pprof, an empty pattern is no step. An empty tagroot is one: it takes the threads away. */
-APPLY(add_step)
+APPLY(append_step)
 {
     if (!value || *value || option->parameter == STEP_TAGROOT)
         steps_add(&settings->spec.steps, (enum step_kind)option->parameter,
                   slice_of(value ? value : ""));
     return true;
+}
+
+APPLY(add_timed_step)
+{
+    if (parse_interval(slice_of(value), &(struct interval){0}, error))
+        return append_step(settings, option, value, error);
+    error_add_context(error, option->name);
+    return false;
 }
 
 APPLY(set_request)
@@ -139,6 +161,8 @@ static const struct option_row rows[] = {
     {"traces", NULL, set_report, 0, CLI, .help = "Whole stacks, heaviest first"},
     {"list", "RE", set_report, 0, CLI, .help = "Source lines of the matching functions"},
     {"labels", NULL, set_report, 0, CLI, .help = "Threads and other labels, with their weights"},
+    {"timeline", NULL, set_report, 0, CLI,
+     .help = "Weight over time, or for each file of a series"},
     {"info", NULL, set_report, 0, CLI, .help = "The profile's details and health"},
 
     {"format", "FORM", set_choice, FIELD(tsv), CLI, "A report's form", format_names,
@@ -156,41 +180,48 @@ static const struct option_row rows[] = {
     {"relative", NULL, set_flag, FIELD(relative), BOTH,
      .help = "Give shares of what the steps leave"},
 
-    {"focus", "RE", add_step, STEP_FOCUS, BOTH, "Keep samples with a matching frame",
+    {"focus", "RE", append_step, STEP_FOCUS, BOTH, "Keep samples with a matching frame",
      .value = VALUE_FUNCTION, .section = "Steps, applied in the order given"},
-    {"ignore", "RE", add_step, STEP_IGNORE, BOTH, "Drop samples with a matching frame",
+    {"ignore", "RE", append_step, STEP_IGNORE, BOTH, "Drop samples with a matching frame",
      .value = VALUE_FUNCTION},
-    {"hide", "RE", add_step, STEP_HIDE, BOTH, "Merge matching frames into their callers",
+    {"hide", "RE", append_step, STEP_HIDE, BOTH, "Merge matching frames into their callers",
      .value = VALUE_FUNCTION},
-    {"show", "RE", add_step, STEP_SHOW, BOTH, "Hide every frame that does not match",
+    {"show", "RE", append_step, STEP_SHOW, BOTH, "Hide every frame that does not match",
      .value = VALUE_FUNCTION},
-    {"show-from", "RE", add_step, STEP_SHOW_FROM, BOTH, "Start stacks at their outermost match",
+    {"show-from", "RE", append_step, STEP_SHOW_FROM, BOTH, "Start stacks at their outermost match",
      .value = VALUE_FUNCTION},
-    {"prune-from", "RE", add_step, STEP_PRUNE_FROM, BOTH,
+    {"prune-from", "RE", append_step, STEP_PRUNE_FROM, BOTH,
      "End stacks at their innermost matching function", .value = VALUE_FUNCTION},
-    {"collapse", "RE", add_step, STEP_COLLAPSE, BOTH,
+    {"collapse", "RE", append_step, STEP_COLLAPSE, BOTH,
      "End stacks at their outermost matching function", .value = VALUE_FUNCTION},
-    {"tagfocus", "[KEY=]VALUES", add_step, STEP_TAGFOCUS, BOTH,
+    {"tagfocus", "[KEY=]VALUES", append_step, STEP_TAGFOCUS, BOTH,
      "Keep samples by label: patterns, or a range like 1kb:4mb", .value = VALUE_LABEL},
-    {"tagignore", "[KEY=]VALUES", add_step, STEP_TAGIGNORE, BOTH, "Drop samples by label",
+    {"tagignore", "[KEY=]VALUES", append_step, STEP_TAGIGNORE, BOTH, "Drop samples by label",
      .value = VALUE_LABEL},
-    {"tagroot", "KEY", add_step, STEP_TAGROOT, BOTH,
+    {"tagroot", "KEY", append_step, STEP_TAGROOT, BOTH,
      "Make a label the first level; if empty, merge the threads", .value = VALUE_LABEL},
-    {"path", "PATH", add_step, STEP_PATH, BOTH,
+    {"path", "PATH", append_step, STEP_PATH, BOTH,
      .help = "Keep stacks that start a;b;c or, as *;b;c, end so"},
-    {"collapse-module", "RE", add_step, STEP_COLLAPSE_MODULE, BOTH,
+    {"collapse-module", "RE", append_step, STEP_COLLAPSE_MODULE, BOTH,
      .help = "Make each run of frames in a matching module one"},
-    {"collapse-recursion", NULL, add_step, STEP_COLLAPSE_RECURSION, BOTH,
+    {"collapse-recursion", NULL, append_step, STEP_COLLAPSE_RECURSION, BOTH,
      .help = "Fold recursion, direct and indirect"},
-    {"no-waiting", NULL, add_step, STEP_NO_WAITING, BOTH,
+    {"no-waiting", NULL, append_step, STEP_NO_WAITING, BOTH,
      .help = "Drop samples of threads that are blocked"},
 
-    {"diff", "BASE", add_string, FIELD(sources.bases), CLI, "Compare with BASE (repeatable)",
+    {"time", "FROM:TO", add_timed_step, STEP_TIME, BOTH,
+     .help = "Keep a range of time, such as 2s:3.5s or 8m:"},
+    {"diff-time", "FROM:TO", add_timed_step, STEP_DIFF_TIME, BOTH,
+     .help = "Compare a range of time with the rest"},
+
+    {"diff", "BASE", add_string, FIELD(sources.bases), BOTH, "Compare with BASE (repeatable)",
      .section = "Inputs"},
     {"base", "BASE", add_string, FIELD(sources.subtracted), CLI,
      .help = "Subtract BASE, as pprof's -base does"},
     {"normalize", NULL, set_flag, FIELD(spec.normalize), BOTH,
      .help = "In a comparison, compare shares"},
+    {"per", "BASIS", set_basis, FIELD(spec.basis), BOTH, "Compare rates, or totals",
+     .choices = basis_names},
     {"select", "KEY=VALUE", add_string, FIELD(sources.selections), CLI,
      .help = "Choose among a folder's files (repeatable)"},
     {"symbols", "FILE", add_string, FIELD(sources.symbols), CLI,
@@ -207,6 +238,8 @@ static const struct option_row rows[] = {
 
     {"pane", "NAME", set_choice, FIELD(pane), BOTH, "The pane to open in", pane_names,
      .section = "Screen"},
+    {"refresh", "SECONDS", set_refresh, 0, CLI,
+     .help = "Fetch a live endpoint this often, as a series"},
     {"ascii", NULL, set_flag, FIELD(ascii), CLI, .help = "Show only ASCII"},
     {"mouse", NULL, set_flag, FIELD(mouse), CLI, .help = "Answer to clicks and the wheel"},
 

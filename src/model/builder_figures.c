@@ -157,7 +157,7 @@ uint32_t builder_labels(struct builder *builder, const struct label *labels, siz
     uint32_t index =
         hash_index_find(&builder->draft->label_index, hash, is_wanted_labels, &wanted, fresh);
     if (index == fresh) {
-        struct label_set set = {(uint32_t)profile->labels.count, (uint32_t)count, fresh};
+        struct label_set set = {(uint32_t)profile->labels.count, (uint32_t)count, .paired = fresh};
         VEC_APPEND(&profile->labels, labels, count);
         VEC_PUSH(&profile->label_sets, set);
     }

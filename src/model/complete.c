@@ -6,6 +6,7 @@
 #include "ncprof/model/draft.h"
 #include "ncprof/model/labels.h"
 #include "ncprof/model/states.h"
+#include "ncprof/model/times.h"
 
 static void add_unsymbolized_name(const struct profile *profile, const struct location *location,
                                   struct text *name)
@@ -220,6 +221,7 @@ void draft_complete(struct builder *builder)
     name_unsymbolized_locations(builder);
     profile->several_modules = has_several_modules(profile);
     bound_depth(builder);
+    settle_times(profile);
     settle_states(profile);
     for (uint32_t i = 0; i < profile->metrics.count; i++)
         sum_totals(builder, i);

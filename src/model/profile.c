@@ -130,6 +130,7 @@ void profile_free(struct profile *profile)
         samples_free(profile->estimate);
     free(profile->estimate);
     event_log_free(&profile->events);
+    VEC_FREE(&profile->series);
     VEC_FREE(&profile->graph.nodes);
     VEC_FREE(&profile->graph.arcs);
     VEC_FREE(&profile->graph.values);

@@ -1,5 +1,7 @@
 #include "ncprof/present/columns.h"
 
+#include "ncprof/analysis/growth.h"
+
 enum content {
     CONTENT_FIGURE,
     CONTENT_SHARE,
@@ -29,6 +31,7 @@ static const struct {
     [COLUMN_SELF_PER_CALL] = {"self_per_call", "SELF/CALL", 9, CONTENT_PER_CALL, true},
     [COLUMN_TOTAL_PER_CALL] = {"total_per_call", "TOTAL/CALL", 10, CONTENT_PER_CALL, false},
     [COLUMN_CHANGE] = {"change", "", 5, CONTENT_OTHER, false},
+    [COLUMN_GROWTH] = {"growth", "GROWTH", 7, CONTENT_OTHER, false},
 };
 
 const char *column_key(enum column column)
@@ -83,6 +86,8 @@ bool column_applies(const struct figures *figures, enum column column)
 {
     enum content content = columns[column].content;
     bool comparison = profile_compares(figures->view->profile);
+    if (column == COLUMN_GROWTH)
+        return view_has_growth(figures->view);
     if (content == CONTENT_BEFORE || content == CONTENT_AFTER || column == COLUMN_CHANGE)
         return comparison && is_known(figures, column);
     if (content == CONTENT_PER_CALL || column == COLUMN_CALLS)
@@ -152,8 +157,12 @@ static void add_other(const struct figures *figures, enum column column, const s
             out, figures->denominator != 0 ? row->running / (double)figures->denominator : 0);
     else if (column == COLUMN_CHANGE)
         add_change(figures, row, out);
-    else if (row->calls != CALLS_UNKNOWN)
+    else if (column == COLUMN_CALLS && row->calls != CALLS_UNKNOWN)
         text_add_amount(out, (amount)row->calls, (struct unit){UNIT_COUNT, 1});
+    if (column == COLUMN_GROWTH && row->growth) {
+        text_add_char(out, '+');
+        text_add_amount(out, growth_amount(figures->view, row), figures->view->unit);
+    }
 }
 
 void column_text(const struct figures *figures, enum column column, const struct row *row,
@@ -191,6 +200,8 @@ void column_exact(const struct figures *figures, enum column column, const struc
 {
     if (column == COLUMN_CHANGE)
         add_change(figures, row, out);
+    else if (column == COLUMN_GROWTH)
+        text_add_exact(out, growth_amount(figures->view, row));
     else if (column == COLUMN_CALLS && row->calls != CALLS_UNKNOWN)
         text_add_integer(out, row->calls);
     else if (column != COLUMN_CALLS && is_known(figures, column) &&

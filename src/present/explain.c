@@ -138,6 +138,8 @@ static const char *reach_of(const struct explainer *explainer)
 {
     if (explainer->cursor.kind == CURSOR_NODE)
         return "on this one path from the root.";
+    if (explainer->cursor.kind == CURSOR_MOMENT)
+        return "in the range of time under the cursor.";
     if (explainer->cursor.kind == CURSOR_LINE)
         return "from anywhere. A stack counts once for each line that it passes through, so the "
                "lines of a recursive function can add up to more than its total.";
@@ -187,9 +189,22 @@ static void explain_figures(const struct explainer *explainer)
 static void explain_view(const struct explainer *explainer)
 {
     const struct view *view = explainer->view;
+    static const char *const scalings[] = {
+        [BASIS_SECOND] =
+            ", with after scaled to the duration of before, so that they compare per second",
+        [BASIS_RUN] = "",
+        [BASIS_TOTAL] = ", with after scaled to the same total"};
+    if (view->combines_files && view->metric->kind == METRIC_COUNTER)
+        text_add_string(facts_add(explainer->page, "Counter"),
+                        "The files are snapshots of one process, each counting from its start, so "
+                        "the figures are those of the last.");
+    if (explainer->cursor.row.growth)
+        text_add_string(facts_add(explainer->page, "Growth"),
+                        "The least that its total is in the last quarter of the files, less the "
+                        "most that it is in the first quarter.");
     if (profile_compares(view->profile))
         text_format(facts_add(explainer->page, "Change"), "A signed figure is after less before%s.",
-                    view->spec.normalize ? ", with after scaled to the same total" : "");
+                    scalings[view->scale.basis]);
     if (profile_averages(view->profile, view->metric))
         text_add_string(facts_add(explainer->page, "Mean"),
                         "Each file is one moment, so the figures are their mean, not their sum.");
@@ -197,7 +212,7 @@ static void explain_view(const struct explainer *explainer)
         text_format(facts_add(explainer->page, "Steps"),
                     "Only what the steps leave is counted, and the self of a merged or collapsed "
                     "function goes to its caller. Shares are of %s; %% changes that.",
-                    explainer->relative ? "what is left" : "the whole profile");
+                    explainer->relative ? "what is left" : describe_shared(view));
 }
 
 static void explain_calls(const struct explainer *explainer)

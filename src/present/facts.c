@@ -3,59 +3,30 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "ncprof/present/rates.h"
+
 /* With fewer samples than this, a function at 10% is known only to within two fifths of itself. */
 #define FEW_SAMPLES 250
 #define NOTEWORTHY_SHARE 0.01
 
-static void describe_change(const struct view *view, struct text *out)
-{
-    amount before = view_side_amount(view, view_whole(view), SIDE_BEFORE);
-    amount change = view_amount(view, view_whole(view));
-    text_add_amount(out, before, view->unit);
-    text_add_string(out, " -> ");
-    text_add_amount(out, view_side_amount(view, view_whole(view), SIDE_AFTER), view->unit);
-    if (view->spec.normalize) {
-        text_add_string(out, " (normalized)");
-    } else if (before != 0) {
-        text_add_string(out, change > 0 ? " (+" : " (");
-        text_add_percent(out, (double)(change / before));
-        text_add_char(out, ')');
-    }
-}
-
-void describe_total(const struct view *view, struct text *out)
-{
-    const struct metric *metric = view->metric;
-    int64_t samples = metric->samples[SIDE_AFTER];
-    bool comparison = profile_compares(view->profile);
-    if (comparison)
-        describe_change(view, out);
-    else
-        text_add_amount(out, view_total(view), view->unit);
-    if (view->unit.family == UNIT_OTHER && metric->unit != metric->name)
-        text_format(out, " %s", profile_string(view->profile, metric->unit).start);
-    if (!comparison && samples && samples != metric->total[SIDE_AFTER]) {
-        text_add_string(out, " in ");
-        text_add_grouped(out, samples);
-        text_add_string(out, samples == 1 ? " sample" : " samples");
-    }
-    struct slice interval = profile_detail(view->profile, "interval");
-    if (interval.length && view->unit.family == UNIT_COUNT)
-        text_format(out, " every %.*s", SLICE_EXCERPT(interval));
-    if (profile_averages(view->profile, metric) && comparison)
-        text_add_string(out, ", mean for each file");
-    else if (profile_averages(view->profile, metric))
-        text_format(out, ", mean of %" PRIu32 " files", view->profile->recording.files[SIDE_AFTER]);
-    if (profile_detail(view->profile, DETAIL_CUT_SHORT).length)
-        text_add_string(out, ", cut short");
-}
-
 void describe_share_left(const struct view *view, const struct summary *summary, struct text *out)
 {
+    /* An amount over a range of time is part of the whole recording; a snapshot is no such part. */
+    const struct metric *recorded = &view->recorded->metrics.items[view->spec.metric];
+    struct weight all = {{recorded->total[SIDE_AFTER], recorded->total[SIDE_BEFORE]}};
     if (weight_is_zero(summary->left))
         text_add_string(out, "nothing");
     else
-        text_add_percent(out, weight_share(summary->left, view_whole(view)));
+        text_add_percent(
+            out,
+            weight_share(summary->left, recorded->kind == METRIC_AMOUNT ? all : view_whole(view)));
+}
+
+const char *describe_shared(const struct view *view)
+{
+    if (metric_counts_waiting(view->metric) && steps_have(&view->spec.steps, STEP_NO_WAITING))
+        return "the busy samples";
+    return steps_have(&view->spec.steps, STEP_TIME) ? "the range" : WHOLE_PROFILE;
 }
 
 void describe_waiting(const struct summary *summary, const char *separator, struct text *out)
@@ -183,8 +154,28 @@ static void add_totals(fact_list *facts, const struct view *view, const struct s
     if (profile_averages(view->profile, view->metric))
         text_add_string(facts_add(facts, "figures"),
                         "the mean for each file, since a sum of snapshots means nothing");
+    else if (view->combines_files)
+        text_add_string(facts_add(facts, "figures"), "those of the last file: all are snapshots of "
+                                                     "one process, and its counters never fall");
     else if (MAX(files[SIDE_AFTER], files[SIDE_BEFORE]) > 1)
         text_add_string(facts_add(facts, "figures"), "the sum of the files");
+}
+
+static void add_rates(fact_list *facts, const struct view *view, bool exact)
+{
+    const struct timing *timing = view->profile->recording.timing;
+    if (can_compare_per_second(view->profile, view->spec.metric)) {
+        add_quantity(facts, "duration before", (amount)timing[SIDE_BEFORE].duration,
+                     (struct unit){UNIT_TIME, 1}, exact);
+        if (view->scale.basis != BASIS_TOTAL)
+            text_format(facts_add(facts, "basis"), "per %s", basis_names[view->scale.basis]);
+    }
+    struct scale plain = scale_of(view->profile, view->spec.metric, BASIS_RUN);
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        struct text *rate = facts_add(facts, side == SIDE_BEFORE ? "rate before" : "rate");
+        facts->count -= !describe_rate(view, scale_apply(&plain, view->metric->total[side], side),
+                                       timing[side].duration, rate);
+    }
 }
 
 static void add_recording(fact_list *facts, const struct profile *profile, bool exact)
@@ -219,6 +210,7 @@ void facts_build(fact_list *facts, const struct view *view, const struct summary
     add_totals(facts, view, summary, exact);
     profile_list_metrics(profile, facts_add(facts, "metrics"));
     add_recording(facts, profile, exact);
+    add_rates(facts, view, exact);
     if (profile->graph.kind == GRAPH_NONE)
         add_count(facts, "stacks", (int64_t)profile->samples.list.count, exact);
     facts_add_notes(facts, view, summary);
@@ -245,14 +237,38 @@ bool symbols_would_help(const struct profile *profile)
     return false;
 }
 
+static void warn_of_step(fact_list *facts, const struct view *view, const struct step *step)
+{
+    struct text *note = facts_add(facts, "note");
+    struct slice key = slice_of(step->argument);
+    key = slice_head(key, slice_find(key, "="));
+    text_add_string(note, "the step ");
+    describe_step(step, note);
+    text_add_string(note, " matches nothing");
+    if ((step->kind == STEP_TAGFOCUS || step->kind == STEP_TAGIGNORE) &&
+        step->argument[key.length] && !profile_find_key(view->profile, key)) {
+        text_format(note, ": the profile has no label '%.*s'; ", SLICE_EXCERPT(key));
+        profile_list_keys(view->profile, note);
+    }
+}
+
+void facts_add_warnings(fact_list *facts, const struct view *view)
+{
+    const struct profile *profile = view->profile;
+    for (size_t i = 0; i < profile->notes.count; i++)
+        text_add(facts_add(facts, "note"), profile_string(profile, profile->notes.items[i]));
+    for (size_t i = 0; i < view->filters.count; i++)
+        if (view->filters.items[i].matches_nothing)
+            warn_of_step(facts, view, &view->spec.steps.items[view->filters.items[i].step]);
+}
+
 void facts_add_notes(fact_list *facts, const struct view *view, const struct summary *summary)
 {
     const struct profile *profile = view->profile;
     const int64_t *samples = view->metric->samples;
     int64_t fewest =
         samples[SIDE_BEFORE] ? MIN(samples[SIDE_BEFORE], samples[SIDE_AFTER]) : samples[SIDE_AFTER];
-    for (size_t i = 0; i < profile->notes.count; i++)
-        text_add(facts_add(facts, "note"), profile_string(profile, profile->notes.items[i]));
+    facts_add_warnings(facts, view);
     if (view->samples->lacks_roots)
         text_add_string(
             facts_add(facts, "note"),

@@ -1,6 +1,7 @@
 #include "ncprof/present/settings.h"
 
-const char *const pane_names[] = {"tree", "flat", "callers", "flame", "source", "stacks", NULL};
+const char *const pane_names[] = {"tree",   "flat",   "callers", "flame",
+                                  "source", "stacks", "time",    NULL};
 
 void settings_start(struct settings *settings)
 {
@@ -75,4 +76,17 @@ bool settings_choose_metric(struct settings *settings, const struct profile *pro
                  text_string(&names));
     text_free(&names);
     return false;
+}
+
+bool settings_check_basis(const struct view_spec *spec, const struct profile *profile,
+                          struct error *error)
+{
+    if (!spec->has_basis || steps_have(&spec->steps, STEP_DIFF_TIME))
+        return true;
+    if (!profile_compares(profile))
+        return error_set(error, "--per is for a comparison: add --diff=BASE");
+    return spec->basis == BASIS_RUN || can_compare_per_second(profile, spec->metric) ||
+           error_set(
+               error,
+               "--per=second needs a duration on both sides, and a metric that grows with it");
 }

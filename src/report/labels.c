@@ -6,14 +6,14 @@
 static void print_busy(struct printer *printer, const struct label_row *row)
 {
     struct text *cell = &printer->scratch;
-    bool known = busy_is_known(row->unknown, row->weight);
+    bool known = busy_share(&row->states) >= 0;
     text_clear(cell);
     if (known)
         text_add_exact(cell, view_amount(printer->view, row->busy));
     print_field(printer, text_slice(cell));
     text_clear(cell);
     text_add_char(cell, '(');
-    text_add_percent(cell, weight_share(row->busy, row->weight));
+    text_add_percent(cell, busy_share(&row->states));
     text_add_string(cell, " busy)");
     if (known)
         print_aside(printer, text_slice(cell));

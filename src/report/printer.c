@@ -25,7 +25,8 @@ bool report_print(struct view *view, const struct settings *settings, struct out
                               .out = &output->buffer,
                               .error = output->error,
                               .form = settings->tsv ? &tsv_form : &text_form};
-    printer.figures = (struct figures){.view = view, .denominator = view_total(view)};
+    printer.figures =
+        (struct figures){.view = view, .denominator = view_denominator(view, view->shared)};
     struct summary summary;
     if (settings->relative && summary_build(&summary, view))
         printer.figures.denominator = view_denominator(view, summary.left);

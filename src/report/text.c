@@ -2,6 +2,7 @@
 #include "printer.h"
 
 #include "ncprof/present/facts.h"
+#include "ncprof/present/rates.h"
 
 static void print_steps(struct printer *printer, const struct summary *summary)
 {
@@ -11,9 +12,12 @@ static void print_steps(struct printer *printer, const struct summary *summary)
         describe_step(&view->spec.steps.items[i], &line);
         text_add_string(&line, "; ");
     }
+    const char *shared = describe_shared(view);
+    shared = printer->settings->relative || strcmp(shared, WHOLE_PROFILE) == 0 ? "" : shared;
     describe_share_left(view, summary, &line);
     if (view->spec.steps.count)
-        print_remark(printer, "Steps: %s is left", text_string(&line));
+        print_remark(printer, "Steps: %s is left%s%s", text_string(&line),
+                     *shared ? ", and shares are of " : "", shared);
     text_free(&line);
 }
 

@@ -17,7 +17,7 @@ static bool print_top(struct printer *printer)
         COLUMN_SELF,        COLUMN_SELF_SHARE, COLUMN_RUNNING,       COLUMN_SELF_BEFORE,
         COLUMN_SELF_AFTER,  COLUMN_TOTAL,      COLUMN_TOTAL_SHARE,   COLUMN_TOTAL_BEFORE,
         COLUMN_TOTAL_AFTER, COLUMN_CALLS,      COLUMN_SELF_PER_CALL, COLUMN_TOTAL_PER_CALL,
-        COLUMN_CHANGE,      COLUMN_COUNT};
+        COLUMN_CHANGE,      COLUMN_GROWTH,     COLUMN_COUNT};
     struct flat flat;
     bool going = flat_build(&flat, printer->view);
     enum sort_key sort = flat.certainty.self_unknown ? SORT_TOTAL : SORT_SELF;

@@ -107,7 +107,7 @@ struct catalog_entry cloud_describe(const char *path, const struct metadata *met
 }
 
 /* "seconds:10 nanos:12000000", as Go prints it. Either part may be missing. */
-static bool parse_duration(struct slice text, int64_t *duration)
+static bool parse_seconds(struct slice text, int64_t *duration)
 {
     *duration = 0;
     for (struct slice word; slice_take_word(&text, &word) && !slice_is(word, "<nil>");) {
@@ -128,7 +128,7 @@ static bool parse_duration(struct slice text, int64_t *duration)
 static bool lacks_type(const struct csv_row *row)
 {
     int64_t duration;
-    return !csv_field(row, 5).length && parse_duration(csv_field(row, 3), &duration);
+    return !csv_field(row, 5).length && parse_seconds(csv_field(row, 3), &duration);
 }
 
 static struct slice field_under(const struct csv_row *header, const struct csv_row *row,
@@ -170,7 +170,7 @@ static void add_row(struct metadata *metadata, const struct csv_row *header,
     if (target == 3 && cloud_type_named(type))
         entry.type = cloud_type_named(type);
     entry.service = keep_string(strings, slice_trim(csv_field(row, target)));
-    if (!parse_duration(csv_field(row, target + 1), &entry.duration))
+    if (!parse_seconds(csv_field(row, target + 1), &entry.duration))
         entry.duration = 0;
     entry.labels = read_labels(csv_field(row, target + 2), strings);
     entry.zone = keep_string(strings, field_under(header, row, "Zone"));

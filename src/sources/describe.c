@@ -1,6 +1,8 @@
 /* What a profile adds to its entry in a catalog, and the entry to the profile. */
 #include "private.h"
 
+#include "ncprof/base/number.h"
+
 /* The first metric here that a profile has tells its type. */
 static const char *const type_hints[][2] = {
     {"cpu", "CPU"},          {"wall", "WALL"},
@@ -8,6 +10,24 @@ static const char *const type_hints[][2] = {
     {"space", "HEAP"},       {"goroutine", "THREADS"},
     {"threads", "THREADS"},  {"contentions", "CONTENTION"},
 };
+
+/* A mutex profile's stacks end where a lock is released, and a block profile's where Go waits. */
+static bool is_block_profile(const struct profile *profile)
+{
+    static const char *const waits[] = {"runtime.chan", "runtime.selectgo", "runtime.block",
+                                        "sync.(*"};
+    for (size_t i = 0; i < profile->samples.list.count; i++) {
+        uint32_t leaf = stacks_leaf(profile->samples.stacks, profile->samples.list.items[i].stack);
+        struct slice name = profile_string(
+            profile, profile_function(profile, profile->locations.items[leaf].first_frame)->name);
+        for (size_t wait = 0; wait < COUNT_OF(waits); wait++)
+            if (slice_starts(name, waits[wait]) &&
+                (wait + 1 < COUNT_OF(waits) || slice_ends(name, "Lock") ||
+                 slice_ends(name, "Wait")))
+                return true;
+    }
+    return false;
+}
 
 static const char *type_of(const struct profile *profile, struct interner *strings)
 {
@@ -24,8 +44,15 @@ void entry_learn(struct catalog_entry *entry, const struct profile *profile,
                  struct interner *strings)
 {
     entry->state = ENTRY_READABLE;
-    if (!*entry->type && profile->metrics.count)
+    if (!*entry->type && profile->metrics.count) {
         entry->type = type_of(profile, strings);
+        if (strcmp(entry->type, "CONTENTION") == 0 && is_block_profile(profile))
+            entry->type = TYPE_BLOCK;
+    }
+    uint32_t metric = profile->recording.default_metric;
+    entry->unit = profile_metric_unit(profile, metric);
+    entry->total = (double)profile->metrics.items[metric].total[SIDE_AFTER] /
+                   (double)power_of_ten(profile->metrics.items[metric].decimals);
     entry->time = entry->time ? entry->time : profile->recording.time;
     entry->duration = entry->duration ? entry->duration : profile->recording.duration;
 }

@@ -54,11 +54,12 @@ static bool mixes_folder(struct opener *opener, const struct source_file *file)
     const string_vec *selections = &opener->sources->selections;
     const struct catalog_entry *entry = &file->entry;
     struct folder_use *use = &opener->folders[file->folder];
-    const char *type = cloud_type_named(slice_of(entry->type));
+    const char *type =
+        strcmp(entry->type, TYPE_BLOCK) == 0 ? TYPE_BLOCK : cloud_type_named(slice_of(entry->type));
     use->first = use->first ? use->first : entry;
     use->type = use->type ? use->type : type;
     return (!selections->count && strcmp(entry->service, use->first->service) != 0) ||
-           (!selections_have_key(selections, "type") && type && type != use->type);
+           (!selections_have_key(selections, "type") && type && strcmp(type, use->type) != 0);
 }
 
 static bool merge_file(struct opener *opener, const struct source_file *file,
@@ -221,9 +222,11 @@ static struct profile *open_gathered(struct opener *opener, struct progress *pro
 {
     opener->folders = allocate(opener->gathered.folders.count, sizeof *opener->folders);
     list_wanted(opener);
-    bool subtraction = opener->sources->subtracted.count > 0;
-    opener->merge = merge_start(opener->wanted.count, subtraction, opener->error);
-    opener->subtracted = merge_start(opener->wanted.count, true, opener->error);
+    enum merge_manner manner = opener->sources->wants_series ? MERGE_SERIES : MERGE_SUM;
+    if (opener->sources->subtracted.count)
+        manner = MERGE_SUBTRACTION;
+    opener->merge = merge_start(opener->wanted.count, manner, opener->error);
+    opener->subtracted = merge_start(opener->wanted.count, MERGE_SUBTRACTION, opener->error);
     batch_run(&(struct batch){opener->wanted.count, opener, load_wanted, take_loaded}, progress);
     check_outcome(opener, progress);
     subtract(opener);
@@ -233,6 +236,16 @@ static struct profile *open_gathered(struct opener *opener, struct progress *pro
         add_notes(opener, profile);
     }
     return profile;
+}
+
+bool sources_are_live(const struct sources *sources)
+{
+    size_t urls = 0, others = sources->bases.count + sources->subtracted.count;
+    for (size_t i = 0; i < sources->paths.count; i++) {
+        urls += is_url(sources->paths.items[i]);
+        others += !is_url(sources->paths.items[i]) && !sniff_program(sources->paths.items[i]);
+    }
+    return urls == 1 && !others;
 }
 
 void sources_free(struct sources *sources)

@@ -33,6 +33,9 @@ struct symbols *open_symbols(const struct sources *sources, const string_vec *pa
 
 /* cloud.c: Cloud Profiler's file names and metadata.csv. */
 
+/* The type of Go's block profiles, which have the same metrics as its mutex profiles. */
+#define TYPE_BLOCK "BLOCK"
+
 #define METADATA_NAME "metadata.csv"
 
 struct metadata {

@@ -50,16 +50,16 @@ static void quit(struct browser *browser)
         browser_go_back(browser);
 }
 
-#define SCOPE_SORTED (IN(PANE_TREE) | IN(PANE_FLAT) | IN(PANE_CALLERS))
-#define SCOPE_TOGGLES (IN(PANE_TREE) | IN(PANE_LABELS) | IN(PANE_CHOOSER))
+#define SCOPE_SORTED (IN(PANE_TREE) | IN(PANE_FLAT) | IN(PANE_CALLERS) | IN(PANE_TIME))
+#define SCOPE_TOGGLES (IN(PANE_TREE) | IN(PANE_TIME) | IN(PANE_LABELS) | IN(PANE_CHOOSER))
 
 const struct action actions[] = {
     {"Down j", SCOPE_ALL, true, move_cursor, MOTION_DOWN, "Down", .section = "Moving"},
     {"Up k", SCOPE_ALL, true, move_cursor, MOTION_UP, .help = "Up"},
     {"Left h", SCOPE_MAIN, true, move_cursor, MOTION_LEFT,
-     .help = "Close a node or go to its parent; the previous frame, hot line or stack"},
+     .help = "Close a node or go to its parent; the previous frame, hot line, stack or moment"},
     {"Right l", SCOPE_MAIN, true, move_cursor, MOTION_RIGHT,
-     .help = "Open a node; the next frame, hot line or stack"},
+     .help = "Open a node; the next frame, hot line, stack or moment"},
     {"PgDn ^F", SCOPE_ALL, true, move_cursor, MOTION_PAGE_DOWN, .help = "Down a page"},
     {"PgUp ^B", SCOPE_ALL, true, move_cursor, MOTION_PAGE_UP, .help = "Up a page"},
     {"^D", SCOPE_ALL, true, move_cursor, MOTION_HALF_DOWN, .help = "Down half a page"},
@@ -67,9 +67,11 @@ const struct action actions[] = {
     {"Home g", SCOPE_ALL, true, move_cursor, MOTION_FIRST, .help = "The first row"},
     {"End G", SCOPE_ALL, true, move_cursor, MOTION_LAST, .help = "The last row"},
     {"Enter", SCOPE_ALL, true, .run = go_in,
-     .help = "Go in: open a node, see a function's callers, walk an edge, zoom the flame"},
+     .help = "Go in: open a node, see a function's callers, walk an edge, zoom the flame, keep a "
+             "range of time"},
     {"Backspace", IN(PANE_FLAME), true, .run = flame_zoom_out, .help = NULL},
-    {"Backspace", SCOPE_ALL, true, .run = browser_go_back, .help = "Go back; zoom the flame out"},
+    {"Backspace", SCOPE_ALL & ~IN(PANE_TIME), true, .run = browser_go_back,
+     .help = "Go back; zoom the flame out"},
     {"Tab", SCOPE_MAIN, true, next_list, 1, .help = "The next list on the screen"},
     {"S-Tab", SCOPE_MAIN, true, next_list, -1, .help = "The previous list"},
 
@@ -79,11 +81,13 @@ const struct action actions[] = {
     {"4", SCOPE_ALL, false, show_pane, PANE_FLAME, .help = "Flame graph"},
     {"5", SCOPE_ALL, false, show_pane, PANE_SOURCE, .help = "Source"},
     {"6", SCOPE_ALL, false, show_pane, PANE_STACKS, .help = "Whole stacks"},
+    {"7", SCOPE_ALL, false, show_pane, PANE_TIME, .help = "Weight over time"},
     {"t", SCOPE_ALL, false, show_pane, PANE_LABELS, .help = "Threads and labels"},
     {"o", SCOPE_ALL, false, show_pane, PANE_CHOOSER, .help = "Choose files"},
 
     {"Space", SCOPE_TOGGLES, true, .run = toggle_row,
-     .help = "Open or close a node; mark a label or a file", .section = "Tree and flame graph"},
+     .help = "Open or close a node; mark a label, a file or the start of a range",
+     .section = "Tree and flame graph"},
     {"Space", IN(PANE_PAGE), true, move_cursor, MOTION_PAGE_DOWN, .help = NULL},
     {"e", SCOPE_TREES, true, .run = tree_open_hot_path, .help = "Follow the hot path below"},
     {"*", IN(PANE_TREE), true, .run = tree_open_everything, .help = "Open all below"},
@@ -92,13 +96,15 @@ const struct action actions[] = {
      .help = "Invert: start from the functions that do the work"},
 
     {"s", SCOPE_SORTED, true, .run = next_sort,
-     .help = "Sort by self or total, and by calls where known", .section = "What is shown"},
+     .help = "Sort by self or total, and by calls or growth where known",
+     .section = "What is shown"},
     {"v", SCOPE_MAIN | IN(PANE_LABELS), false, next_metric, 1, .help = "The next metric"},
     {"V", SCOPE_MAIN | IN(PANE_LABELS), false, next_metric, -1, .help = "The previous metric"},
     {"b", SCOPE_MAIN, false, .run = next_grouping,
      .help = "Group by function, line, file, module or address"},
     {"%", SCOPE_MAIN | IN(PANE_LABELS), false, .command = "relative",
      .help = "Shares of the profile, or of what the steps leave"},
+    {"=", SCOPE_MAIN, false, .run = other_basis, .help = "Compare per second, or per run"},
     {"a", SCOPE_MAIN, false, .run = other_names, .help = "Short or full names"},
     {"/", SCOPE_ALL, true, open_prompt, PROMPT_SEARCH, .help = "Search"},
     {"n", SCOPE_ALL, true, search_again, 1, .help = "The next match"},
@@ -115,6 +121,8 @@ const struct action actions[] = {
      .help = "Collapse recursion, or stop"},
     {"w", SCOPE_MAIN | IN(PANE_LABELS), false, toggle_step, STEP_NO_WAITING,
      .help = "Hide waiting, or show it"},
+    {"L", SCOPE_MAIN, false, .run = compare_last_two,
+     .help = "Compare the last two profiles of a series"},
     {"u", SCOPE_MAIN | IN(PANE_LABELS), false, .run = undo_step, .help = "Undo the last step"},
     {"U", SCOPE_MAIN | IN(PANE_LABELS), false, .run = redo_step, .help = "Redo"},
     {":", SCOPE_MAIN, false, open_prompt, PROMPT_COMMAND,
@@ -123,6 +131,15 @@ const struct action actions[] = {
     {"p", IN(PANE_STACKS), true, stacks_draw_at_random, true,
      "Stacks: pick ten at random, by weight", .section = "In one pane"},
     {"P", IN(PANE_STACKS), true, stacks_draw_at_random, false, .help = "Stacks: all of them again"},
+    {"S", IN(PANE_TIME), true, .run = time_next_spike,
+     .help = "Time: the next spike, largest first"},
+    {"D", IN(PANE_TIME), true, time_choose, STEP_DIFF_TIME,
+     .help = "Time: compare the range with the rest"},
+    {"+", IN(PANE_TIME), true, time_zoom, 1, .help = "Time: zoom in"},
+    {"- Backspace", IN(PANE_TIME), true, time_zoom, -1, .help = "Time: zoom out"},
+    {"<", IN(PANE_TIME), true, time_leap, -1, .help = "Time: ten bars earlier"},
+    {">", IN(PANE_TIME), true, time_leap, 1, .help = "Time: ten bars later"},
+    {"Esc", IN(PANE_TIME), true, .run = time_unmark, .help = NULL},
     {"f", IN(PANE_LABELS), true, labels_choose, STEP_TAGFOCUS,
      .help = "Labels: keep the marked values, or this one"},
     {"d", IN(PANE_LABELS), true, labels_choose, STEP_TAGIGNORE, .help = "Labels: drop them"},
@@ -137,7 +154,8 @@ const struct action actions[] = {
     {"y", SCOPE_ALL, true, .run = copy_pane, .help = "Copy the pane as text"},
     {"Y", SCOPE_MAIN, false, .run = copy_command,
      .help = "Copy the command that reproduces this view"},
-    {"R", SCOPE_MAIN, false, .run = reload, .help = "Reload"},
+    {"R", SCOPE_MAIN, false, .run = reload,
+     .help = "Reload; fetch a live endpoint again, and keep the earlier fetches"},
     {"?", SCOPE_ALL, false, .run = show_help, .help = "Help"},
     {"^L", SCOPE_ALL, false, .run = repaint, .help = "Draw the screen afresh"},
     {"Esc", SCOPE_ALL, false, .run = cancel, .help = "Cancel; never quits"},

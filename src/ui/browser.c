@@ -10,6 +10,7 @@ bool browser_change(struct browser *browser, struct profile *profile, const stru
         successor_discard(&next);
         return false;
     }
+    when_free(&browser->when);
     if (profile)
         selection_forget_bookmarks(&browser->selection);
     session_commit(session, &next);
@@ -25,19 +26,25 @@ bool browser_set_spec(struct browser *browser, const struct view_spec *spec)
     return false;
 }
 
+bool browser_adopt(struct browser *browser, struct profile *profile, const struct view_spec *spec,
+                   struct error *error)
+{
+    if (!profile || !browser_change(browser, profile, spec, error)) {
+        session_fail(&browser->session, error);
+        return false;
+    }
+    if (!pane_can_show(browser, browser->selection.main_pane))
+        browser->selection.pane = browser->selection.main_pane = PANE_FLAT;
+    return true;
+}
+
 bool browser_load(struct browser *browser, const struct sources *sources)
 {
     struct error error = {0};
     struct profile *profile = sources_open(sources, &browser->session.progress, &error);
     struct view_spec spec =
         profile ? session_spec_for(&browser->session, profile) : (struct view_spec){0};
-    if (!profile || !browser_change(browser, profile, &spec, &error)) {
-        session_fail(&browser->session, &error);
-        return false;
-    }
-    if (!pane_can_show(browser, browser->selection.main_pane))
-        browser->selection.pane = browser->selection.main_pane = PANE_FLAT;
-    return true;
+    return browser_adopt(browser, profile, &spec, &error);
 }
 
 void browser_start_afresh(struct browser *browser)
@@ -168,6 +175,7 @@ void browser_free(struct browser *browser)
     }
     edges_free(&browser->lists.edges);
     search_free(&browser->search);
+    when_free(&browser->when);
     selection_free(&browser->selection);
     session_free(&browser->session);
     text_free(&browser->overwrite);

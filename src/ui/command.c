@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ncprof/analysis/growth.h"
 #include "ncprof/export/export.h"
 #include "ncprof/ui/actions.h"
 
@@ -36,16 +37,26 @@ static void change_view(struct browser *browser, struct settings *asked, struct 
     struct view_spec spec = browser->session.view->spec;
     if (asked->metric && !settings_choose_metric(asked, browser->session.profile, error))
         return;
-    if (asked->spec.normalize && !profile_compares(browser->session.profile)) {
+    const struct profile *profile = browser->session.view->profile;
+    asked->spec.metric = asked->metric ? asked->spec.metric : spec.metric;
+    if (!settings_check_basis(&asked->spec, profile, error))
+        return;
+    if (asked->spec.normalize && !profile_compares(profile)) {
         error_record(error, "normalize is for a comparison, which --diff or o makes");
         return;
     }
-    spec.metric = asked->metric ? asked->spec.metric : spec.metric;
+    spec.metric = asked->spec.metric;
+    spec.basis = asked->spec.has_basis ? asked->spec.basis : spec.basis;
+    spec.has_basis |= asked->spec.has_basis;
+    spec.normalize &= !asked->spec.has_basis;
     spec.grouping = asked->spec.grouping;
     spec.normalize ^= asked->spec.normalize;
-    if (asked->spec.steps.count)
-        add_steps(browser, &asked->spec.steps);
-    else if (asked->metric || asked->spec.normalize ||
+    if (asked->sources.bases.count)
+        compare_with(browser, asked->sources.bases.items[0]);
+    else if (asked->spec.steps.count)
+        (step_is_timed(asked->spec.steps.items->kind) ? set_timed_steps
+                                                      : add_steps)(browser, &asked->spec.steps);
+    else if (asked->metric || asked->spec.normalize || asked->spec.has_basis ||
              spec.grouping != browser->session.view->spec.grouping)
         browser_set_spec(browser, &spec);
 }
@@ -65,7 +76,7 @@ static void change_screen(struct browser *browser, const struct settings *asked)
     if (asked->sort != UNCHOSEN && current_pane(browser)->is_sortable)
         browser->panes[browser->selection.pane].sort = (enum sort_key)asked->sort;
     else if (asked->sort != UNCHOSEN)
-        session_say(&browser->session, "Only the first three panes can be sorted");
+        session_say(&browser->session, "This pane cannot be sorted");
     if (asked->source_paths.count)
         VEC_PUSH(&settings->source_paths, asked->source_paths.items[0]);
     if (asked->pane != UNCHOSEN || asked->source_paths.count)
@@ -153,7 +164,9 @@ void next_sort(struct browser *browser)
                                                              [SORT_CALLS] = SORT_SELF_PER_CALL,
                                                              [SORT_SELF_PER_CALL] =
                                                                  SORT_TOTAL_PER_CALL};
-    *sort = (calls ? with_calls : plain)[*sort];
+    bool growth = browser->selection.pane != PANE_TREE && browser->selection.pane != PANE_CALLERS &&
+                  view_has_growth(browser->session.view);
+    *sort = growth && *sort == SORT_TOTAL ? SORT_GROWTH : (calls ? with_calls : plain)[*sort];
 }
 
 void next_metric(struct browser *browser, int direction)
@@ -176,26 +189,13 @@ void next_grouping(struct browser *browser)
     browser_set_spec(browser, &spec);
 }
 
-static bool can_be_read_again(const string_vec *paths)
+void other_basis(struct browser *browser)
 {
-    struct stat status;
-    for (size_t i = 0; i < paths->count; i++)
-        if (strcmp(paths->items[i], "-") == 0 ||
-            (stat(paths->items[i], &status) == 0 && !S_ISREG(status.st_mode) &&
-             !S_ISDIR(status.st_mode)))
-            return false;
-    return true;
-}
-
-void reload(struct browser *browser)
-{
-    const struct sources *sources = &browser->session.settings->sources;
-    if (!can_be_read_again(&sources->paths) || !can_be_read_again(&sources->bases) ||
-        !can_be_read_again(&sources->subtracted))
+    const struct view *view = browser->session.view;
+    if (!profile_compares(view->profile))
         session_say(&browser->session,
-                    "A profile from a pipe or standard input cannot be read again");
-    else if (browser_load(browser, sources))
-        session_say(&browser->session, "Reloaded");
-    else if (browser->session.alert)
-        text_add_string(&browser->session.message, " (the old profile stays)");
+                    "= is for a comparison, where it chooses per second or per run");
+    else
+        run_command(browser,
+                    view->scale.basis == BASIS_SECOND ? SLICE("per run") : SLICE("per second"));
 }

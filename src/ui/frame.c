@@ -83,6 +83,10 @@ static bool is_worth_a_hint(const struct browser *browser, struct slice key, str
                weight_share(session->summary.left, view_whole(session->view)) < LITTLE_LEFT;
     if (slice_is(key, "v"))
         return session->profile->metrics.count > 1;
+    if (slice_is(key, "7"))
+        return browser->selection.pane != PANE_TIME && when_is_known(browser);
+    if (slice_is(key, "="))
+        return can_compare_per_second(session->view->profile, session->view->spec.metric);
     if (slice_is(key, "t"))
         return session->profile->labels.count > 0;
     return !slice_is(word, "callers") || pane_can_show(browser, PANE_CALLERS);
@@ -104,7 +108,7 @@ static void draw_hints(struct browser *browser, struct pen pen)
     struct pen end = pen_take_end(&pen, closes ? 9 : 8);
     draw_hint(&end, SLICE("q"), closes ? SLICE("close") : SLICE("quit"));
     if (!current_pane(browser)->is_overlay)
-        draw_hint_list(browser, &pen, "u undo, % rescale, w hide waiting");
+        draw_hint_list(browser, &pen, "u undo, % rescale, w hide waiting, = basis, 7 time");
     draw_hint_list(browser, &pen, current_pane(browser)->hints);
 }
 
@@ -133,6 +137,7 @@ void draw_frame(struct browser *browser)
     draw_header(browser, &area);
     if (!current_pane(browser)->is_overlay && area.height > 3)
         draw_cursor_name(browser, &area);
+    sparkline_draw(browser, &area);
     if (browser->stalled)
         draw_notice(&browser->chrome.screen, area,
                     "Cancelled. Choose another pane, or press Space to try again.");

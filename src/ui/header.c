@@ -2,9 +2,11 @@
 
 #include <stdio.h>
 
+#include "ncprof/present/rates.h"
+
 #define LEAST_TITLE_WIDTH 12
 #define MOST_STEP_ROWS 3
-#define TABS_WIDTH 56
+#define TABS_WIDTH 64
 
 /* With this share of it unsymbolised, the header says how to supply symbols. */
 #define MUCH_UNSYMBOLIZED 0.25
@@ -76,7 +78,8 @@ static void draw_tabs(struct browser *browser, struct pen pen)
         draw_note_count(&pen, browser->session.note_count, words.length ? needed : 0);
     bool roomy = pen_room(&pen) >= needed;
     for (enum pane_id id = 0; !browser->panes[id].pane->is_overlay; id++) {
-        enum style style = pane_can_show(browser, id) ? STYLE_PLAIN : STYLE_DIM;
+        bool has_any = pane_can_show(browser, id) && (id != PANE_TIME || when_is_known(browser));
+        enum style style = has_any ? STYLE_PLAIN : STYLE_DIM;
         char number[] = {' ', (char)('1' + id), '\0'};
         pen.forced = id == browser->selection.pane ? STYLE_CURSOR : STYLE_PLAIN;
         pen_words(&pen, style == STYLE_PLAIN ? STYLE_ACCENT : style, number);
@@ -97,8 +100,13 @@ static void draw_share_left(struct browser *browser, struct pen *pen)
     struct text words = {0};
     text_add_char(&words, ' ');
     describe_share_left(browser->session.view, &browser->session.summary, &words);
-    text_add_string(&words,
-                    browser->session.settings->relative ? " left, shown as 100%: " : " left: ");
+    const char *shared = describe_shared(browser->session.view);
+    if (browser->session.settings->relative)
+        text_add_string(&words, " left, shown as 100%: ");
+    else if (strcmp(shared, WHOLE_PROFILE) != 0)
+        text_format(&words, " left, shares of %s: ", shared);
+    else
+        text_add_string(&words, " left: ");
     pen_text(pen, STYLE_BOLD, text_slice(&words));
     text_free(&words);
 }

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#include "ncprof/base/date.h"
 #include "ncprof/ui/actions.h"
 #include "ncprof/ui/frame.h"
 
@@ -10,9 +11,10 @@
 #define PROGRESS_MILLISECONDS 50
 
 static const struct pane *const pane_table[PANE_COUNT] = {
-    [PANE_TREE] = &tree_pane,     [PANE_FLAT] = &flat_pane,       [PANE_CALLERS] = &callers_pane,
-    [PANE_FLAME] = &flame_pane,   [PANE_SOURCE] = &source_pane,   [PANE_STACKS] = &stacks_pane,
-    [PANE_LABELS] = &labels_pane, [PANE_CHOOSER] = &chooser_pane, [PANE_PAGE] = &page_pane,
+    [PANE_TREE] = &tree_pane,   [PANE_FLAT] = &flat_pane,     [PANE_CALLERS] = &callers_pane,
+    [PANE_FLAME] = &flame_pane, [PANE_SOURCE] = &source_pane, [PANE_STACKS] = &stacks_pane,
+    [PANE_TIME] = &time_pane,   [PANE_LABELS] = &labels_pane, [PANE_CHOOSER] = &chooser_pane,
+    [PANE_PAGE] = &page_pane,
 };
 
 static bool report_progress(void *context, const char *activity, uint64_t done, uint64_t total)
@@ -48,13 +50,43 @@ static void settle(struct browser *browser)
         if (browser_prepare(browser)) {
             search_catch_up(browser);
             neighbours_catch_up(browser, false);
+            sparkline_catch_up(browser, false);
         }
         draw_frame(browser);
         start_work(browser, true);
         pane = current_pane(browser);
         again = !browser->stalled &&
-                (neighbours_catch_up(browser, true) || (pane->idle && pane->idle(browser)));
+                (neighbours_catch_up(browser, true) || sparkline_catch_up(browser, true) ||
+                 (pane->idle && pane->idle(browser)));
     }
+}
+
+static bool terminal_await_key(struct terminal *terminal, int64_t milliseconds)
+{
+    for (int64_t until = milliseconds_now() + milliseconds;
+         !terminal_has_key(terminal) && milliseconds_now() < until;)
+        nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
+    return terminal_has_key(terminal);
+}
+
+/* Fetches when that is due before a key comes. A key cancels the fetch, which then starts again. */
+static bool refresh(struct browser *browser)
+{
+    struct session *session = &browser->session;
+    int64_t interval = session->settings->refresh;
+    if (!interval || terminal_await_key(browser->chrome.terminal,
+                                        (session->fetched_at + interval - time_of_day()) / 1000000))
+        return false;
+    int64_t started = time_of_day();
+    start_work(browser, true);
+    if (browser->chrome.prompt.kind || current_pane(browser)->is_overlay)
+        return !terminal_await_key(browser->chrome.terminal, INT32_MAX);
+    reload(browser);
+    if (!session->alert)
+        text_clear(&session->message);
+    if (!progress_cancelled(&session->progress))
+        session->fetched_at = started;
+    return true;
 }
 
 /* Keys that are already waiting are all dealt with before anything is drawn. */
@@ -62,6 +94,8 @@ static void loop(struct browser *browser)
 {
     while (!browser->quitting) {
         settle(browser);
+        if (refresh(browser))
+            continue;
         struct key key = terminal_key(browser->chrome.terminal);
         if (key.code == KEY_CODE_GONE)
             return;
@@ -109,7 +143,7 @@ static enum browser_end browse(struct browser *browser, struct profile *profile,
 enum browser_end browser_run(struct profile *profile, const char *folder, struct settings *settings,
                              const struct option_table *options, struct error *error)
 {
-    struct browser browser = {.session.settings = settings,
+    struct browser browser = {.session = {settings, .fetched_at = time_of_day()},
                               .selection = {.group = NO_INDEX, .generation = 1},
                               .lists.focus = NO_FOCUS,
                               .options = options,

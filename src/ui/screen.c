@@ -56,6 +56,7 @@ static const char *const glyphs[GLYPH_COUNT][2] = {
     [GLYPH_RULE] = {"─", "-"},      [GLYPH_ELLIPSIS] = {"…", ">"}, [GLYPH_DOT] = {"·", "|"},
     [GLYPH_SORTED] = {"▼", "v"},    [GLYPH_LEFT] = {"‹", "<"},     [GLYPH_RIGHT] = {"›", ">"},
     [GLYPH_RECURSION] = {"↺", "@"}, [GLYPH_EDGE] = {"▏", "|"},     [GLYPH_NARROW] = {"░", ":"},
+    [GLYPH_SPIKE] = {"▲", "^"},     [GLYPH_RANGE] = {"━", "="},
 };
 
 void screen_start(struct screen *screen, bool ascii)
@@ -259,4 +260,20 @@ void pen_bar(struct pen *pen, enum style style, double share)
          eighths -= 8)
         put_with(pen, (pen->forced ? pen->screen->bars_on_cursor : pen->screen->attributes)[style],
                  slice_of(blocks[MIN(eighths, 8)][pen->screen->ascii_glyphs]));
+}
+
+/* A cell has one colour, which is that of its larger part. Without colour, a shade serves. */
+void pen_upright(struct pen *pen, double all, double marked)
+{
+    static const char *const blocks[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    static const char *const shades[] = {" ", "_", "_", "_", "░", "░", "░", "░", "░"};
+    static const char *const plain[][2] = {{" ", " "}, {".", "_"}, {".", "_"},
+                                           {".", "-"}, {".", "="}, {":", "="},
+                                           {":", "#"}, {":", "#"}, {":", "#"}};
+    all = MIN(MAX(all, 0), 1);
+    int eighths = all > 0 ? MAX((int)lround(all * 8), 1) : 0;
+    bool is_marked = marked > 0 && 2 * marked >= all;
+    const char *cell = (is_marked || pen->screen->colour ? blocks : shades)[eighths];
+    put(pen, is_marked ? STYLE_HOT : STYLE_COOL,
+        slice_of(pen->screen->ascii_glyphs ? plain[eighths][is_marked] : cell));
 }

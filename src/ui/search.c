@@ -91,7 +91,7 @@ void search_describe(const struct search *search, const struct session *session,
     text_format(out, " /%.*s ", SLICE_ARGS(slice_head(text_slice(&search->text), 24)));
     text_add_percent(out, weight_share(search->matched, session->settings->relative
                                                             ? session->summary.left
-                                                            : view_whole(session->view)));
+                                                            : session->view->shared));
 }
 
 void search_free(struct search *search)

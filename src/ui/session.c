@@ -33,8 +33,9 @@ void successor_discard(struct successor *next)
 
 void session_commit(struct session *session, const struct successor *next)
 {
-    successor_discard(
-        &(struct successor){next->profile ? session->profile : NULL, .view = session->view});
+    bool is_fetch = session->fetches.count && session->fetches.items[0] == session->profile;
+    successor_discard(&(struct successor){next->profile && !is_fetch ? session->profile : NULL,
+                                          .view = session->view});
     session->profile = next->profile ? next->profile : session->profile;
     session->view = next->view;
     session->summary = next->summary;
@@ -64,7 +65,9 @@ struct view_spec session_spec_for(const struct session *session, const struct pr
             profile, profile_string(session->profile, session->view->metric->name));
     if (spec.metric == NO_INDEX)
         spec.metric = profile->recording.default_metric;
-    spec.normalize &= profile_compares(profile);
+    bool compares = profile_compares(profile) || steps_have(&spec.steps, STEP_DIFF_TIME);
+    spec.normalize &= compares;
+    spec.has_basis &= compares;
     return spec;
 }
 
@@ -72,12 +75,21 @@ struct figures session_figures(const struct session *session, struct certainty c
                                enum sort_key sort)
 {
     struct weight whole =
-        session->settings->relative ? session->summary.left : view_whole(session->view);
+        session->settings->relative ? session->summary.left : session->view->shared;
     return (struct figures){session->view, certainty, view_denominator(session->view, whole), sort};
+}
+
+void session_forget_fetches(struct session *session)
+{
+    for (size_t i = 0; i < session->fetches.count; i++)
+        if (session->fetches.items[i] != session->profile)
+            profile_free(session->fetches.items[i]);
+    VEC_FREE(&session->fetches);
 }
 
 void session_free(struct session *session)
 {
+    session_forget_fetches(session);
     view_free(session->view);
     profile_free(session->profile);
     steps_free(&session->undone);

@@ -116,7 +116,8 @@ static struct pen take_cell(const struct table *table, struct pen *pen, size_t i
 static bool is_sorted_by(const struct table *table, int column)
 {
     static const int columns[SORT_KEY_COUNT] = {
-        COLUMN_SELF, COLUMN_TOTAL, -1, COLUMN_CALLS, COLUMN_SELF_PER_CALL, COLUMN_TOTAL_PER_CALL};
+        COLUMN_SELF,          COLUMN_TOTAL,          -1,           COLUMN_CALLS,
+        COLUMN_SELF_PER_CALL, COLUMN_TOTAL_PER_CALL, COLUMN_GROWTH};
     return table->figures.sort < SORT_KEY_COUNT && columns[table->figures.sort] == column;
 }
 
@@ -172,6 +173,8 @@ static enum style cell_style(const struct figures *figures, enum column column,
         return row_change(figures->view, row->total, figures_judged(figures, row)) == CHANGE_NOISE
                    ? STYLE_DIM
                    : STYLE_ACCENT;
+    if (column == COLUMN_GROWTH)
+        return STYLE_GREW;
     if (!self && column != COLUMN_TOTAL && column != COLUMN_TOTAL_SHARE)
         return column == COLUMN_RUNNING ? STYLE_DIM : STYLE_PLAIN;
     struct weight weight = self ? row->self : row->total;
@@ -223,18 +226,17 @@ enum style table_name_style(const struct table *table, const struct row *row)
     return change == CHANGE_NOISE ? STYLE_DIM : STYLE_PLAIN;
 }
 
-void draw_busy_share(const struct table *table, struct pen *pen, struct weight busy,
-                     struct weight unknown, struct weight whole)
+void draw_busy_share(struct pen *pen, const struct state_sums *states)
 {
-    if (!metric_counts_waiting(table->figures.view->metric) || !busy_is_known(unknown, whole) ||
-        pen_room(pen) <= 20)
+    double share = busy_share(states);
+    if (share < 0 || pen_room(pen) <= 20)
         return;
     struct text words = {0};
     text_add_char(&words, ' ');
-    if (!weight_is_zero(busy))
-        text_add_percent(&words, weight_share(busy, whole));
-    text_add_string(&words, weight_is_zero(busy) ? "waiting" : " busy");
-    pen_text_right(pen, weight_is_zero(busy) ? STYLE_DIM : STYLE_WARM, text_slice(&words));
+    if (share > 0)
+        text_add_percent(&words, share);
+    text_add_string(&words, share > 0 ? " busy" : "waiting");
+    pen_text_right(pen, share > 0 ? STYLE_WARM : STYLE_DIM, text_slice(&words));
     text_free(&words);
 }
 

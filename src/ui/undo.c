@@ -73,6 +73,20 @@ bool add_steps(struct browser *browser, const step_list *steps)
     return added;
 }
 
+bool set_timed_steps(struct browser *browser, const step_list *steps)
+{
+    struct view_spec spec = browser->session.view->spec;
+    if (!steps_have(&spec.steps, STEP_TIME) && !steps_have(&spec.steps, STEP_DIFF_TIME))
+        return add_steps(browser, steps);
+    steps_copy(&spec.steps, &browser->session.view->spec.steps);
+    steps_replace_timed(&spec.steps, steps);
+    bool set = browser_set_spec(browser, &spec);
+    if (set)
+        selection_forget_bookmarks(&browser->selection);
+    steps_free(&spec.steps);
+    return set;
+}
+
 bool add_step(struct browser *browser, enum step_kind kind, struct slice argument)
 {
     step_list steps = {0};

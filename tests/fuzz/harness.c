@@ -154,7 +154,8 @@ static struct profile *load(const uint8_t *bytes, size_t length, const struct lo
 static struct profile *combine(struct profile *first, struct profile *second, enum merge_role role)
 {
     struct error error = {0};
-    struct merge *merge = merge_start(2, role == MERGE_SUBTRACTED, &error);
+    struct merge *merge =
+        merge_start(2, role == MERGE_SUBTRACTED ? MERGE_SUBTRACTION : MERGE_SERIES, &error);
     merge_add(merge, first, "first", MERGE_ADDED);
     merge_add(merge, second, "second", role);
     struct profile *profile = merge_finish(merge);

@@ -30,7 +30,7 @@ static struct profile *chains(unsigned short seed)
         } while (++depth < DEEPEST && nrand48(random) % 100);
         struct sample sample = {
             .stack = (seed % 2 ? builder_stack : builder_stack_from_root)(&builder, stack, depth),
-            .side = nrand48(random) % 2};
+            .side = nrand48(random) % 2 ? SIDE_BEFORE : SIDE_AFTER};
         builder_add_value(&builder, builder_append_sample(&builder, sample), 0,
                           1 + nrand48(random) % 9);
     }

@@ -16,11 +16,14 @@ struct cut {
 
 struct filter {
     enum step_kind kind;
+    size_t step; /* its place among the steps */
+    bool matches_nothing;
 
     bool *marks;
     uint32_t *numbers; /* by label set, its frame; or by frame, its module, function or name in the
                           path */
     index_vec path;    /* root first */
+    string_id key;     /* of a tagroot */
     bool from_leaf;
     bool merges_repeats;
 };

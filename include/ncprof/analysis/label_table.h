@@ -4,10 +4,25 @@
 
 #include "ncprof/analysis/view.h"
 
+/* The sizes of some samples, by their states. */
+struct state_sums {
+    int64_t of[STATE_COUNT];
+};
+
+void state_sums_add(struct state_sums *sum, const struct state_sums *part);
+/* The share that runs; negative if too much of it is unknown for that to mean anything. */
+double busy_share(const struct state_sums *sums);
+/* By label set, of all its samples whatever the steps leave. For the caller to free. */
+struct state_sums *states_by_label_set(const struct view *view);
+
+/* The same by group, for those that stand for a label's value. */
+struct state_sums *states_by_label_group(const struct view *view);
+
 struct label_row {
     struct weight weight;
-    struct weight busy; /* the parts that run, and whose state is unknown */
-    struct weight unknown;
+    struct weight own;  /* the same as one file's own figure */
+    struct weight busy; /* the part of `weight` that runs */
+    struct state_sums states;
 
     uint32_t label; /* an index into profile.labels */
     uint32_t key_rank;

@@ -9,6 +9,7 @@ struct row {
     struct weight total;
     int64_t calls;  /* or CALLS_UNKNOWN */
     double running; /* in a sorted flat profile: the size of self in this row and those above */
+    int64_t growth; /* in a flat profile: see growth.h */
     uint32_t group;
 };
 
@@ -21,6 +22,7 @@ enum sort_key {
     SORT_CALLS,
     SORT_SELF_PER_CALL,
     SORT_TOTAL_PER_CALL,
+    SORT_GROWTH,
     SORT_KEY_COUNT
 };
 

@@ -4,6 +4,7 @@
 #define NCPROF_ANALYSIS_STEP_H
 
 #include "ncprof/analysis/groups.h"
+#include "ncprof/base/error.h"
 
 enum step_kind {
     STEP_FOCUS,
@@ -20,6 +21,8 @@ enum step_kind {
     STEP_COLLAPSE_MODULE,
     STEP_COLLAPSE_RECURSION,
     STEP_NO_WAITING,
+    STEP_TIME,
+    STEP_DIFF_TIME,
     STEP_KIND_COUNT
 };
 
@@ -37,6 +40,18 @@ void steps_add(step_list *steps, enum step_kind kind, struct slice argument);
 void steps_copy(step_list *to, const step_list *from);
 void steps_free(step_list *steps);
 bool steps_have(const step_list *steps, enum step_kind kind);
+
+/* Whether it chooses by time. Such a step changes the samples' values, and not their stacks. */
+static inline bool step_is_timed(enum step_kind kind)
+{
+    return kind == STEP_TIME || kind == STEP_DIFF_TIME;
+}
+
+/* Removes the steps by time, and appends copies of these. */
+void steps_replace_timed(step_list *steps, const step_list *timed);
+/* The argument of such a step: FROM:TO, where either may be left out. */
+bool parse_interval(struct slice text, struct interval *span, struct error *error);
+void text_add_interval(struct text *out, struct interval span);
 
 /* An argument that starts with "=" is not a pattern. It lists exact names, between semicolons, and
  * may first name a grouping, as in "=files:a.c;b.c". A path is such a list without the "=". These

@@ -37,6 +37,7 @@ struct member {
 struct tree {
     const struct view *view;
     bool inverted;
+    bool own_figures;    /* every node is under one file, and has that file's own figures */
     unsigned generation; /* changes whenever the rows do: by opening, closing or sorting */
     enum sort_key sort;
     struct certainty certainty;

@@ -3,7 +3,9 @@
 #ifndef NCPROF_ANALYSIS_VIEW_H
 #define NCPROF_ANALYSIS_VIEW_H
 
+#include "ncprof/analysis/excerpt.h"
 #include "ncprof/analysis/filter.h"
+#include "ncprof/analysis/scale.h"
 #include "ncprof/base/progress.h"
 
 struct view_spec {
@@ -11,7 +13,13 @@ struct view_spec {
     enum grouping grouping;
     bool normalize; /* scale "after" to the total of "before" */
     step_list steps;
+    bool has_basis; /* else the usual one is taken */
+    enum basis basis;
 };
+
+/* The scale of any metric of a profile under a spec. */
+struct scale spec_scale(const struct view_spec *spec, const struct profile *profile,
+                        uint32_t metric);
 
 /* A sum of stored values for each side. */
 struct weight {
@@ -19,13 +27,23 @@ struct weight {
 };
 
 struct view {
-    const struct profile *profile;
+    const struct profile *recorded; /* the one that it was opened on */
+    const struct profile *profile;  /* the same, or the excerpt that its steps choose */
     struct view_spec spec;
-    struct groups groups;
+    struct scale scale;
+    struct weight
+        shared; /* what shares are of: the whole, or its busy part once waiting is hidden */
+    struct groups groups; /* the same whatever the steps by time */
     const struct metric *metric;
     struct unit unit;
     const struct sample_table *samples;
-    const int64_t *values;     /* the metric's, by sample */
+    const int64_t *values; /* the metric's, by sample */
+    /* Levels and counters of several files are not added up, so a row that names one file has a
+     * figure of its own: view_own_value. */
+    bool combines_files;
+    bool has_file_roots; /* they are, and each stack's root is its file */
+    const int64_t *own_values;
+    int64_t own_factor[SIDE_COUNT];
     struct progress *progress; /* told of each pass over the samples; may be NULL */
     /* A profile whose threads are the tree's first level ends its steps with a tagroot step of its
      * own. This counts the frames that it adds, which only view_rooted_stack shows. */
@@ -33,8 +51,7 @@ struct view {
 
     /* The rest is the view's own business. */
     filter_list filters;
-    amount multiplier[SIDE_COUNT];
-    amount divisor[SIDE_COUNT];
+    struct excerpt *excerpt;
     struct expansion *expansions;
     struct kept_stacks *kept;
 };
@@ -109,6 +126,11 @@ static inline const struct sample *view_sample(const struct view *view, size_t s
     return &view->samples->list.items[sample];
 }
 
+static inline int64_t view_own_value(const struct view *view, size_t sample)
+{
+    return view->own_values[sample] * view->own_factor[view_sample(view, sample)->side];
+}
+
 static inline void weight_add_sample(struct weight *weight, const struct view *view, size_t sample)
 {
     weight->side[view_sample(view, sample)->side] += view->values[sample];
@@ -143,7 +165,8 @@ amount view_amount(const struct view *view, struct weight weight);
 /* What shares of `whole` are reckoned against: in a comparison, its "before". */
 amount view_denominator(const struct view *view, struct weight whole);
 
-/* The whole profile before any step, and its denominator. */
+/* The whole profile, or the range of time or the snapshots chosen, before any other step; and its
+ * denominator. */
 struct weight view_whole(const struct view *view);
 amount view_total(const struct view *view);
 

@@ -1,10 +1,8 @@
-/* When the weight of the samples was gained, in a profile that records times. A zeroed log is
- * empty.
- */
+/* When the weight of the samples was gained, in a profile that records times. */
 #ifndef NCPROF_MODEL_EVENTS_H
 #define NCPROF_MODEL_EVENTS_H
-
 #include "ncprof/base/text.h"
+#include "ncprof/base/vec.h"
 
 /* `weight` is part of the sample's value in the metric. */
 struct event {
@@ -15,22 +13,58 @@ struct event {
     uint32_t metric;
 };
 
-/* Events stay in the order in which they were added, which need not be that of time. */
-struct event_log {
-    struct text bytes;
-    struct event last;
-    size_t count;
+/* From one time up to, but not including, another. */
+struct interval {
+    int64_t from;
+    int64_t to;
 };
 
+#define ALL_TIME ((struct interval){INT64_MIN, INT64_MAX})
+
+static inline bool interval_holds(struct interval span, int64_t time)
+{
+    return time >= span.from && time < span.to;
+}
+
+/* Empty, if they do not meet. */
+struct interval interval_overlap(struct interval a, struct interval b);
+/* The least span that holds both. One that is empty adds nothing. */
+struct interval interval_cover(struct interval a, struct interval b);
+
+/* The part of an event's weight that falls in a span. Those of adjacent spans add up exactly. */
+int64_t event_weight_in(const struct event *event, struct interval span);
+
+/* Events stay in the order in which they were added, which need not be that of time. A zeroed log
+ * is empty. */
+struct event_log {
+    struct text bytes;
+    VEC(struct event_block) blocks;
+    struct event last;
+    size_t count;
+    struct interval span;
+    VEC(struct event_tally {
+        size_t count;
+        uint64_t weight; /* it may wrap round */
+    }) by_metric;
+};
+
+/* Times too far from 0 to be subtracted from each other are brought within bounds. */
 void event_log_add(struct event_log *log, struct event event);
+
+static inline bool event_log_has(const struct event_log *log, uint32_t metric)
+{
+    return metric < log->by_metric.count && log->by_metric.items[metric].count;
+}
 
 /* Gives each event the metric `numbers[its own]`, and drops it if that is NO_INDEX. */
 void event_log_renumber(struct event_log *log, const uint32_t *numbers);
 void event_log_free(struct event_log *log);
 
-/* Start with only `log` set. The log may grow meanwhile. */
+/* The log may grow while it is read. */
 struct event_cursor {
     const struct event_log *log;
+    struct interval wanted; /* others may be met too; if it is empty, all are */
+    size_t index;
     size_t offset;
     struct event event;
 };

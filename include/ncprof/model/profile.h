@@ -71,6 +71,27 @@ struct label_set {
     /* The set itself; in a comparison, without the labels that cannot pair its sides, such as files
      * and thread ids. */
     uint32_t paired;
+    uint32_t file;    /* in profile.series, plus one; 0 if its samples are of no one file */
+    uint32_t unfiled; /* where `file` is set: the same set without LABEL_FILE */
+};
+
+/* One of the files that were merged, where they are kept apart. */
+struct series_file {
+    string_id name;
+    uint32_t label_set; /* that holds only its LABEL_FILE */
+    uint32_t count;     /* of profiles: a file may be named twice */
+    enum side side;
+    bool has_events;
+    int64_t time; /* as in struct recording */
+    int64_t duration;
+};
+
+/* How long one side was recorded for, in nanoseconds. Any may be 0, for unknown. */
+struct timing {
+    int64_t duration;     /* of all its files together */
+    int64_t window;       /* the length that was asked for, if they all are timed windows */
+    struct interval span; /* of its events and files. Times are counted from its start */
+    bool is_one_process;  /* its files are snapshots of the same counters */
 };
 
 /* Some profilers record no stacks. Their own figures are kept in a graph, and stacks are estimated
@@ -125,10 +146,11 @@ struct detail {
 struct recording {
     string_id title; /* what to call it on screen */
     string_id format;
-    string_id meaning; /* sentences on what this profiler measures */
-    int64_t time;      /* of the start, in nanoseconds since 1970 */
-    int64_t duration;  /* in nanoseconds */
-    int64_t period;    /* between samples */
+    string_id meaning;                /* sentences on what this profiler measures */
+    int64_t time;                     /* of the start, in nanoseconds since 1970 */
+    int64_t duration;                 /* in nanoseconds */
+    struct timing timing[SIDE_COUNT]; /* the builder works these out */
+    int64_t period;                   /* between samples */
     string_id period_name;
     string_id period_unit;
     uint32_t default_metric;
@@ -151,6 +173,7 @@ struct profile {
     VEC(struct metric) metrics;
     struct sample_table samples;
     struct event_log events;
+    VEC(struct series_file) series; /* in order of time */
     struct graph graph;
     /* Set where each sample is only a node's self. profile_with_stacks fills it in. */
     struct sample_table *estimate;
@@ -169,6 +192,21 @@ static inline bool profile_averages(const struct profile *profile, const struct 
 {
     const uint32_t *files = profile->recording.files;
     return metric->kind == METRIC_LEVEL && MAX(files[SIDE_AFTER], files[SIDE_BEFORE]) > 1;
+}
+
+/* Whether it says when the metric's weight was gained: by events, or by the times of its files. */
+static inline bool profile_has_times(const struct profile *profile, uint32_t metric)
+{
+    return event_log_has(&profile->events, metric) ||
+           (profile->series.count > 1 && profile->series.items[0].time);
+}
+
+/* NULL unless the profile is a series. */
+static inline const struct series_file *profile_file_of(const struct profile *profile,
+                                                        size_t sample)
+{
+    uint32_t file = profile->label_sets.items[profile->samples.list.items[sample].label_set].file;
+    return file ? &profile->series.items[file - 1] : NULL;
 }
 
 /* The bytes are followed by NUL. */

@@ -9,6 +9,7 @@
 
 enum cursor_kind {
     CURSOR_FUNCTION,
+    CURSOR_MOMENT, /* a function, in the range of time under the cursor */
     CURSOR_NODE,
     CURSOR_CALLER,
     CURSOR_CALLEE,

@@ -37,6 +37,7 @@ struct settings {
     int pane;
     const char *output;
 
+    int64_t refresh; /* nanoseconds between fetches of a live endpoint; 0 for none */
     bool ascii;
     bool mouse;
 };
@@ -100,5 +101,9 @@ bool option_apply(const struct option_row *option, const char *value, struct set
 /* Settles spec.metric from `metric`. False, with the profile's metrics, if there is no such one. */
 bool settings_choose_metric(struct settings *settings, const struct profile *profile,
                             struct error *error);
+
+/* False, with the cause, if the spec asks for a basis that the profile cannot be compared on. */
+bool settings_check_basis(const struct view_spec *spec, const struct profile *profile,
+                          struct error *error);
 
 #endif

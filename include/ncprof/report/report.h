@@ -14,7 +14,7 @@ struct report {
 };
 
 extern const struct report top_report, tree_report, peek_report, traces_report, list_report,
-    labels_report, info_report;
+    labels_report, timeline_report, info_report;
 
 /* Prints settings->report. False with the output's error set. */
 bool report_print(struct view *view, const struct settings *settings, struct output *output);

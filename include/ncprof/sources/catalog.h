@@ -24,6 +24,8 @@ struct catalog_entry {
     int64_t time;     /* of the start, in nanoseconds since 1970, or 0 */
     int64_t end_time; /* of the range that a console download covers, or 0 */
     int64_t duration; /* in nanoseconds, or 0 */
+    double total;     /* once examined: of its default metric */
+    struct unit unit;
     enum entry_state state;
     const char *cause; /* why it is unreadable, without its path */
 };

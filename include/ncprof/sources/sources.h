@@ -17,12 +17,16 @@ struct sources {
     string_vec selections; /* --select: KEY=VALUE */
     string_vec symbols;    /* --symbols */
     const char *format;    /* --input-format, or NULL */
+    bool wants_series;     /* many files are to be kept apart, as a few always are */
     const char *program;   /* argv[0], beside which ncprof-fetch is looked for; may be NULL */
 };
 
 /* Returns a profile for the caller to free, or NULL with the error set. */
 struct profile *sources_open(const struct sources *sources, struct progress *progress,
                              struct error *error);
+
+/* Whether they are just one URL. */
+bool sources_are_live(const struct sources *sources);
 
 /* Frees the lists, and not their strings. */
 void sources_free(struct sources *sources);

@@ -56,6 +56,9 @@ void redo_step(struct browser *browser);
 bool add_steps(struct browser *browser, const step_list *steps);
 bool add_step(struct browser *browser, enum step_kind kind, struct slice argument);
 
+/* The same for steps by time, which replace any that the view has. */
+bool set_timed_steps(struct browser *browser, const step_list *steps);
+
 /* Appends a label's value as a tagfocus step lists it, after "KEY==" if `out` is empty. */
 void add_label_argument(struct text *out, const struct profile *profile, uint32_t label);
 
@@ -66,7 +69,13 @@ void run_command(struct browser *browser, struct slice line);
 void next_sort(struct browser *browser);
 void next_metric(struct browser *browser, int direction);
 void next_grouping(struct browser *browser);
+void other_basis(struct browser *browser);
+
+/* live.c */
 void reload(struct browser *browser);
+void compare_last_two(struct browser *browser);
+/* `base` must outlive the browser. */
+void compare_with(struct browser *browser, const char *base);
 
 /* share.c */
 void copy_pane(struct browser *browser);

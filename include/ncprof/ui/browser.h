@@ -8,6 +8,7 @@
 #include "ncprof/ui/search.h"
 #include "ncprof/ui/selection.h"
 #include "ncprof/ui/session.h"
+#include "ncprof/ui/when.h"
 
 /* The terminal, and what is drawn around the pane. */
 struct chrome {
@@ -36,6 +37,7 @@ struct browser {
     struct pane_slot panes[PANE_COUNT];
     struct neighbour_lists lists;
     struct search search;
+    struct when when;
 
     const struct option_table *options;
     const struct action *actions;
@@ -101,6 +103,10 @@ bool browser_change(struct browser *browser, struct profile *profile, const stru
 bool browser_set_spec(struct browser *browser, const struct view_spec *spec);
 /* Loads these sources in place of the profile, keeping the steps. Says why if it fails. */
 bool browser_load(struct browser *browser, const struct sources *sources);
+/* The same for a profile that is loaded already, which it takes. NULL is a failure, with `error`.
+ */
+bool browser_adopt(struct browser *browser, struct profile *profile, const struct view_spec *spec,
+                   struct error *error);
 /* Forgets the place, for a profile that has nothing to do with the last. */
 void browser_start_afresh(struct browser *browser);
 void browser_invert(struct browser *browser);

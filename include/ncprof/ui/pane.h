@@ -15,6 +15,7 @@ enum pane_id {
     PANE_FLAME,
     PANE_SOURCE,
     PANE_STACKS,
+    PANE_TIME,
     PANE_LABELS,
     PANE_CHOOSER,
     PANE_PAGE,
@@ -59,7 +60,7 @@ struct pane {
 };
 
 extern const struct pane tree_pane, flat_pane, callers_pane, flame_pane, source_pane, stacks_pane,
-    labels_pane, chooser_pane, page_pane;
+    time_pane, labels_pane, chooser_pane, page_pane;
 
 /* Actions that belong to one pane, or to the two that show the tree. */
 void tree_open_hot_path(struct browser *browser);
@@ -69,6 +70,11 @@ bool tree_cursor(struct browser *browser, struct cursor *cursor);
 bool tree_find(struct browser *browser, int direction);
 void flame_zoom_out(struct browser *browser);
 void stacks_draw_at_random(struct browser *browser, int random);
+void time_leap(struct browser *browser, int direction);
+void time_zoom(struct browser *browser, int direction);
+void time_next_spike(struct browser *browser);
+void time_choose(struct browser *browser, int step_kind);
+void time_unmark(struct browser *browser);
 void labels_choose(struct browser *browser, int step_kind);
 void labels_make_first_level(struct browser *browser);
 void chooser_mark_base(struct browser *browser);

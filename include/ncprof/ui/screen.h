@@ -47,6 +47,8 @@ enum glyph {
     GLYPH_RECURSION,
     GLYPH_EDGE,
     GLYPH_NARROW,
+    GLYPH_SPIKE,
+    GLYPH_RANGE,
     GLYPH_COUNT
 };
 
@@ -123,6 +125,9 @@ void pen_rule(struct pen *pen, enum style style);
 
 /* Fills the pen's room in proportion to `share`. */
 void pen_bar(struct pen *pen, enum style style, double share);
+
+/* One cell of an upright bar: as full as `all`, from 0 to 1, with `marked` of it told apart. */
+void pen_upright(struct pen *pen, double all, double marked);
 
 /* The columns that text would fill. */
 int screen_width_of(struct screen *screen, struct slice raw);

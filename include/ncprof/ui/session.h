@@ -22,6 +22,11 @@ struct session {
     unsigned generation;
     step_list undone;
 
+    /* Of a live endpoint, once it has been fetched again: each fetch, the earliest first. */
+    VEC(struct profile *) fetches;
+    unsigned fetch_count;
+    int64_t fetched_at; /* the time of day of the latest */
+
     struct text message; /* for the bottom line, until the next key */
     bool alert;
 };
@@ -45,6 +50,7 @@ void successor_discard(struct successor *next);
 
 /* The session's steps and settings, as far as they suit another profile. Its steps are borrowed. */
 struct view_spec session_spec_for(const struct session *session, const struct profile *profile);
+void session_forget_fetches(struct session *session);
 /* What the cells of a table depend on. */
 struct figures session_figures(const struct session *session, struct certainty certainty,
                                enum sort_key sort);

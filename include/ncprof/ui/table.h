@@ -2,6 +2,7 @@
 #ifndef NCPROF_UI_TABLE_H
 #define NCPROF_UI_TABLE_H
 
+#include "ncprof/analysis/label_table.h"
 #include "ncprof/ui/browser.h"
 
 /* Columns that only the screen has. */
@@ -41,8 +42,7 @@ void draw_name(struct browser *browser, struct pen *pen, enum style style, uint3
 enum style table_name_style(const struct table *table, const struct row *row);
 
 /* Writes at the pen's end how much of a thread runs, if that is known. */
-void draw_busy_share(const struct table *table, struct pen *pen, struct weight busy,
-                     struct weight unknown, struct weight whole);
+void draw_busy_share(struct pen *pen, const struct state_sums *states);
 /* Says why a view has nothing in it; false if it has something. */
 bool draw_if_empty(struct browser *browser, struct area area);
 

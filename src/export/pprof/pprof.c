@@ -176,7 +176,5 @@ void export_pprof(struct view *view, enum name_style style, struct output *outpu
         whole_column_open(&columns[i], view, i, output->error);
     if (!output->error->failed)
         write_profile(view, columns, output);
-    for (size_t i = 0; i < count; i++)
-        view_free(columns[i].scaled);
     free(columns);
 }

@@ -25,7 +25,8 @@ struct whole_column {
     bool rounded;      /* any figure so far */
     const struct metric *metric;
     const int64_t *values;
-    struct view *scaled; /* NULL if the stored values are the figures */
+    struct scale scale;
+    bool scaled; /* the figures are not the stored values */
     int64_t factor;
     struct weight sizes;  /* the sum of the absolute values so far */
     struct weight stored; /* running sums */

@@ -4,12 +4,6 @@
 #include "ncprof/base/number.h"
 #include "pprof.h"
 
-/* Whether a stored value of 1 is a figure of 1. */
-static bool is_plain(const struct view *view, const struct metric *metric)
-{
-    return !metric->decimals && !profile_averages(view->profile, metric) && !view->spec.normalize;
-}
-
 static bool fractions_fit(const struct whole_column *column, size_t count, int64_t factor)
 {
     int64_t step = power_of_ten(column->metric->decimals);
@@ -30,7 +24,10 @@ bool whole_column_open(struct whole_column *column, const struct view *view, uin
     *column = (struct whole_column){.metric = &profile->metrics.items[metric],
                                     .values = view->samples->values.items[metric].items};
     column->unit = profile_string(profile, column->metric->unit);
-    if (is_plain(view, column->metric))
+    column->scale = spec_scale(&view->spec, profile, metric);
+    column->scaled =
+        !scale_is_plain(&column->scale, SIDE_AFTER) || !scale_is_plain(&column->scale, SIDE_BEFORE);
+    if (!column->scaled)
         return true;
 
     struct unit unit = profile_metric_unit(profile, metric);
@@ -42,17 +39,12 @@ bool whole_column_open(struct whole_column *column, const struct view *view, uin
                          "pprof holds only whole numbers, and the metric \"%.*s\" has fractions "
                          "that no finer unit can hold; export as folded or speedscope",
                          SLICE_EXCERPT(profile_string(profile, column->metric->name)));
-    /* A view knows how its own metric is scaled. Modules are the cheapest groups to build. */
-    struct view_spec spec = {metric, BY_MODULES, view->spec.normalize, {0}};
-    column->scaled = view_open(profile, &spec, NULL, error);
-    return column->scaled != NULL;
+    return true;
 }
 
 static amount figure_of(const struct whole_column *column, int64_t stored, enum side side)
 {
-    struct weight weight = {0};
-    weight.side[side] = stored;
-    return view_side_amount(column->scaled, weight, side) * (amount)column->factor;
+    return scale_apply(&column->scale, stored, side) * (amount)column->factor;
 }
 
 int64_t whole_column_figure(const struct whole_column *column, int64_t stored, enum side side)

@@ -3,12 +3,16 @@
 #include "ncprof/model/draft.h"
 #include "ncprof/model/estimate/spread.h"
 
-struct merge *merge_start(size_t files, bool subtraction, struct error *error)
+/* Keeping this many files apart costs too little to ask whether it is needed. */
+#define FEW_FILES 32
+
+struct merge *merge_start(size_t files, enum merge_manner manner, struct error *error)
 {
     struct merge *merge = allocate(1, sizeof *merge);
     builder_start(&merge->builder, error);
-    merge->planned = files;
-    merge->subtraction = subtraction;
+    merge->subtraction = manner == MERGE_SUBTRACTION;
+    merge->is_many = merge->subtraction || files > FEW_FILES;
+    merge->wants_series = manner == MERGE_SERIES || !merge->is_many;
     merge->merged = draft_profile(&merge->builder);
     merge->merged->graph.propagated = true;
     return merge;
@@ -32,13 +36,13 @@ static void copy_part(struct merge *merge, struct part *part)
     part->label_sets = allocate(source->label_sets.count, sizeof *part->label_sets);
 
     merge_facts_add(merge, part);
+    merge_series_add(merge, part);
     merge_graph_prepare(merge, part);
 
     /* Stacks that are to be counted into a graph must stay apart from those counted already. */
     bool joins_graph = !source->graph.nodes.count && merged->graph.nodes.count;
-    bool summed = merge->subtraction || merge->planned > MERGE_LABELLED_FILES;
     size_t first = merged->samples.list.count;
-    merge_samples_add(merge, part, summed && !joins_graph);
+    merge_samples_add(merge, part, merge->is_many && !joins_graph);
     merge_graph_add(merge, part, first);
 
     free(part->strings);
@@ -48,8 +52,8 @@ static void copy_part(struct merge *merge, struct part *part)
     free(part->label_sets);
 }
 
-static void add_part(struct merge *merge, const struct profile *profile, const char *name,
-                     enum merge_role role)
+void merge_copy(struct merge *merge, const struct profile *profile, const char *name,
+                enum merge_role role)
 {
     struct error *error = merge->builder.error;
     if (error->failed)
@@ -75,11 +79,11 @@ bool merge_add(struct merge *merge, struct profile *profile, const char *name, e
         return !merge->builder.error->failed;
     }
     if (merge->held) {
-        add_part(merge, merge->held, merge->held_name, MERGE_ADDED);
+        merge_copy(merge, merge->held, merge->held_name, MERGE_ADDED);
         profile_free(merge->held);
         merge->held = NULL;
     }
-    add_part(merge, profile, name, role);
+    merge_copy(merge, profile, name, role);
     profile_free(profile);
     return !merge->builder.error->failed;
 }
@@ -96,6 +100,7 @@ static void merge_free(struct merge *merge)
     VEC_FREE(&merge->labels);
     VEC_FREE(&merge->scratch);
     merge_facts_free(merge);
+    merge_series_free(merge);
     free(merge);
 }
 
@@ -107,6 +112,7 @@ struct profile *merge_finish(struct merge *merge)
         merge_graph_finish(merge);
         merge_metrics_finish(merge);
         merge_facts_finish(merge);
+        merge_series_finish(merge);
         profile = builder_finish(&merge->builder);
         if (!profile)
             error_add_context(error, "the files together");

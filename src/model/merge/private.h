@@ -25,6 +25,8 @@ struct part {
     uint32_t *locations;
     uint32_t *label_sets;
     uint32_t *stack; /* room for one */
+    uint32_t file;   /* in the merged series, plus one; 0 if files are not kept apart */
+    int64_t shift;   /* from its own clock to the merged one */
 };
 
 /* Distinct strings, each with the first file that had it. */
@@ -37,9 +39,10 @@ struct tally {
 struct merge {
     struct builder builder;
     struct profile *merged; /* the builder's */
-    size_t planned;
     bool subtraction;
-    size_t count; /* of parts so far */
+    bool is_many;      /* so equal stacks are looked for */
+    bool wants_series; /* whatever its counters turn out to be */
+    size_t count;      /* of parts so far */
     string_id first_name;
 
     /* The first profile waits here, uncopied, in case it is the only one. */
@@ -57,6 +60,16 @@ struct merge {
     VEC(struct frame) frames;
     VEC(struct label) labels;
     index_vec scratch;
+
+    /* For the series. */
+    struct id_map file_index;             /* by name and side */
+    VEC(struct counter_reading) readings; /* by file, while they may be of one process */
+    bool unrelated[SIDE_COUNT];
+    bool lacks_files; /* some samples are of no one file */
+    size_t undated;   /* parts with no time of day */
+    size_t with_events;
+    bool lacks_duration[SIDE_COUNT];
+    bool lacks_window[SIDE_COUNT];
 
     bool periods_differ;
     bool period_kinds_differ;
@@ -92,6 +105,13 @@ static inline void column_add(struct merge *merge, const struct column *column, 
 
 string_id part_string(struct merge *merge, struct part *part, string_id string);
 uint32_t part_location(struct merge *merge, struct part *part, uint32_t location);
+
+/* series.c */
+
+/* Before the part's samples are added: settles its `file` and `shift`. */
+void merge_series_add(struct merge *merge, struct part *part);
+void merge_series_finish(struct merge *merge);
+void merge_series_free(struct merge *merge);
 
 /* samples.c */
 

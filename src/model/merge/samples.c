@@ -17,14 +17,9 @@ static uint32_t copy_label_set(struct merge *merge, struct part *part, uint32_t 
     struct builder *builder = &merge->builder;
     const struct profile *source = part->profile;
     const struct label_set *set = &source->label_sets.items[index];
-
-    /* The export of a merge names its files already. */
-    bool needs_file = !merge->subtraction && merge->planned <= MERGE_LABELLED_FILES;
     merge->labels.count = 0;
     for (uint32_t i = 0; i < set->count; i++) {
         struct label label = source->labels.items[set->first + i];
-        if (slice_is(profile_string(source, label.key), LABEL_FILE))
-            needs_file = false;
         label.key = part_string(merge, part, label.key);
         label.text = part_string(merge, part, label.text);
         label.unit = part_string(merge, part, label.unit);
@@ -34,9 +29,14 @@ static uint32_t copy_label_set(struct merge *merge, struct part *part, uint32_t 
     /* Samples must cancel in whatever order their labels were written. */
     if (merge->subtraction && merge->labels.count > 1)
         qsort(merge->labels.items, merge->labels.count, sizeof(struct label), compare_labels);
-    if (needs_file)
-        VEC_PUSH(&merge->labels, builder_text_label(builder, LABEL_FILE, slice_of(part->name)));
-    return builder_labels(builder, merge->labels.items, merge->labels.count);
+    uint32_t unfiled = builder_labels(builder, merge->labels.items, merge->labels.count);
+    if (!part->file)
+        return unfiled;
+    VEC_PUSH(&merge->labels, builder_text_label(builder, LABEL_FILE, slice_of(part->name)));
+    uint32_t filed = builder_labels(builder, merge->labels.items, merge->labels.count);
+    merge->merged->label_sets.items[filed].file = filed ? part->file : 0;
+    merge->merged->label_sets.items[filed].unfiled = unfiled;
+    return filed;
 }
 
 static uint32_t part_label_set(struct merge *merge, struct part *part, uint32_t index)
@@ -65,11 +65,12 @@ static void copy_events(struct merge *merge, const struct part *part, const uint
     for (struct event_cursor cursor = {.log = &part->profile->events}; event_next(&cursor);) {
         struct event event = cursor.event;
         event.sample = copies[event.sample];
+        event.start += part->shift;
         for (event.metric = 0; event.metric < merge->merged->metrics.count; event.metric++) {
             const struct column *column = &part->columns[event.metric];
             if (column->metric != cursor.event.metric)
                 continue;
-            event.weight = builder_scaled(&merge->builder, event.weight, column->ratio);
+            event.weight = builder_scaled(&merge->builder, cursor.event.weight, column->ratio);
             event_log_add(&merge->merged->events, event);
         }
     }
@@ -87,14 +88,14 @@ void merge_samples_add(struct merge *merge, struct part *part, bool summed)
         sample.label_set = part_label_set(merge, part, sample.label_set);
         sample.side = part_side(part, sample.side);
         copies[i] =
-            summed ? builder_sample(builder, sample) : builder_append_sample(builder, sample);
+            (summed && !part->file ? builder_sample : builder_append_sample)(builder, sample);
         for (size_t metric = 0; metric < merge->merged->metrics.count; metric++) {
             const struct column *column = &part->columns[metric];
             column_add(merge, column, &merge->merged->samples.values.items[metric].items[copies[i]],
                        source->values.items[column->metric].items[i]);
         }
     }
-    if (!builder->error->failed)
+    if (!builder->error->failed && merge->wants_series)
         copy_events(merge, part, copies);
     free(copies);
     free(part->stack);

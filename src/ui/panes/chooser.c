@@ -168,36 +168,63 @@ static bool matches(struct browser *browser, size_t line)
     return found;
 }
 
-static void draw_cells(struct pen *pen, enum style style, struct slice mark, struct slice time,
-                       struct slice duration, struct slice size)
+enum cell {
+    CELL_MARK,
+    CELL_TIME,
+    CELL_DURATION,
+    CELL_SIZE,
+    CELL_TOTAL,
+    CELL_COUNT
+};
+
+static void draw_cells(struct pen *pen, enum style style, const struct slice *cells, double share)
 {
-    struct slice cells[] = {mark, time, duration, size};
-    const int widths[] = {7, pen_room(pen) >= 70 ? 20 : 0, pen_room(pen) >= 50 ? 9 : 0, 9};
-    for (size_t i = 0; i < COUNT_OF(cells); i++) {
+    int room = pen_room(pen);
+    const int widths[CELL_COUNT] = {7, room >= 70 ? 20 : 0, room >= 96 ? 9 : 0,
+                                    room >= 106 || room < 50 ? 9 : 0, room >= 50 ? 8 : 0};
+    for (size_t i = 0; i < CELL_COUNT; i++) {
         struct pen cell = pen_take(pen, widths[i]);
         (i ? pen_text_right : pen_text)(&cell, i ? style : STYLE_ACCENT, cells[i]);
     }
-    pen_take(pen, 2);
+    pen_take(pen, 1);
+    struct pen bar = pen_take(pen, room >= 60 ? 10 : 0);
+    pen_bar(&bar, STYLE_COOL, share);
+    pen_take(pen, 1);
 }
 
-static void draw_entry(const struct chooser_state *state, struct pen *pen, uint32_t index)
+static double largest_total(const struct catalog *catalog, const struct catalog_group *group)
+{
+    double largest = 0;
+    for (size_t i = 0; i < group->count; i++)
+        largest =
+            MAX(largest, catalog->entries.items[catalog->order.items[group->first + i]].total);
+    return largest;
+}
+
+static void draw_entry(const struct chooser_state *state, struct pen *pen,
+                       const struct file_line *line)
 {
     static const char *const marks[] = {
         [MARK_NONE] = " [ ]", [MARK_CHOSEN] = " [x]", [MARK_BASE] = " [base]"};
-    const struct catalog_entry *entry = &state->catalog->entries.items[index];
-    struct text time = {0}, duration = {0}, size = {0};
+    const struct catalog_entry *entry = &state->catalog->entries.items[line->entry];
+    struct text texts[CELL_COUNT] = {0};
+    struct slice cells[CELL_COUNT];
+    text_add_string(&texts[CELL_MARK],
+                    entry->state == ENTRY_UNREADABLE ? "  !" : marks[state->marks[line->entry]]);
     if (entry->time)
-        text_add_time(&time, entry->time);
+        text_add_time(&texts[CELL_TIME], entry->time);
     if (entry->duration)
-        text_add_amount(&duration, (amount)entry->duration, (struct unit){UNIT_TIME, 1});
-    text_add_amount(&size, (amount)entry->size, (struct unit){UNIT_BYTES, 1});
-    struct slice mark =
-        slice_of(entry->state == ENTRY_UNREADABLE ? "  !" : marks[state->marks[index]]);
-    draw_cells(pen, STYLE_PLAIN, mark, slice_head(text_slice(&time), strlen("2026-03-01 12:00:00")),
-               text_slice(&duration), text_slice(&size));
-    text_free(&time);
-    text_free(&duration);
-    text_free(&size);
+        text_add_amount(&texts[CELL_DURATION], (amount)entry->duration,
+                        (struct unit){UNIT_TIME, 1});
+    text_add_amount(&texts[CELL_SIZE], (amount)entry->size, (struct unit){UNIT_BYTES, 1});
+    if (entry->state == ENTRY_READABLE)
+        text_add_amount(&texts[CELL_TOTAL], entry->total, entry->unit);
+    for (size_t i = 0; i < CELL_COUNT; i++)
+        cells[i] = slice_head(text_slice(&texts[i]), strlen("2026-03-01 12:00:00"));
+    double largest = largest_total(state->catalog, &state->catalog->groups.items[line->group]);
+    draw_cells(pen, STYLE_PLAIN, cells, largest > 0 ? entry->total / largest : 0);
+    for (size_t i = 0; i < CELL_COUNT; i++)
+        text_free(&texts[i]);
 }
 
 static void draw(struct browser *browser, struct area area)
@@ -211,7 +238,10 @@ static void draw(struct browser *browser, struct area area)
     }
     struct text text = {0};
     struct pen pen = pen_at(&browser->chrome.screen, area_take_top(&area, area.height > 2), 0);
-    draw_cells(&pen, STYLE_DIM, SLICE(""), SLICE("TIME (UTC)"), SLICE("DURATION"), SLICE("SIZE"));
+    draw_cells(&pen, STYLE_DIM,
+               (struct slice[]){SLICE(""), SLICE("TIME (UTC)"), SLICE("DURATION"), SLICE("SIZE"),
+                                SLICE("TOTAL")},
+               0);
     if (is_sorting(state)) {
         text_format(&text, " read %zu%% ", state->examined * 100 / state->catalog->entries.count);
         pen_text_right(&pen, STYLE_ALERT, text_slice(&text));
@@ -224,7 +254,7 @@ static void draw(struct browser *browser, struct area area)
         bool heading = line->entry == NO_INDEX;
         pen = pane_pen(browser, i);
         if (!heading)
-            draw_entry(state, &pen, line->entry);
+            draw_entry(state, &pen, line);
         text_clear(&text);
         add_line_text(state, line, &text);
         enum style style = heading ? STYLE_BOLD : STYLE_PLAIN;
@@ -297,8 +327,10 @@ static void enter(struct browser *browser)
 {
     struct chooser_state *state = pane_state(browser);
     struct sources *current = &browser->session.settings->sources;
-    struct sources chosen = {
-        .symbols = current->symbols, .format = current->format, .program = current->program};
+    struct sources chosen = {.symbols = current->symbols,
+                             .format = current->format,
+                             .wants_series = true,
+                             .program = current->program};
     gather_paths(state, &chosen);
     struct sources *spent = &chosen, former = *current;
     if (!chosen.paths.count) {
@@ -308,6 +340,8 @@ static void enter(struct browser *browser)
     } else if (browser_load(browser, &chosen)) {
         *current = chosen;
         spent = &former;
+        browser->session.settings->refresh = 0;
+        session_forget_fetches(&browser->session);
         memset(state->marks, MARK_NONE, state->catalog->entries.count);
         browser_start_afresh(browser);
     }

@@ -84,6 +84,7 @@ static void draw(struct browser *browser, struct area area)
                                                    {COLUMN_SELF_PER_CALL, 22},
                                                    {COLUMN_TOTAL_PER_CALL, 22},
                                                    {COLUMN_CHANGE, 26},
+                                                   {COLUMN_GROWTH, 12},
                                                    {COLUMN_MODULE, 29},
                                                    {0}};
     struct flat_state *state = pane_state(browser);

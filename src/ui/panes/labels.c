@@ -77,7 +77,7 @@ static void draw_line(const struct table *table, struct labels_state *state, str
     if (!line->heading) {
         table_draw_figures(table, &pen,
                            &(struct row){.total = row->weight, .calls = CALLS_UNKNOWN});
-        draw_busy_share(table, &pen, row->busy, row->unknown, row->weight);
+        draw_busy_share(&pen, &row->states);
         pen_words(&pen, line->marked ? STYLE_ACCENT : STYLE_DIM, line->marked ? "[x] " : "[ ] ");
     }
     text_add_string(&text, line->heading ? " " : "");

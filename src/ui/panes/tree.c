@@ -16,7 +16,8 @@ struct tree_row {
 struct tree_state {
     struct list list; /* its slide is the count of levels that are off to the left */
     VEC(struct tree_row) rows;
-    unsigned generation; /* the tree's, that the rows are for */
+    struct state_sums *label_states; /* by group; NULL unless the metric counts waiting */
+    unsigned generation;             /* the tree's, that the rows are for */
 };
 
 static void list_rows(struct tree_state *state, const struct tree *tree)
@@ -56,6 +57,8 @@ static bool prepare(struct browser *browser, bool place)
         return false;
     if (place || state->generation != browser->selection.tree.generation)
         list_rows(state, &browser->selection.tree);
+    if (!state->label_states && metric_counts_waiting(browser->session.view->metric))
+        state->label_states = states_by_label_group(browser->session.view);
     state->generation = browser->selection.tree.generation;
     if (state->list.cursor >= state->rows.count ||
         state->rows.items[state->list.cursor].node != browser->selection.node)
@@ -65,7 +68,10 @@ static bool prepare(struct browser *browser, bool place)
 
 static void forget(void *opaque)
 {
-    VEC_FREE(&((struct tree_state *)opaque)->rows);
+    struct tree_state *state = opaque;
+    VEC_FREE(&state->rows);
+    free(state->label_states);
+    state->label_states = NULL;
 }
 
 /* The slide changes only when it must, since that redraws every row. */
@@ -120,9 +126,9 @@ static void draw_node(const struct table *table, struct pen *pen, const struct n
               : node->open        ? GLYPH_OPEN
                                   : GLYPH_CLOSED);
     pen_take(pen, 1);
-    if (group_is_label(&view->groups, node->row.group))
-        draw_busy_share(table, pen, (struct weight){{node->busy}}, (struct weight){{node->unknown}},
-                        node->row.total);
+    const struct tree_state *state = pane_state(table->browser);
+    if (state->label_states && group_is_label(&view->groups, node->row.group))
+        draw_busy_share(pen, &state->label_states[node->row.group]);
     draw_name(table->browser, pen, table_name_style(table, &node->row), node->row.group);
 }
 

@@ -1,0 +1,31 @@
+/* The part of a profile that steps choose by time or by file, as a profile in its own right. It has
+ * its own values, totals and timing, and borrows all the rest. */
+#ifndef NCPROF_ANALYSIS_EXCERPT_H
+#define NCPROF_ANALYSIS_EXCERPT_H
+#include "ncprof/analysis/step.h"
+
+struct excerpt {
+    struct profile profile;
+    /* Where only the last snapshot of a counter counts: the values that all those chosen have in
+     * the metric asked for. Else NULL. */
+    int64_t *every_snapshot;
+};
+
+/* NULL if the profile serves as it is, or with the error set. */
+struct excerpt *excerpt_open(const struct profile *profile, const step_list *steps, uint32_t metric,
+                             struct error *error);
+/* `excerpt` may be NULL. */
+void excerpt_free(struct excerpt *excerpt);
+
+/* NULL if the profile has times for the metric; else why it has not, and what would. */
+const char *why_no_times(const struct profile *profile, uint32_t metric);
+
+/* How long one side lasts, from the start of its span. */
+int64_t profile_length(const struct profile *profile, enum side side);
+
+/* Adds to `values`, which is by metric and then by sample, what was gained in a span that is
+ * counted from the profile's start. A metric whose entry is NULL is left out. */
+void profile_weigh_interval(const struct profile *profile, struct interval span,
+                            int64_t *const *values);
+
+#endif
