@@ -35,7 +35,8 @@ def sample(work: Workload) -> bytes:
                    "", "Call graph:",
                    f"    {root.total} Thread_1   DispatchQueue_1: com.apple.main-thread  (serial)",
                    *(f"    + {('! : | + ' * depth)[:2 * depth]}{node.total} {frames[node.function]}"
-                     for depth, node in root.walk()), ""])
+                     for depth, node in root.walk()),
+                   "", "Total number in stack (recursive counted multiple, when >=5):"])
 
 
 def spindump(work: Workload) -> bytes:
@@ -46,7 +47,7 @@ def spindump(work: Workload) -> bytes:
                    "", "Process:          app [42]", "",
                    f"  Thread 0x121d    {root.total} samples (1-{root.total})    priority 4 (base 4)",
                    *(f"{'  ' * depth}{node.total}  {frames[node.function]}"
-                     for depth, node in root.walk(1)), ""])
+                     for depth, node in root.walk(1)), "", "  Binary Images:"])
 
 
 def instruments(work: Workload) -> bytes:

@@ -5,6 +5,7 @@
 struct outline_row {
     size_t depth;
     uint32_t label_set;
+    enum state state;
     bool is_frame;
     bool has_children;
 };
@@ -56,8 +57,9 @@ static uint32_t innermost(const struct outline *outline)
 uint32_t outline_sample(struct outline *outline)
 {
     stack_id stack = call_tree_stack(&outline->tree, outline->builder, innermost(outline));
+    const struct outline_row *row = &VEC_LAST(&outline->rows);
     return builder_sample(outline->builder,
-                          (struct sample){stack, .label_set = VEC_LAST(&outline->rows).label_set});
+                          (struct sample){stack, .label_set = row->label_set, .state = row->state});
 }
 
 static void close_last_row(struct outline *outline)
@@ -115,6 +117,11 @@ void outline_label(struct outline *outline, uint32_t label_set)
     VEC_LAST(&outline->rows).label_set = label_set;
 }
 
+void outline_state(struct outline *outline, enum state state)
+{
+    VEC_LAST(&outline->rows).state = state;
+}
+
 void outline_round(struct outline *outline, uint32_t metric, int64_t rounding, int64_t self)
 {
     last_figures(outline)[metric].rounding = rounding;
@@ -125,6 +132,21 @@ void outline_move_frame(struct outline *outline, uint32_t location)
 {
     if (outline->tree.calls.count)
         VEC_LAST(&outline->tree.calls).location = location;
+}
+
+bool outline_lacks_rows(const struct outline *outline, size_t levels, int64_t slack)
+{
+    for (size_t i = 0; i < MIN(levels, outline->rows.count); i++) {
+        const struct outline_figure *figure = &outline->figures.items[i * outline->metric_count];
+        amount explained = (amount)figure->stated_self + figure->children + figure->rounding +
+                           figure->children_rounding + slack;
+        if (i + 1 < outline->rows.count)
+            explained += (amount)figure[outline->metric_count].total +
+                         figure[outline->metric_count].rounding;
+        if ((amount)figure->total * 0.99 > explained)
+            return true;
+    }
+    return false;
 }
 
 void outline_finish(struct outline *outline)

@@ -1,4 +1,6 @@
 """Call trees copied from Instruments."""
+import re
+
 from support import FIXTURES, Case
 
 COPY = (FIXTURES / "apple" / "render.instruments.txt").read_text(encoding="utf-8")
@@ -27,6 +29,12 @@ class DeepCopy(Case):
             "version 16": COPY.replace("\t\tSymbol Name", "\tSymbol Names").replace("\t \t", "\t")
             .replace("s  ", "s\u2007\u2007"),
             "another column": COPY.replace("\n", "\tLibrary\n"),
+            "padded cells": re.sub(r"(?m)^(.*?)\t(.*?)\t", lambda cells: f"{cells[1]:>24}\t{cells[2]:<14}\t", COPY),
+            "no blank cell": COPY.replace("\t \t", "\t"),
+            "more tabs": COPY.replace("%\t", "%\t\t"),
+            "share in its own cell": re.sub(r" +([\d.]+%)", r"\t\1", COPY),
+            "blank before the sign": COPY.replace(".", ",").replace("%", " %"),
+            "grouped digits": COPY.replace("900.00 ms", "900 000.00 µs"),
             "prose": f"Slow:\n```\n{COPY}```\nAny ideas?\n",
         }
         for kind, text in copies.items():
@@ -52,11 +60,22 @@ class DeepCopy(Case):
         self.assertEqual(self.stacks(name), {"main": 4_000_000, "main;f;g": 5_000_000})
         self.assertIn("less than the rows below", " ".join(self.info(name)["note"]))
 
+    def test_several_copies_add_up(self):
+        self.assertEqual(self.stacks(self.write("a", COPY + COPY)), {stack: 2 * ns for stack, ns in STACKS.items()})
+
+    def test_cut_short(self):
+        name = self.write("a", COPY[:COPY.index("ace(int)")])
+        self.assertIn("cut short", self.info(name))
+        self.assertEqual(set(self.top(name)), {"main"})
+        whole = COPY.replace("\t31.00 ms", "\t331.00 ms").rstrip()
+        self.assertNotIn("cut short", self.info(self.write("a", whole)))
+
     def test_refusals(self):
         causes = {
             "tabs": COPY.expandtabs(),
-            "no row": COPY.replace("\t \t", "\t"),
-            "concatenated": COPY + COPY,
+            "no row": COPY[:COPY.index("\n")] + COPY[COPY.index("\n"):].expandtabs(),
+            "line 3: the rows add up to more": re.sub(r"\t +", "\t", COPY),
+            "blanks before their symbols": re.sub(r"\t +", "\t ", COPY),
             "line 5: cannot read": COPY.replace("900.00 ms", "900.00 furlongs"),
             "inverted": "Weight\tSelf Weight\t\tSymbol Name\n"
                         "5.00 ms  100.0%\t5.00 ms\t \tsqrt\n5.00 ms  100.0%\t0 s\t \t main\n",

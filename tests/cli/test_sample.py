@@ -4,6 +4,7 @@ import random
 import re
 import textwrap
 
+from sample_states import modules, states
 from support import FIXTURES, Case
 
 REPORT = (FIXTURES / "apple" / "render.sample.txt").read_text()
@@ -38,6 +39,11 @@ def random_tree(rng, count, margin, path, stacks):
             yield from random_tree(rng, part, margin + rule + " ", path + [name], stacks)
         else:
             stacks[";".join(path + [name])] = part
+
+
+def thread(*frames, heading="Thread_1"):
+    """One stack of 5 samples."""
+    return f"    5 {heading}\n" + "".join(f"      {'  ' * depth}5 {frame}\n" for depth, frame in enumerate(frames))
 
 
 class SampleCase(Case):
@@ -107,11 +113,37 @@ class Intact(SampleCase):
         self.assertEqual(self.stacks(name), {"-[A b]": 2})
         self.assertIn("main.m:39", self.output("--top", "--by=lines", name))
 
-    def test_stripped_binary(self):
-        self.assertIn("render seems stripped", self.notes(REPORT.replace("+ 88", "+ 26098608")))
+    def test_a_stripped_module_is_named_by_address(self):
+        text = thread("Main + 134  [0x110004086]", "Main + 9000  [0x110006328]", "Main + 9445676  [0x11090612c]",
+                      "Main + 24114620  [0x1117035bc]").replace(" + ", "  (in Engine) + ")
+        images = "Binary Images:\n 0x110000000 - 0x117ffffff +Engine (0) <6828FA3C-67A0-3828-FA3C-67A036828FA3> /Engine\n"
+        self.assertEqual(self.stacks(self.save(text + images)),
+                         {"Main;Engine+0x6328;Engine+0x90612c;Engine+0x17035bc": 5})
+        self.assertEqual(self.stacks(self.save(text)), {"Main;0x110006328;0x11090612c;0x1117035bc": 5})
+
+    def test_a_long_function_keeps_its_name(self):
+        self.assertEqual(self.stacks(self.save(REPORT.replace("+ 8  [0x180002008]", "+ 77152  [0x180002008]"))), STACKS)
+
+    def test_modules_have_their_load_address_and_uuid(self):
+        self.assertLessEqual({("/usr/local/bin/render", 0x100000000, "0" * 31 + "1"), ("libpng.dylib", 0x101000000, "")},
+                             modules(self, self.save(REPORT)))
+
+    def test_duration_is_ticks_times_interval(self):
+        self.assertEqual(self.info(self.save(REPORT))["duration"], "100000000")
+
+    def test_several_reports_add_up(self):
+        second = REPORT.replace("0x10000", "0x20000").replace("13:00:00", "12:30:00")
+        name = self.save(REPORT + "And again:\n" + second)
+        self.assertEqual(self.stacks(name), {stack: 2 * count for stack, count in STACKS.items()})
+        info = self.info(name)
+        self.assertEqual(info["duration"], "200000000")
+        self.assertIn("11:30:00", info["time"])
+        self.assertEqual([note for note in info["note"] if "reports" in note or "top of stack" in note],
+                         ["the file holds 2 reports, which are added up"])
+        self.assertEqual(self.stacks(self.save("3 Thread_1\n  3 a\n4 Thread_1\n  4 a\n")), {"a": 7})
 
     def test_empty_call_graph(self):
-        empty = re.sub(r"(?s)(Call graph:\n).*?\n\n", r"\1\n", REPORT)
+        empty = re.sub(r"(?s)((?:Call graph|>= 5\)):\n).*?\n\n", r"\1\n", REPORT)
         self.assertEqual(self.info(self.save(empty))["total"], "0")
 
     def test_leaks_report_is_not_taken(self):
@@ -127,6 +159,9 @@ class Pasted(SampleCase):
             "tree alone": tree,
             "tree, then prose": f"{tree}\n\n      3 things I tried\n",
             "quoted again": f"{tree}\nWhat is this?\n    100 main  (in render) + 40  [0x100003f28]\n",
+            "thread quoted first": f"{tree[tree.index('    100 Thread_902'):]}\nAll of it:\n{REPORT}",
+            "thread quoted last": f"{REPORT}\nNote this:\n{tree}\n",
+            "tree twice": f"{tree}\nAgain:\n{tree}\n",
             "html": f"<p>Look:</p><pre><code>{html.escape(REPORT)}</code></pre>",
             "no-break spaces": REPORT.replace("  ", "\xa0\xa0"),
             "indented": each_line(lambda line: "    " + line),
@@ -170,26 +205,89 @@ class Pasted(SampleCase):
 
     def test_cut_short(self):
         cut = REPORT[:REPORT.index("dylib) + 4,8")]
-        self.assertEqual(self.stacks(self.save(cut)),
-                         {f"main;{TRACE};{TRACE};sqrt": 40, f"main;{TRACE}": 30, "main": 30})
-        self.assertIn("cut short", self.notes(cut))
+        self.assertEqual(self.stacks(self.save(cut)), {f"main;{TRACE};{TRACE}": 40, f"main;{TRACE}": 30, "main": 30})
+        self.assertEqual(states(self, self.save(cut)), {"unknown": 100})
+
+    def test_a_cut_anywhere_is_noticed_and_invents_nothing(self):
+        names = {name for stack in STACKS for name in stack.split(";")} | {"[no stack]"}
+        for end in range(REPORT.index("    +   70"), REPORT.index("Total number"), 11):
+            with self.subTest(end):
+                self.assertIn("cut short", self.notes(REPORT[:end]))
+                self.assertLessEqual(set(self.top("report.txt")), names)
+        self.assertNotIn("cut short", self.notes(REPORT.rstrip()))
 
     def test_rows_left_out(self):
         notes = self.notes(re.sub(r".*! : 40 sqrt.*", "[snip]", REPORT))
         self.assertIn("skipped 1 line", notes)
         self.assertIn("sqrt has 40 there and 0 here", notes)
 
+    def test_callers_left_out(self):
+        for dots in ("...", "…", "[...]", "... 12 frames ..."):
+            text = (f"9 Thread_3\n+ 9 start (in dyld)\n+   {dots}\n+       6 save (in app) + 120\n"
+                    "+         6 read (in libsystem_kernel.dylib)\n+       3 draw (in app)\n")
+            self.assertEqual(self.stacks(self.save(text)),
+                             {"start;<frames left out>;save;read": 6, "start;<frames left out>;draw": 3})
+
+    def test_thread_ids_that_are_struck_out(self):
+        for struck in ("...", "XXXX", "<redacted>", "12**", "…"):
+            text = thread("a", heading=f"Thread_{struck}") + thread("b", heading=f"Thread_{struck}")
+            self.assertEqual(self.stacks(self.save(text)), {"a": 5, "b": 5})
+
+    def test_the_table_of_leaves_alone(self):
+        rows = self.table("--top", self.save(REPORT[REPORT.index("Sort by"):REPORT.index("Binary")]))
+        self.assertEqual([(row["function"], row["self"]) for row in rows if row["self"] in ("60", "10")],
+                         [("__psynch_cvwait", "60"), ("0x344e2239cf47", "10")])
+        self.assertEqual(self.info("report.txt")["waiting"], "60")
+
     def test_refusals(self):
         causes = {
-            "concatenated": REPORT + REPORT,
             "line breaks": " ".join(REPORT.split()),
             "truncated": REPORT[:REPORT.index("Call graph")],
             "no thread": "  + 3 main  (in app) + 4  [0x1004]\n",
             "line 21: a frame has 35 samples": REPORT.replace("20 scene", "35 scene"),
             "wrapped": each_line(cut_at(40), "    2 Thread_1\n" + f"      1 {TRACE}\n" * 2),
-            "interrupts": REPORT.replace("    +   20 scene", "[snip]\n    +   35 scene"),
+            "interrupts": REPORT.replace("    +   20 scene", "Odd:\n    +   35 scene"),
             "overflow": "".join(f"{2**63 - 1} Thread_{n}\n" for n in (1, 2)),
         }
         for cause, text in causes.items():
             with self.subTest(cause):
                 self.assertIn(cause, self.refusal(self.save(text)))
+
+
+class States(SampleCase):
+    def state(self, stack, main=True):
+        heading = "Thread_1   DispatchQueue_1: com.apple.main-thread  (serial)" if main else "Thread_2"
+        (state,) = states(self, self.save(thread(*stack.split(";"), heading=heading)))
+        return state
+
+    def test_the_main_thread(self):
+        loop, wait = "main;__CFRunLoopRun;", "__CFRunLoopServiceMachPort;mach_msg;mach_msg2_trap"
+        handler = loop + "__CFRUNLOOP_IS_CALLING_OUT_TO_A_TIMER_CALLBACK_FUNCTION__;" + "f;" * 20
+        expected = {
+            loop + wait: "idle",
+            handler + "nanosleep;__semwait_signal": "blocked",
+            handler + "CGSGetWindowBounds;mach_msg2_trap": "blocked",
+            handler + "-[NSAlert runModal];__CFRunLoopRun;" + wait: "idle",
+            handler + "draw": "running",
+            "main;-[NSApplication(NSEventRouting) sendEvent:];save;poll": "blocked",
+            "main;finish;_pthread_cond_wait;__psynch_cvwait": "blocked",
+            "main;nsThread::ProcessNextEvent(bool, bool*);_pthread_cond_wait;__psynch_cvwait": "idle",
+            "main;std::process::Child::wait_with_output::h0123456789abcdef;poll": "blocked",
+            "main;uv_run;kevent": "idle",
+            "main;poll(Sensor&)": "running",
+        }
+        self.assertEqual({stack: self.state(stack) for stack in expected}, expected)
+
+    def test_other_threads(self):
+        expected = {"work;_pthread_cond_wait;__psynch_cvwait": "idle", "start_wqthread": "idle", "thread_start": "idle",
+                    "_dispatch_worker_thread;semaphore_timedwait_trap": "idle", "work;__psynch_mutexwait": "blocked"}
+        self.assertEqual({stack: self.state(stack, main=False) for stack in expected}, expected)
+
+    def test_leaves_with_no_name(self):
+        def unnamed(module):
+            return f"???  (in {module})  load address 0x1000 + 0x10  [0x1010]"
+
+        start = "start  (in dyld) + 4  [0x9004]"
+        self.assertEqual(self.state(f"{unnamed('dyld')};{unnamed('app')}"), "unknown")
+        self.assertEqual(self.state(f"{start};{unnamed('libsystem_kernel.dylib')}"), "unknown")
+        self.assertEqual(self.state(f"{start};{unnamed('app')}"), "running")

@@ -1,4 +1,5 @@
 """Reports of spindump: hangs, and excessive use of a resource."""
+from sample_states import modules, states
 from support import FIXTURES, Case
 
 HANG = (FIXTURES / "apple" / "hang.spindump.txt").read_text()
@@ -19,6 +20,20 @@ Primary state:   6 samples Non-Frontmost App
       3  <Kernel mode>
   2  ??? [0x4800047383]
 """
+
+
+def thread(*frames, heading="Thread 0x1"):
+    """One stack of 5 samples."""
+    return f"  {heading}    5 samples (1-5)    priority 31 (base 31)\n" + "".join(
+        f"  {'  ' * depth}5  {frame}\n" for depth, frame in enumerate(frames))
+
+
+def user(name):
+    return f"{name} + 8 (app + 16) [0x1010]"
+
+
+def kernel(name="???"):
+    return f"{name} (kernel + 16) [0xffffff8000200010]"
 
 
 class Spindump(Case):
@@ -65,9 +80,60 @@ class Spindump(Case):
         self.assertEqual(self.stacks(self.write("a", RESOURCE)),
                          {"render+0x100;write": 4, "render+0x100": 2, "0x4800047383": 2})
 
+    def test_a_list_of_thread_ids(self):
+        self.assertEqual(self.stacks(self.write("a", thread(user("f"), heading="Thread 0xa,0xb"))), {"f": 5})
+
+    def test_a_frame_at_address_zero(self):
+        name = self.write("a", thread(user("f"), "??? [0]", user("g")))
+        self.assertEqual(self.stacks(name), {"f;[unknown];g": 5})
+        self.assertFalse([note for note in self.info(name)["note"] if "short" in note])
+
+    def test_a_swift_task_is_not_counted_again(self):
+        heading = "Thread 0x1    Swift Task 7"
+        text = thread(user("main"), user("f"), heading=heading) + thread(
+            user("task"), f"<callstack in another call tree for Thread 0x1: {user('f')}>", heading=heading)
+        self.assertEqual(self.stacks(self.write("a", text)), {"main;f": 5})
+
+    def test_states(self):
+        in_kernel = "Process: kernel_task [0]\n"
+        expected = [
+            ("idle", in_kernel + thread(kernel() + " (running)", heading='Thread 0x1  Thread name "idle #3"')),
+            ("idle", in_kernel + thread(kernel("idle_thread + 4"), kernel() + " (running)")),
+            ("running", in_kernel + thread(kernel() + " (running)", heading='Thread 0x1  Thread name "pager"')),
+            ("running", thread(user("f") + " (suspended, running)")),
+            ("running", thread(user("f") + " (suspended, runnable)")),
+            ("idle", thread(user("kevent") + " (suspended)")),
+            ("idle", thread(user("kevent"), kernel())),
+            ("idle", thread(user("poll"), *[kernel()] * 9, kernel("machine_switch_context + 4"))),
+            ("idle", thread("??? (libsystem_kernel.dylib + 8) [0x2008]", kernel())),
+            ("blocked", thread(user("fsync"), kernel())),
+            ("blocked", thread(user("mach_msg_trap"), kernel() + " (blocked by turnstile waiting for store [77])")),
+        ]
+        for state, text in expected:
+            with self.subTest(text):
+                self.assertEqual(states(self, self.write("a", text)), {state: 5})
+
+    def test_each_process_has_its_own_images(self):
+        self.assertLessEqual({("/usr/local/bin/render", 0x100000000, "0" * 31 + "1"),
+                              ("/Applications/Store Helper (GPU)", 0x104000000, "0" * 31 + "2")},
+                             modules(self, self.write("a", HANG)))
+
+    def test_several_reports_add_up(self):
+        name = self.write("a", HANG + HANG)
+        self.assertEqual(self.stacks(name), {stack: 2 * count for stack, count in STACKS.items()})
+        self.assertEqual(self.info(name)["duration"], "2000000000")
+
+    def test_a_cut_is_noticed_and_invents_nothing(self):
+        names = {name for stack in STACKS for name in stack.split(";")}
+        for end in range(HANG.index("    2   trace"), HANG.index("  Binary Images"), 7):
+            with self.subTest(end):
+                name = self.write("a", HANG[:end])
+                self.assertIn("cut short", self.info(name))
+                self.assertLessEqual(set(self.top(name)), names)
+        self.assertNotIn("cut short", self.info(self.write("a", HANG.rstrip())))
+
     def test_refusals(self):
         causes = {
-            "concatenated": HANG + HANG,
             "Heaviest stack": HANG[:HANG.index("Process:")],
             "indentation": "\n".join(line.strip() for line in HANG.replace(
                 "10  main", "6  main").splitlines()),

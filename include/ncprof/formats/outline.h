@@ -32,6 +32,9 @@ void outline_add(struct outline *outline, size_t depth, uint32_t location, const
 /* Gives the last row added, and the rows to come under it, this label set. */
 void outline_label(struct outline *outline, uint32_t label_set);
 
+/* Gives the last row's self a state. */
+void outline_state(struct outline *outline, enum state state);
+
 /* Says that the last row's total may be off by `rounding` either way. If rounding explains the
  * difference, the row's self is then `self` (the file's own figure, or 0) and not the remainder. */
 void outline_round(struct outline *outline, uint32_t metric, int64_t rounding, int64_t self);
@@ -44,6 +47,10 @@ uint32_t outline_sample(struct outline *outline);
 
 /* Closes the rows of this depth or more, as outline_add would. Returns how many are still open. */
 size_t outline_close(struct outline *outline, size_t depth);
+
+/* At the end of the text: whether one of the first `levels` open rows has more than its stated self
+ * and the rows below explain, by over a hundredth and `slack`. Rows are then missing. */
+bool outline_lacks_rows(const struct outline *outline, size_t levels, int64_t slack);
 
 /* Closes every row and frees the outline. Call it after a failure too. */
 void outline_finish(struct outline *outline);

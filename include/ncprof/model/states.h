@@ -7,4 +7,7 @@
 /* Gives a state to each sample that is STATE_UNSETTLED. */
 void settle_states(struct profile *profile);
 
+/* Whether the table has this function as one in which a thread waits. It is a slow search. */
+bool is_known_wait(struct slice name);
+
 #endif

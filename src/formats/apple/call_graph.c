@@ -3,29 +3,39 @@
 #include <inttypes.h>
 
 #include "ncprof/base/limits.h"
+#include "ncprof/model/states.h"
+
+#define LEVEL_COLUMNS 2
 
 struct call_graph_row {
     int64_t count;
+    int64_t self;
     uint64_t line;
-    uint32_t depth; /* its column, until that proves wrong */
+    uint32_t column;
     uint32_t rules;
-    uint32_t location;
-    uint32_t label_set;
+    uint32_t parent; /* a row, or NO_INDEX for the thread */
+    uint32_t frame;  /* in the stack table, if the row is one */
+    uint32_t call;
+    struct row_meaning meaning;
+    bool after_ellipsis;
+    bool is_surely_leaf;
+    bool lost_children; /* perhaps: the text that came next was cut or left out */
 };
 
 /* The thread, or a row whose children are being read. */
 struct call_graph_level {
     int64_t left; /* of its count, for children to come */
-    uint32_t depth;
+    uint32_t row;
+    uint32_t column;
     uint32_t rules; /* in its children's margins */
 };
 
 void call_graph_start(struct call_graph *tree, struct loader *loader, row_parser *parse)
 {
     *tree = (struct call_graph){.builder = loader->builder,
-                                .paste = {.loader = loader, .parse = parse}};
+                                .paste = {.loader = loader, .parse = parse},
+                                .stacks.builder = loader->builder};
     builder_metric(tree->builder, SLICE("samples"), SLICE("count"));
-    outline_start(&tree->outline, tree->builder, 1);
 }
 
 string_id thread_label(struct builder *builder, struct slice name, struct slice id)
@@ -47,12 +57,12 @@ void call_graph_open(struct call_graph *tree, struct call_graph_root root)
     call_graph_close(tree);
     tree->is_open = true;
     tree->root = root;
-    tree->has_rules = false;
+    tree->has_rules = tree->has_ellipsis = tree->after_ellipsis = false;
     tree->first_after_gap = SIZE_MAX;
 }
 
-void call_graph_add(struct call_graph *tree, const struct apple_line *line, uint32_t location,
-                    uint32_t label_set)
+void call_graph_add(struct call_graph *tree, const struct apple_line *line,
+                    struct row_meaning meaning)
 {
     /* One may be the row before a cut. */
     if (line->is_broken && ++tree->broken_rows > 1)
@@ -64,34 +74,53 @@ void call_graph_add(struct call_graph *tree, const struct apple_line *line, uint
     skip_gap(tree);
     builder_within(tree->builder, tree->rows.count + 1, LIMIT_ITEMS,
                    "rows in the call tree of one thread");
-    VEC_PUSH(&tree->rows, (struct call_graph_row){.count = line->count,
-                                                  .line = line->number,
-                                                  .depth = (uint32_t)line->column,
-                                                  .rules = line->rules,
-                                                  .location = location,
-                                                  .label_set = label_set});
+    struct call_graph_row row = {.count = line->count,
+                                 .line = line->number,
+                                 .column = (uint32_t)line->column,
+                                 .rules = line->rules,
+                                 .meaning = meaning,
+                                 .after_ellipsis = tree->after_ellipsis,
+                                 .is_surely_leaf = line->frame.has_offset_list ||
+                                                   slice_starts(line->frame.remarks, "(")};
+    if (meaning.kind == ROW_FRAME)
+        row.frame = stack_table_frame(&tree->stacks, &line->frame);
+    VEC_PUSH(&tree->rows, row);
+    tree->after_ellipsis = false;
+    tree->has_whole_rows |= line->is_whole;
 }
 
 void call_graph_interrupt(struct call_graph *tree, const struct apple_line *line)
 {
-    if (tree->is_open && tree->gap++ == 0)
+    if (!tree->is_open)
+        return;
+    if (is_ellipsis(line) && !tree->gap) {
+        builder_skip_line(tree->builder, line->number, "in place of rows that were left out");
+        tree->has_ellipsis = tree->after_ellipsis = true;
+        if (tree->rows.count && line->column > VEC_LAST(&tree->rows).column)
+            VEC_LAST(&tree->rows).lost_children = true;
+    } else if (tree->gap++ == 0) {
         tree->gap_start = line->number;
+    }
 }
 
 static void start_levels(struct call_graph *tree, uint32_t rules)
 {
     tree->levels.count = 0;
-    VEC_PUSH(&tree->levels, (struct call_graph_level){.left = tree->root.count, .rules = rules});
+    VEC_PUSH(&tree->levels,
+             (struct call_graph_level){.left = tree->root.count, .row = NO_INDEX, .rules = rules});
 }
 
 /* Makes the row a child of the last level, if its count fits there. */
-static bool descend(struct call_graph *tree, const struct call_graph_row *row)
+static bool descend(struct call_graph *tree, size_t index)
 {
+    struct call_graph_row *row = &tree->rows.items[index];
     struct call_graph_level *parent = &VEC_LAST(&tree->levels);
     if (row->count > parent->left)
         return false;
     parent->left -= row->count;
-    struct call_graph_level level = {row->count, row->depth, parent->rules + (parent->left > 0)};
+    row->parent = parent->row;
+    struct call_graph_level level = {row->count, (uint32_t)index, row->column,
+                                     parent->rules + (parent->left > 0)};
     VEC_PUSH(&tree->levels, level);
     return true;
 }
@@ -102,9 +131,11 @@ static size_t fit_by_columns(struct call_graph *tree)
     start_levels(tree, 0);
     for (size_t i = 0; i < tree->rows.count; i++) {
         const struct call_graph_row *row = &tree->rows.items[i];
-        while (tree->levels.count > 1 && VEC_LAST(&tree->levels).depth >= row->depth)
+        while (tree->levels.count > 1 &&
+               (VEC_LAST(&tree->levels).column >= row->column ||
+                (row->after_ellipsis && VEC_LAST(&tree->levels).left < row->count)))
             tree->levels.count--;
-        if (row->depth < tree->root.first_column || !descend(tree, row))
+        if (row->column < tree->root.first_column || !descend(tree, i))
             return i;
     }
     return tree->rows.count;
@@ -119,7 +150,7 @@ static size_t fit_by_counts(struct call_graph *tree)
     index_vec unfinished = {0}; /* the levels above the last that have samples left */
     size_t i = 0;
     for (; i < tree->rows.count; i++) {
-        struct call_graph_row *row = &tree->rows.items[i];
+        const struct call_graph_row *row = &tree->rows.items[i];
         const struct call_graph_level *last = &VEC_LAST(&tree->levels);
         const struct call_graph_level *outer =
             unfinished.count ? &tree->levels.items[VEC_LAST(&unfinished)] : NULL;
@@ -131,8 +162,7 @@ static size_t fit_by_counts(struct call_graph *tree)
         if (beside)
             tree->levels.count = unfinished.items[--unfinished.count] + 1;
         uint32_t parent = (uint32_t)tree->levels.count - 1;
-        row->depth = parent;
-        descend(tree, row);
+        descend(tree, i);
         if (tree->levels.items[parent].left > 0)
             VEC_PUSH(&unfinished, parent);
     }
@@ -140,18 +170,25 @@ static size_t fit_by_counts(struct call_graph *tree)
     return i;
 }
 
-/* Rows that follow other text and do not fit are quotations, if the tree is whole without them.
- * The levels are those that its last row left open. */
+/* The levels are those that the last row left open. */
+static bool lacks_last_rows(const struct call_graph *tree)
+{
+    for (size_t i = tree->root.count_is_bound; i + 1 < tree->levels.count; i++)
+        if (tree->levels.items[i].left > 0)
+            return true;
+    return false;
+}
+
+/* Rows that follow other text and do not fit are quotations, if the tree is whole without them. */
 static bool drop_quotations(struct call_graph *tree, size_t row_count)
 {
     for (size_t i = tree->rows.count; i < row_count; i++)
         builder_skip_line(tree->builder, tree->rows.items[i].line,
                           "with no place in the call tree above");
-    for (size_t i = tree->root.count_is_bound; i + 1 < tree->levels.count; i++)
-        if (tree->rows.count < row_count && tree->levels.items[i].left > 0)
-            return error_at(tree->builder->error, tree->rows.items[tree->rows.count].line,
-                            "other text interrupts the call tree, and this frame does not fit the "
-                            "part above; use the report as it was saved");
+    if (tree->rows.count < row_count && lacks_last_rows(tree))
+        return error_at(tree->builder->error, tree->rows.items[tree->rows.count].line,
+                        "other text interrupts the call tree, and this frame does not fit the "
+                        "part above; use the report as it was saved");
     return true;
 }
 
@@ -161,9 +198,9 @@ static bool has_lost_indentation(const struct call_graph *tree)
     bool indented = false;
     for (size_t i = 0; i < tree->rows.count; i++) {
         const struct call_graph_row *row = &tree->rows.items[i];
-        if (row->depth < tree->root.first_column)
+        if (row->column < tree->root.first_column)
             return true;
-        indented |= row->depth > tree->root.first_column + 2 * (size_t)row->rules + 1;
+        indented |= row->column > tree->root.first_column + LEVEL_COLUMNS * (size_t)row->rules + 1;
     }
     return !indented;
 }
@@ -196,48 +233,113 @@ static bool settle_depths(struct call_graph *tree)
                     misfit.count);
 }
 
-/* Closes the rows of the outline down to this one's parent. */
-static bool is_doubled_leaf(struct call_graph *tree, size_t index)
+/* The rows between this one and its parent were replaced by an ellipsis. */
+static bool follows_left_out_callers(const struct call_graph *tree,
+                                     const struct call_graph_row *row)
 {
-    const struct call_graph_row *row = &tree->rows.items[index];
-    const struct call_tree *open = &tree->outline.tree;
-    outline_close(&tree->outline, (size_t)row->depth + 1);
-    return open->calls.count && VEC_LAST(&open->calls).location == row->location &&
-           (index + 1 == tree->rows.count || row[1].depth <= row->depth);
+    if (!tree->has_ellipsis)
+        return false;
+    if (row->parent == NO_INDEX)
+        return row->after_ellipsis && row->count == tree->root.count;
+    const struct call_graph_row *parent = &tree->rows.items[row->parent];
+    return row->column > parent->column + LEVEL_COLUMNS ||
+           (row->after_ellipsis && row->count == parent->count);
 }
 
-static void add_samples(struct call_graph *tree)
+static void add_call(struct call_graph *tree, struct call_graph_row *row)
 {
-    struct outline *outline = &tree->outline;
-    int64_t count = tree->root.count - (tree->root.count_is_bound ? tree->levels.items[0].left : 0);
-    outline_add(outline, 0, OUTLINE_NO_FRAME, &count);
-    outline_label(outline, tree->root.label_set);
-    for (size_t i = 0; i < tree->rows.count && !tree->builder->error->failed; i++) {
-        const struct call_graph_row *row = &tree->rows.items[i];
-        bool doubled = tree->doubles_leaves && !tree->has_rules && is_doubled_leaf(tree, i);
-        outline_add(outline, (size_t)row->depth + 1, doubled ? OUTLINE_NO_FRAME : row->location,
-                    &row->count);
-        outline_label(outline, row->label_set);
+    struct stack_table *stacks = &tree->stacks;
+    row->call = row->parent == NO_INDEX ? NO_INDEX : tree->rows.items[row->parent].call;
+    if (follows_left_out_callers(tree, row)) {
+        struct apple_frame left_out = {.site.name = SLICE("<frames left out>")};
+        row->call = call_tree_add(&stacks->calls, row->call, stack_table_frame(stacks, &left_out));
     }
-    outline_close(outline, 0);
-    builder_add(tree->builder, &builder_metric_at(tree->builder, 0)->samples[SIDE_AFTER], count);
+    bool is_doubled = tree->doubles_leaves && !tree->has_rules && row->self == row->count &&
+                      row->call != NO_INDEX &&
+                      stacks->calls.calls.items[row->call].location == row->frame;
+    if (row->meaning.kind == ROW_FRAME && !is_doubled)
+        row->call = call_tree_add(&stacks->calls, row->call, row->frame);
+}
+
+/* In an intact report only leaves have self. The rest has lost the frames that show its state. */
+static bool ends_its_stacks(const struct call_graph *tree, const struct call_graph_row *row)
+{
+    if (row->self < row->count)
+        return tree->doubles_leaves;
+    if (!row->lost_children || row->is_surely_leaf)
+        return true;
+    return row->meaning.kind == ROW_FRAME &&
+           is_known_wait(builder_text(tree->builder, tree->stacks.frames.items[row->frame].name));
+}
+
+static void add_leaves(struct call_graph *tree)
+{
+    struct call_graph_row *rows = tree->rows.items;
+    struct held_leaf unknown = {.call = NO_INDEX, .label_set = tree->root.label_set};
+    if (metric_counts_waiting(builder_metric_at(tree->builder, 0)))
+        unknown.state = STATE_UNKNOWN;
+    unknown.count = tree->levels.items[0].left;
+    if (unknown.count && !tree->root.count_is_bound)
+        VEC_PUSH(&tree->stacks.leaves, unknown);
+    for (size_t i = 0; i < tree->rows.count; i++) {
+        rows[i].self = rows[i].count;
+        if (rows[i].parent != NO_INDEX)
+            rows[rows[i].parent].self -= rows[i].count;
+    }
+    for (size_t i = 0; i < tree->rows.count; i++) {
+        struct call_graph_row *row = &rows[i];
+        add_call(tree, row);
+        if (!row->self || row->meaning.kind == ROW_ELSEWHERE)
+            continue;
+        struct held_leaf leaf = {row->self, row->call, row->meaning.label_set, row->meaning.state};
+        if (!ends_its_stacks(tree, row)) {
+            leaf.label_set = unknown.label_set;
+            leaf.state = unknown.state;
+        }
+        VEC_PUSH(&tree->stacks.leaves, leaf);
+    }
 }
 
 void call_graph_close(struct call_graph *tree)
 {
     if (tree->is_open && !tree->builder->error->failed && settle_depths(tree))
-        add_samples(tree);
+        add_leaves(tree);
     tree->is_open = false;
     tree->rows.count = 0;
     tree->gap = 0;
 }
 
+void call_graph_drop_half_row(struct call_graph *tree)
+{
+    builder_cut_short(tree->builder, "its last line stops in the middle");
+    if (tree->rows.count)
+        VEC_LAST(&tree->rows).lost_children = true;
+    tree->is_cut = true;
+}
+
+void call_graph_end(struct call_graph *tree, const char *missing)
+{
+    bool ends_in_tree = tree->is_open && !tree->gap;
+    if (tree->builder->error->failed || (tree->is_open && !settle_depths(tree)))
+        return;
+    bool lacks_rows =
+        tree->is_open && tree->has_whole_rows && !tree->has_ellipsis && lacks_last_rows(tree);
+    if (missing && !tree->is_cut)
+        builder_cut_short(tree->builder, "%s", missing);
+    else if (lacks_rows && !tree->is_cut)
+        builder_cut_short(tree->builder, "the rows of its last thread do not add up");
+    if ((missing || lacks_rows) && ends_in_tree && tree->rows.count)
+        VEC_LAST(&tree->rows).lost_children = true;
+    if (tree->is_open && (tree->rows.count || !(missing || tree->is_cut)))
+        add_leaves(tree);
+    tree->is_open = false;
+}
+
 void call_graph_finish(struct call_graph *tree)
 {
     call_graph_close(tree);
-    outline_finish(&tree->outline);
+    stack_table_flush(&tree->stacks);
     paste_finish(&tree->paste);
-    id_map_free(&tree->stripped);
     VEC_FREE(&tree->rows);
     VEC_FREE(&tree->levels);
 }

@@ -5,10 +5,6 @@
 
 #include "ncprof/base/number.h"
 
-/* No function is this long: the symbol is only the nearest one that stripping left. */
-#define STRIPPED_OFFSET (1 << 20)
-#define MOST_STRIPPED_NOTES 3
-
 /* Bounds on each search from the right. */
 #define LONGEST_MODULE 1024
 #define LONGEST_TAIL 2048
@@ -30,18 +26,24 @@ __attribute__((always_inline)) static inline bool take_last(struct slice *text, 
     return false;
 }
 
-/* `[0x1f]`, or a list of which the first is kept, and whatever follows. */
+/* `[0x1f]`, or a list of which the first is kept, and whatever follows. Zero has no 0x. */
 static bool take_address(struct slice *text, struct apple_frame *frame)
 {
     struct slice before = *text;
     struct slice after;
     uint64_t address = 0;
-    if (!take_last(&before, SLICE("[0x"), LONGEST_TAIL, &after) || !take_hex(&after, &address))
+    if (slice_starts(before, "??? [0]")) {
+        before = SLICE("???");
+        after = slice_from(*text, strlen("??? [0"));
+    } else if (!take_last(&before, SLICE("[0x"), LONGEST_TAIL, &after) ||
+               !take_hex(&after, &address)) {
         return false;
+    }
     size_t close = slice_find(after, "]");
     if (close == SLICE_NOT_FOUND)
         return false;
     frame->site.address = address;
+    frame->has_offset_list = close > 0;
     frame->remarks = slice_trim_start(slice_from(after, close + 1));
     *text = before;
     return true;
@@ -82,11 +84,11 @@ static void set_name(struct apple_frame *frame, struct slice name)
     uint64_t address = 0;
     if (slice_starts(name, "0x") && parse_hex(name, &address))
         frame->site.address = address;
-    else if (!slice_is(name, "???") || !frame->site.address)
+    else if (!slice_is(name, "???"))
         frame->site.name = name;
 }
 
-bool take_sample_module(struct slice *text, struct slice *module)
+static bool take_sample_module(struct slice *text, struct slice *module)
 {
     struct slice before = *text;
     if (!slice_take_suffix(&before, ")") ||
@@ -129,7 +131,7 @@ bool parse_sample_frame(struct slice text, struct apple_frame *frame)
     if (take_last(&text, SLICE(" (in "), LONGEST_TAIL, &after) && slice_contains(after, ")"))
         frame->site.module = slice_head(after, slice_find_last(after, ")"));
     set_name(frame, text);
-    return !frame->site.name.length;
+    return slice_starts(text, "0x") && !frame->site.name.length;
 }
 
 /* Takes a last ` (...)`, which may hold parentheses. */
@@ -171,7 +173,8 @@ static void read_spindump_module(struct slice text, struct apple_frame *frame)
 bool parse_spindump_frame(struct slice text, struct apple_frame *frame)
 {
     *frame = (struct apple_frame){0};
-    if (slice_starts(text, "<") && !slice_contains(text, "[0x")) {
+    if (slice_starts(text, COUNTED_ELSEWHERE) ||
+        (slice_starts(text, "<") && !slice_contains(text, "[0x"))) {
         size_t close = slice_find_last(text, ">");
         frame->site.name = close == SLICE_NOT_FOUND ? text : slice_head(text, close + 1);
         return close != SLICE_NOT_FOUND;
@@ -186,25 +189,24 @@ bool parse_spindump_frame(struct slice text, struct apple_frame *frame)
     return whole;
 }
 
-uint32_t locate_frame(struct builder *builder, const struct apple_frame *frame,
-                      struct id_map *stripped)
+bool take_thread_id(struct slice *text, bool *is_number)
 {
-    struct site site = frame->site;
-    if (!site.name.length && frame->module_start) {
-        struct module module = {.start = frame->module_start,
-                                .path = builder_string(builder, site.module)};
-        return builder_location(builder, builder_module(builder, module), site.address, NULL, 0);
+    static const char id_characters[] = "0123456789abcdefABCDEF,.xXnN*?#_-";
+    struct slice id = *text;
+    uint64_t number = 0;
+    if (slice_starts(id, "<") || slice_starts(id, "[")) {
+        size_t close = slice_find(id, slice_starts(id, "<") ? ">" : "]");
+        id.length = close == SLICE_NOT_FOUND ? 0 : close + 1;
+    } else {
+        for (id.length = 0; id.length < text->length; id.length++) {
+            unsigned char c = (unsigned char)id.start[id.length];
+            if (c < 0x80 && !memchr(id_characters, c, sizeof id_characters - 1))
+                break;
+        }
     }
-    uint32_t fresh = (uint32_t)stripped->count;
-    if (frame->symbol_offset >= STRIPPED_OFFSET && site.name.length &&
-        fresh < MOST_STRIPPED_NOTES &&
-        id_map_add(stripped, builder_string(builder, site.module), fresh) == fresh)
-        builder_note(builder,
-                     "%.*s seems stripped, so its names are unreliable: in \"%.*s + %" PRIu64
-                     "\" the name is only the nearest symbol that is left",
-                     SLICE_EXCERPT(site.module), SLICE_EXCERPT(site.name), frame->symbol_offset);
-    site.symbol_offset = frame->symbol_offset <= UINT32_MAX ? (uint32_t)frame->symbol_offset : 0;
-    return builder_site(builder, &site);
+    *is_number = parse_hex(id, &number);
+    *text = slice_from(*text, id.length);
+    return id.length > 0;
 }
 
 void explain_apple_line(const struct profile *profile, const struct location *location,

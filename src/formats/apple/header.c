@@ -51,8 +51,9 @@ void read_header_field(struct builder *builder, struct slice line)
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (slice_is_ignoring_case(key, keys[i]) && !builder_find_detail(builder, keys[i]).length)
             builder_detail(builder, keys[i], value);
-    if (slice_is(key, "Date/Time"))
-        take_date(&value, &builder->recording->time);
+    int64_t time = 0, earlier = builder->recording->time;
+    if (slice_is(key, "Date/Time") && take_date(&value, &time))
+        builder->recording->time = earlier ? MIN(earlier, time) : time;
 }
 
 bool take_time_span(struct slice *text, int64_t *nanoseconds)
@@ -71,10 +72,21 @@ bool take_time_span(struct slice *text, int64_t *nanoseconds)
 
 void set_sampling_interval(struct builder *builder, int64_t nanoseconds)
 {
-    builder_set_period(builder, nanoseconds, "wall", "nanoseconds");
+    int64_t earlier = builder->recording->period;
+    if (earlier && earlier != nanoseconds)
+        builder_note(
+            builder,
+            "the reports have different intervals, and their counts are added as they stand");
+    builder_set_period(builder, MAX(earlier, nanoseconds), "wall", "nanoseconds");
     struct text text = {0};
     text_add_exact(&text, (amount)nanoseconds / NANOSECONDS_PER_MILLISECOND);
     text_add_string(&text, " ms");
     builder_detail(builder, "interval", text_slice(&text));
     text_free(&text);
+}
+
+void note_reports(struct builder *builder, size_t count)
+{
+    if (count > 1)
+        builder_note(builder, "the file holds %zu reports, which are added up", count);
 }

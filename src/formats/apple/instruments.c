@@ -1,28 +1,15 @@
 /* The text that Edit > Deep Copy makes of a call tree in Instruments: columns parted by tabs, with
  * one blank before the symbol for each level. */
+#include "figure.h"
 #include "ncprof/base/number.h"
 #include "ncprof/formats/outline.h"
 #include "paste.h"
 
 #define SYMBOL_TITLE "Symbol Name"
 #define NO_COLUMN SIZE_MAX
-
-struct instruments_metric {
-    const char *metric;
-    const char *unit;
-};
-
-static const struct instruments_metric time_measure = {"cpu", "nanoseconds"};
-static const struct instruments_metric cycle_measure = {"cycles", "count"};
-static const struct instruments_metric space_measure = {"space", "bytes"};
-static const struct instruments_metric plain_measure = {"weight", "count"};
-
-/* A rounded figure. */
-struct figure {
-    const struct instruments_metric *measure;
-    int64_t value;
-    int64_t step; /* of its last digit */
-};
+#define MOST_COLUMNS 16
+#define OLD_SELF_STEP 1000000 /* old versions give self in whole milliseconds */
+#define MOST_EXCESS 1.05      /* of the rows' sum over the top rows' */
 
 struct instruments_reader {
     struct builder *builder;
@@ -32,11 +19,35 @@ struct instruments_reader {
     size_t count_column;
     size_t symbol_column;
     uint64_t line;
+    uint64_t open_name_line; /* of the last row whose name could go on */
+    amount root_shares;      /* in percent, less their rounding */
+    amount root_totals;      /* with their rounding */
     bool lacks_symbols;
     struct label labels[2]; /* the process and the thread */
     size_t label_count;
     int64_t root_rounding; /* if the first frame of the stack is all self; else -1 */
 };
+
+/* The cells that hold something, apart from shares. Padding, and the number of tabs, vary with the
+ * version and with the editors that the text has passed through. */
+struct cells {
+    struct slice items[MOST_COLUMNS];
+    size_t count;
+    struct slice share; /* the first, without its sign */
+};
+
+static void split_cells(struct slice row, struct cells *cells)
+{
+    cells->count = 0;
+    cells->share = SLICE("");
+    for (struct slice cell; cells->count < MOST_COLUMNS && slice_take_field(&row, '\t', &cell);) {
+        struct slice share;
+        if (take_share(&cell, &share) && !cells->share.length)
+            cells->share = share;
+        if (slice_trim(cell).length)
+            cells->items[cells->count++] = slice_trim_end(cell);
+    }
+}
 
 static bool is_header(const struct apple_line *line)
 {
@@ -44,98 +55,37 @@ static bool is_header(const struct apple_line *line)
     size_t symbol = slice_find(text, SYMBOL_TITLE);
     struct slice after = slice_from(slice_from(text, symbol), strlen(SYMBOL_TITLE));
     slice_take_prefix(&after, "s");
+    while (slice_take_prefix(&after, " "))
+        continue;
     text = slice_head(text, symbol);
     return symbol != SLICE_NOT_FOUND && (!after.length || after.start[0] == '\t') &&
            (slice_starts(text, "Weight") || slice_starts(text, "Running Time") ||
             slice_starts(text, "Bytes Used") ||
-            (slice_ends(text, "\t") && slice_contains(text, "\tSelf")));
+            (slice_contains(text, "\t") && slice_contains(text, "Self")));
 }
 
 static bool read_header(struct instruments_reader *reader, struct slice text)
 {
     reader->self_column = reader->count_column = NO_COLUMN;
-    struct slice title;
-    for (size_t column = 0; slice_take_field(&text, '\t', &title); column++) {
-        if (slice_starts(title, "Self") && !slice_contains(title, "%") &&
-            reader->self_column == NO_COLUMN)
+    reader->symbol_column = 0;
+    size_t column = 0;
+    for (struct slice title; slice_take_field(&text, '\t', &title);) {
+        title = slice_trim(title);
+        if (!title.length || (column > 0 && slice_contains(title, "%")))
+            continue;
+        if (slice_starts(title, "Self") && reader->self_column == NO_COLUMN)
             reader->self_column = column;
         else if (slice_is(title, "Count") && column > 0)
             reader->count_column = column;
         else if (slice_contains(title, SYMBOL_TITLE))
             reader->symbol_column = column;
+        column++;
     }
     if (reader->symbol_column == 0)
         return error_at(reader->builder->error, reader->line,
                         "the tabs of this Deep Copy from Instruments have become blanks, which "
                         "loses its indentation; paste it into an editor that keeps tabs");
     return true;
-}
-
-static bool find_unit(struct slice word, struct figure *figure)
-{
-    static const char *const cycles[] = {"cycle", "Kc", "Mc", "Gc", "Tc"};
-    for (unsigned i = 0; i < COUNT_OF(cycles); i++) {
-        if (slice_starts(word, cycles[i])) {
-            *figure = (struct figure){.measure = &cycle_measure, .step = power_of_ten(3 * i)};
-            return true;
-        }
-    }
-    struct unit unit = unit_named(word);
-    *figure = (struct figure){.measure = &plain_measure, .step = unit.factor};
-    if (unit.family == UNIT_TIME)
-        figure->measure = &time_measure;
-    else if (unit.family == UNIT_BYTES)
-        figure->measure = &space_measure;
-    return figure->measure != &plain_measure || !word.length;
-}
-
-/* Takes a number whose decimal mark is `point`. The other mark parts thousands. */
-static bool take_local_number(struct slice *text, char point, struct decimal *number)
-{
-    char plain[32];
-    size_t length = 0;
-    for (; text->length && length < sizeof plain; *text = slice_from(*text, 1)) {
-        char c = text->start[0];
-        if (c == point)
-            plain[length++] = '.';
-        else if (is_digit(c))
-            plain[length++] = c;
-        else if (c != '.' && c != ',')
-            break;
-    }
-    return parse_decimal((struct slice){plain, length}, number);
-}
-
-/* `4.93 s  100.0%`, `4273.0ms`, `-`. A number with no unit takes `implied`. */
-static bool parse_figure(struct slice cell, char point, struct slice implied, struct figure *figure)
-{
-    struct slice word = {0};
-    struct decimal number = {0};
-    cell = slice_trim(cell);
-    if (!slice_is(cell, "-") && !take_local_number(&cell, point, &number))
-        return false;
-    if (!slice_take_word(&cell, &word) || is_digit(word.start[0]) || slice_is(word, "-"))
-        word = implied;
-    return find_unit(word, figure) && decimal_times(number, figure->step, &figure->value) &&
-           decimal_times((struct decimal){1, number.places}, figure->step, &figure->step);
-}
-
-/* The percentage always has a fraction, and so shows how the Mac's region writes one. */
-static char decimal_point(struct slice weight)
-{
-    weight = slice_trim_end(weight);
-    slice_take_suffix(&weight, "%");
-    weight = slice_trim_end(weight);
-    return weight.length > 2 && weight.start[weight.length - 2] == ',' ? ',' : '.';
-}
-
-static struct slice cell_at(struct slice row, size_t column)
-{
-    struct slice cell = {0};
-    for (size_t i = 0; i <= column; i++)
-        if (!slice_take_field(&row, '\t', &cell))
-            return (struct slice){0};
-    return cell;
 }
 
 static void start_metrics(struct instruments_reader *reader,
@@ -213,20 +163,44 @@ static bool check_not_inverted(struct instruments_reader *reader, struct figure 
     return true;
 }
 
-static bool read_row(struct instruments_reader *reader, struct slice row)
+static bool refuse_indentation(struct instruments_reader *reader)
 {
-    struct slice weight = cell_at(row, 0);
-    struct slice symbol = slice_trim_end(cell_at(row, reader->symbol_column));
-    char point = decimal_point(weight);
+    return error_at(reader->builder->error, reader->line,
+                    "the rows add up to more than the whole, so the blanks before their symbols "
+                    "were changed; paste the Deep Copy into an editor that keeps them");
+}
+
+/* Only indentation that is lost makes the top rows exceed 100%. */
+static bool count_root(struct instruments_reader *reader, struct figure total, struct slice share,
+                       char point)
+{
+    int64_t tenths = 0;
+    reader->root_totals += (amount)total.value + total.step;
+    if (parse_share(share, point, &tenths))
+        reader->root_shares += (amount)(tenths - 1) / 10;
+    return reader->root_shares <= 101 || refuse_indentation(reader);
+}
+
+/* A column that the copy lacks has 0. */
+static bool parse_cell(const struct cells *cells, size_t column, char point, struct slice implied,
+                       struct figure *figure)
+{
+    return column >= cells->count || parse_figure(cells->items[column], point, implied, figure);
+}
+
+/* `cells` are those before the symbol. */
+static bool read_row(struct instruments_reader *reader, const struct cells *cells,
+                     struct slice symbol, struct slice row)
+{
+    struct slice weight = cells->items[0];
+    char point = decimal_point(cells->share, weight);
     struct figure total;
     struct figure self = {0};
     struct figure count = {0};
     if (!parse_figure(weight, point, SLICE(""), &total) ||
-        (reader->self_column != NO_COLUMN &&
-         !parse_figure(cell_at(row, reader->self_column), point,
-                       total.measure == &time_measure ? SLICE("ms") : SLICE(""), &self)) ||
-        (reader->count_column != NO_COLUMN &&
-         !parse_figure(cell_at(row, reader->count_column), point, SLICE(""), &count)))
+        !parse_cell(cells, reader->self_column, point,
+                    total.measure == &time_measure ? SLICE("ms") : SLICE(""), &self) ||
+        !parse_cell(cells, reader->count_column, point, SLICE(""), &count))
         return error_at(reader->builder->error, reader->line, "cannot read the figures in \"%.*s\"",
                         SLICE_EXCERPT(row));
     if (!reader->measure)
@@ -239,34 +213,83 @@ static bool read_row(struct instruments_reader *reader, struct slice row)
     if (reader->builder->error->failed)
         return false;
     outline_round(&reader->outline, 0, total.step > 1 ? total.step : 0, self.value);
+    if (reader->outline.rows.count == 1 && !count_root(reader, total, cells->share, point))
+        return false;
     return check_not_inverted(reader, total, self);
+}
+
+/* Empty if the row ends before its symbol. Takes it, and what follows it, from the cells. */
+static struct slice take_symbol(const struct instruments_reader *reader, struct cells *cells)
+{
+    if (cells->count < 2)
+        return SLICE("");
+    cells->count = MIN(reader->symbol_column, cells->count - 1);
+    struct slice symbol = cells->items[cells->count];
+    bool is_figure = cells->count < reader->symbol_column &&
+                     (is_digit(slice_trim(symbol).start[0]) || slice_is(symbol, "-")) &&
+                     !slice_starts(slice_trim(symbol), "0x");
+    return is_figure ? SLICE("") : symbol;
 }
 
 static void read_line(struct instruments_reader *reader, struct slice text)
 {
+    struct cells cells;
     if (is_header(&(struct apple_line){.text = text})) {
         if (reader->measure)
-            error_record_at(reader->builder->error, "line", reader->line,
-                            "a second call tree starts here; save concatenated copies as separate "
-                            "files, and name them all to add them up");
-        else
-            read_header(reader, text);
-    } else if (!reader->symbol_column || !text.length || !is_digit(text.start[0])) {
+            builder_note(reader->builder, "the file holds several call trees, which are added up");
+        outline_close(&reader->outline, 0);
+        reader->root_shares = 0;
+        read_header(reader, text);
+        return;
+    }
+    if (!reader->symbol_column || !text.length || !is_digit(text.start[0])) {
         if (reader->symbol_column && slice_contains(text, "\t"))
             builder_skip_line(reader->builder, reader->line, "with no weight");
-    } else if (!cell_at(text, reader->symbol_column).length) {
+        return;
+    }
+    split_cells(text, &cells);
+    struct slice symbol = take_symbol(reader, &cells);
+    if (symbol.length) {
+        read_row(reader, &cells, symbol, text);
+        if (!slice_ends(symbol, ")") && !slice_ends(symbol, "]"))
+            reader->open_name_line = reader->line;
+    } else {
         builder_skip_line(reader->builder, reader->line, "with no symbol");
         reader->lacks_symbols = true;
-    } else {
-        read_row(reader, text);
     }
+}
+
+/* A copy that lacks its last rows may lack the end of its last name too. */
+static void check_end(struct instruments_reader *reader, bool lacks_newline)
+{
+    if (reader->self_column == NO_COLUMN ||
+        !outline_lacks_rows(&reader->outline, SIZE_MAX,
+                            reader->measure == &time_measure ? OLD_SELF_STEP : 0))
+        return;
+    builder_cut_short(reader->builder,
+                      "the weights of its last rows include rows that do not follow");
+    if (lacks_newline && reader->open_name_line == reader->line)
+        outline_move_frame(&reader->outline, OUTLINE_NO_FRAME);
+}
+
+static void check_total(struct instruments_reader *reader)
+{
+    amount total = 0;
+    for (size_t i = 0; i < builder_sample_count(reader->builder); i++)
+        total += builder_values(reader->builder, 0)[i];
+    if (reader->outline.exceeded && total > reader->root_totals * MOST_EXCESS)
+        refuse_indentation(reader);
 }
 
 static bool load_instruments(struct loader *loader)
 {
     struct instruments_reader reader = {.builder = loader->builder, .count_column = NO_COLUMN};
+    bool lacks_newline = false;
+    uint64_t offset = 0;
     for (struct slice text; input_line(loader->input, &text);) {
         reader.line = input_line_number(loader->input);
+        lacks_newline = input_offset(loader->input) - offset == text.length;
+        offset = input_offset(loader->input);
         read_line(&reader, slice_trim(text));
     }
     if (!reader.symbol_column)
@@ -276,7 +299,9 @@ static bool load_instruments(struct loader *loader)
                                     "; its tabs may have become blanks");
     if (!reader.measure)
         start_metrics(&reader, &time_measure);
+    check_end(&reader, lacks_newline);
     outline_finish(&reader.outline);
+    check_total(&reader);
     return !loader->error->failed;
 }
 

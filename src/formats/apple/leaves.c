@@ -2,57 +2,96 @@
 
 #include <inttypes.h>
 
-#include "frames.h"
+#include "ncprof/base/limits.h"
 #include "ncprof/base/number.h"
 
-static uint64_t key_of(struct builder *builder, struct slice name, struct slice module)
+void read_leaf_row(leaf_row_vec *rows, struct builder *builder, struct slice line)
 {
-    string_id first = builder_string(builder, name);
-    return id_pair(first, builder_string(builder, module));
+    struct slice word;
+    struct apple_frame frame;
+    int64_t count = 0;
+    if (!slice_take_last_word(&line, &word) || !parse_integer(word, &count) || count < 0)
+        return;
+    parse_sample_frame(slice_trim(line), &frame);
+    /* The table sets its counts well apart; prose does not. */
+    if (!frame.site.module.length && !frame.site.address && !slice_ends(line, "  "))
+        return;
+    frame.site.name = builder_text(builder, builder_string(builder, frame.site.name));
+    frame.site.module = builder_text(builder, builder_string(builder, frame.site.module));
+    frame.site.file = SLICE("");
+    if (builder_within(builder, rows->count + 1, LIMIT_ITEMS, "functions"))
+        VEC_PUSH(rows, (struct leaf_row){frame.site, frame.module_start, count});
 }
 
-static void add_up_selves(struct leaf_check *check, struct builder *builder)
+/* `places` leads from a name and a module to an index in `selves`. */
+static void add_up_selves(const struct stack_table *stacks, struct id_map *places,
+                          value_vec *selves)
 {
-    for (uint32_t i = 0; i < builder_sample_count(builder); i++) {
-        struct site leaf = builder_site_at(builder, builder_leaf(builder, i));
-        uint32_t place = id_map_add(&check->places, key_of(builder, leaf.name, leaf.module),
-                                    (uint32_t)check->selves.count);
-        VEC_PAD(&check->selves, (size_t)place + 1);
-        check->selves.items[place] += builder_values(builder, 0)[i];
+    for (size_t i = 0; i < stacks->leaves.count; i++) {
+        const struct held_leaf *leaf = &stacks->leaves.items[i];
+        if (leaf->call == NO_INDEX)
+            continue;
+        const struct held_frame *frame =
+            &stacks->frames.items[stacks->calls.calls.items[leaf->call].location];
+        uint32_t place =
+            id_map_add(places, id_pair(frame->name, frame->module), (uint32_t)selves->count);
+        VEC_PAD(selves, (size_t)place + 1);
+        builder_add(stacks->builder, &selves->items[place], leaf->count);
     }
 }
 
-void leaf_check_row(struct leaf_check *check, struct builder *builder, struct slice row)
+/* Frames with no symbol are left out, since the table lists them in ways that vary. */
+void check_leaf_rows(const leaf_row_vec *rows, const struct stack_table *stacks)
 {
-    struct slice word;
-    int64_t stated = 0;
-    if (!slice_take_last_word(&row, &word) || !parse_integer(word, &stated))
-        return;
-    struct slice name = slice_trim(row);
-    struct slice module = SLICE("");
-    /* The table sets its counts well apart; prose does not. Frames with no symbol it lists by
-     * address, in ways that vary. */
-    if ((!take_sample_module(&name, &module) && !slice_ends(row, "  ")) ||
-        slice_starts(name, "???") || slice_starts(name, "0x"))
-        return;
-    if (!check->selves.count)
-        add_up_selves(check, builder);
-    uint32_t place = id_map_get(&check->places, key_of(builder, name, module));
-    int64_t self = place == NO_INDEX ? 0 : check->selves.items[place];
-    if (self != stated && check->differences++ == 0)
-        text_format(&check->first_difference, "%.*s has %" PRId64 " there and %" PRId64 " here",
-                    SLICE_EXCERPT(name), stated, self);
+    struct builder *builder = stacks->builder;
+    struct id_map places = {0};
+    value_vec selves = {0};
+    struct text first = {0};
+    size_t differences = 0;
+    if (rows->count)
+        add_up_selves(stacks, &places, &selves);
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct leaf_row *row = &rows->items[i];
+        uint32_t place = id_map_get(&places, id_pair(builder_string(builder, row->site.name),
+                                                     builder_string(builder, row->site.module)));
+        int64_t self = place < selves.count ? selves.items[place] : 0;
+        if (row->site.name.length && self != row->count && differences++ == 0)
+            text_format(&first, "%.*s has %" PRId64 " there and %" PRId64 " here",
+                        SLICE_EXCERPT(row->site.name), row->count, self);
+    }
+    if (differences)
+        builder_note(builder,
+                     "self differs from the report's own \"" LEAVES_TITLE "\" for %zu %s, so "
+                     "its call graph was probably cut or edited: %s",
+                     differences, differences == 1 ? "function" : "functions", text_string(&first));
+    id_map_free(&places);
+    VEC_FREE(&selves);
+    text_free(&first);
 }
 
-void leaf_check_finish(struct leaf_check *check, struct builder *builder)
+static uint32_t locate_row(struct builder *builder, const struct leaf_row *row)
 {
-    if (check->differences)
-        builder_note(builder,
-                     "self differs from the report's own \"Sort by top of stack\" for %zu %s, so "
-                     "its call graph was probably cut or edited: %s",
-                     check->differences, check->differences == 1 ? "function" : "functions",
-                     text_string(&check->first_difference));
-    id_map_free(&check->places);
-    VEC_FREE(&check->selves);
-    text_free(&check->first_difference);
+    if (!row->module_start)
+        return builder_site(builder, &row->site);
+    struct module module = {.start = row->module_start,
+                            .path = builder_string(builder, row->site.module)};
+    return builder_location(builder, builder_module(builder, module), row->site.address, NULL, 0);
+}
+
+void list_leaf_rows(const leaf_row_vec *rows, struct builder *builder)
+{
+    builder->graph->kind = GRAPH_LIST;
+    builder->graph->total_unknown = true;
+    for (size_t i = 0; i < rows->count; i++) {
+        uint32_t node = builder_node(builder, locate_row(builder, &rows->items[i]), SIDE_AFTER);
+        if (builder->error->failed)
+            return;
+        struct graph_values *values = &builder->graph->values.items[0];
+        builder_add(builder, &values->self.items[node], rows->items[i].count);
+        values->total.items[node] = values->self.items[node];
+        builder_add(builder, &builder_metric_at(builder, 0)->samples[SIDE_AFTER],
+                    rows->items[i].count);
+    }
+    builder_note(builder, "there is no call graph, only \"" LEAVES_TITLE "\", which leaves out "
+                          "callers, threads and functions of under 5 samples");
 }

@@ -1,21 +1,26 @@
-/* Checks self against the table "Sort by top of stack" that ends a `sample` report. */
+/* The table "Sort by top of stack" that ends a `sample` report, and gives each function's self. */
 #ifndef NCPROF_FORMATS_APPLE_LEAVES_H
 #define NCPROF_FORMATS_APPLE_LEAVES_H
 
-#include "ncprof/model/builder.h"
+#include "stack_table.h"
 
-/* A zeroed check is empty. */
-struct leaf_check {
-    struct id_map places; /* from a name and a module to an index in `selves` */
-    value_vec selves;
-    size_t differences;
-    struct text first_difference;
+#define LEAVES_TITLE "Sort by top of stack"
+
+struct leaf_row {
+    struct site site;      /* its strings are the builder's */
+    uint64_t module_start; /* 0 if unknown */
+    int64_t count;
 };
 
-/* Call it when the samples are all in the builder. Passes over a line that is not a row. */
-void leaf_check_row(struct leaf_check *check, struct builder *builder, struct slice row);
+typedef VEC(struct leaf_row) leaf_row_vec;
 
-/* Notes any difference, and frees. */
-void leaf_check_finish(struct leaf_check *check, struct builder *builder);
+/* Passes over a line that is not a row of the table. */
+void read_leaf_row(leaf_row_vec *rows, struct builder *builder, struct slice line);
+
+/* Notes any difference from the report's call graph. */
+void check_leaf_rows(const leaf_row_vec *rows, const struct stack_table *stacks);
+
+/* Makes a list of functions, for a paste that has no call graph. */
+void list_leaf_rows(const leaf_row_vec *rows, struct builder *builder);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "ncprof/base/limits.h"
 #include "ncprof/base/number.h"
+#include "ncprof/io/clean.h"
 
 /* No terminal is narrower or wider, and no row takes more lines. */
 #define NARROWEST_WRAP 32
@@ -56,6 +57,15 @@ static void split_line(struct slice raw, struct apple_line *line)
                    rest.length && is_blank(rest.start[0]);
     if (line->is_row)
         line->text = slice_trim_start(rest);
+}
+
+bool is_ellipsis(const struct apple_line *line)
+{
+    struct slice text = line->text;
+    if (text.length && strchr("[(<", text.start[0]))
+        text = slice_trim_start(slice_from(text, 1));
+    return !line->is_row && (slice_starts(text, "...") || slice_starts(text, "\u2026") ||
+                             slice_starts(text, "\u22ee") || slice_starts(text, "snip"));
 }
 
 bool paste_has_line(struct slice text, const char *mark,
@@ -220,7 +230,8 @@ static void unwrap(struct paste *paste, struct apple_line *line)
         read_line(paste, slice_head(text_slice(&paste->joined), kept_length), line);
         paste->joined_rows++;
     }
-    line->is_broken = !line->is_whole && !kept.next.is_row;
+    line->is_broken = !line->is_whole && !kept.next.is_row && !is_ellipsis(&kept.next) &&
+                      !is_fence(kept.next.text);
     paste->tried_until = kept_length ? 0 : paste->next.number - 1;
     paste->rest = kept.rest;
     paste->next = kept.next;
@@ -237,6 +248,7 @@ bool paste_take(struct paste *paste, struct apple_line *line)
     advance(paste);
     if (line->number > paste->tried_until && may_continue(paste, line))
         unwrap(paste, line);
+    line->lacks_newline = !paste->has_next && !slice_ends(paste->window, "\n");
     return true;
 }
 

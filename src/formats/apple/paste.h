@@ -16,8 +16,9 @@ struct apple_line {
     size_t column;  /* where the margin ends */
     uint32_t rules; /* how many of the `+ ! : |` that `sample` draws are in the margin */
     bool is_row;
-    bool is_whole;  /* a row that ends as rows of its format do */
-    bool is_broken; /* it seems to go on in the next line, but joining them made no whole row */
+    bool lacks_newline; /* and so is the last of the file */
+    bool is_whole;      /* a row that ends as rows of its format do */
+    bool is_broken;     /* it seems to go on in the next line, but joining them made no whole row */
 };
 
 /* Reads the text of a row, and returns whether it is all there. */
@@ -44,6 +45,9 @@ bool paste_take(struct paste *paste, struct apple_line *line);
 
 /* Notes what was repaired, and frees. */
 void paste_finish(struct paste *paste);
+
+/* Whether a line stands for rows that were left out, as `...` does. */
+bool is_ellipsis(const struct apple_line *line);
 
 /* For probes: whether some line that holds `mark` passes the test. */
 bool paste_has_line(struct slice text, const char *mark,

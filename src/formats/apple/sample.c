@@ -12,24 +12,48 @@
 enum section {
     SECTION_HEADER,
     SECTION_TREE,
+    SECTION_QUOTATION, /* of a thread that has been read */
     SECTION_LEAVES,
     SECTION_TAIL
+};
+
+/* A thread's line, and the leaves that its tree left in the stack table. */
+struct thread_tree {
+    int64_t count;
+    size_t first_leaf;
+    size_t end_leaf;
+    bool is_excerpt; /* it came before the report's title */
+};
+
+/* What belongs to one report, of several that a file may hold. */
+struct report {
+    bool has_title;
+    int64_t interval;
+    struct interner lines;         /* of threads */
+    VEC(struct thread_tree) trees; /* by line */
+    uint32_t open_tree;            /* plus one */
+    struct id_map thread_index;    /* from the string of an id to an index in `ticks` */
+    value_vec ticks;
+    int64_t most_ticks;
+    bool has_tail;
 };
 
 struct sample_reader {
     struct builder *builder;
     struct call_graph tree;
-    struct leaf_check check;
+    struct report report;
+    size_t reports; /* that had threads, and have ended */
+    leaf_row_vec leaves;
     enum section section;
     bool after_blank;
-    uint64_t second_title;    /* the line of a heading that may start another report, or 0 */
-    uint64_t first_stray_row; /* the line of a frame before any thread, or 0 */
-    struct interner thread_lines;
+    bool has_modules;
+    uint64_t first_stray_row;   /* the line of a frame before any thread, or 0 */
     struct id_map thread_names; /* from the string of an id to that of the label */
 };
 
 struct thread {
     struct slice id; /* `Thread_123` */
+    bool id_is_number;
     struct slice name;
     struct slice queue;
 };
@@ -49,11 +73,12 @@ static struct slice parse_queue(struct slice text)
 static bool parse_thread(struct slice text, struct thread *thread)
 {
     struct slice rest = text;
-    uint64_t number = 0;
-    if (!slice_take_prefix(&rest, "Thread_") ||
-        !(take_hex(&rest, &number) || slice_take_prefix(&rest, "<multiple>")))
+    bool is_number = false;
+    if (!slice_take_prefix(&rest, "Thread_") || !take_thread_id(&rest, &is_number) ||
+        slice_starts(rest, "::"))
         return false;
-    *thread = (struct thread){.id = slice_head(text, text.length - rest.length)};
+    *thread = (struct thread){.id = slice_head(text, text.length - rest.length),
+                              .id_is_number = is_number};
     size_t queue = slice_find_last(rest, " DispatchQueue_");
     if (queue != SLICE_NOT_FOUND)
         thread->queue = parse_queue(slice_from(rest, queue + strlen(" DispatchQueue_")));
@@ -79,7 +104,7 @@ static string_id name_thread(struct sample_reader *reader, const struct thread *
     if (!name.length && !slice_is(thread->queue, "<multiple>"))
         name = thread->queue;
     string_id label = thread_label(reader->builder, name, thread->id);
-    if (slice_contains(thread->id, "<multiple>"))
+    if (!thread->id_is_number)
         return label;
     return id_map_add(&reader->thread_names, builder_string(reader->builder, thread->id), label);
 }
@@ -96,24 +121,93 @@ static uint32_t label_thread(struct sample_reader *reader, const struct thread *
     return builder_labels(builder, labels, thread->queue.length ? 2 : 1);
 }
 
+static void close_thread(struct sample_reader *reader)
+{
+    struct report *report = &reader->report;
+    call_graph_close(&reader->tree);
+    if (report->open_tree)
+        report->trees.items[report->open_tree - 1].end_leaf = reader->tree.stacks.leaves.count;
+    report->open_tree = 0;
+}
+
+static void end_report(struct sample_reader *reader)
+{
+    struct report *report = &reader->report;
+    struct builder *builder = reader->builder;
+    close_thread(reader);
+    if (report->most_ticks) {
+        reader->reports++;
+        check_leaf_rows(&reader->leaves, &reader->tree.stacks);
+        reader->leaves.count = 0;
+    }
+    int64_t duration = 0;
+    if (!__builtin_mul_overflow(report->most_ticks, report->interval, &duration))
+        builder_add(builder, &builder->recording->duration, duration);
+    stack_table_flush(&reader->tree.stacks);
+    interner_free(&report->lines);
+    VEC_FREE(&report->trees);
+    id_map_free(&report->thread_index);
+    VEC_FREE(&report->ticks);
+    *report = (struct report){0};
+    reader->section = SECTION_HEADER;
+}
+
+/* Some thread lives through all of a report's ticks, though perhaps on several queues. */
+static void count_ticks(struct sample_reader *reader, const struct thread *thread, int64_t count)
+{
+    struct report *report = &reader->report;
+    if (thread->id_is_number) {
+        uint32_t index =
+            id_map_add(&report->thread_index, builder_string(reader->builder, thread->id),
+                       (uint32_t)report->ticks.count);
+        VEC_PAD(&report->ticks, (size_t)index + 1);
+        builder_add(reader->builder, &report->ticks.items[index], count);
+        count = report->ticks.items[index];
+    }
+    report->most_ticks = MAX(report->most_ticks, count);
+}
+
+/* A thread's line may come again. With the same count, one of the two is a quotation, and the one
+ * under the report's title is kept. With another count, a second report has begun. False if this
+ * one is the quotation. */
+static bool admit_thread(struct sample_reader *reader, const struct apple_line *line)
+{
+    struct report *report = &reader->report;
+    uint32_t index = interner_find(&report->lines, line->text);
+    if (index != NO_INDEX && report->trees.items[index].count == line->count) {
+        const struct thread_tree *earlier = &report->trees.items[index];
+        if (!earlier->is_excerpt)
+            return false;
+        for (size_t i = earlier->first_leaf; i < earlier->end_leaf; i++)
+            reader->tree.stacks.leaves.items[i].count = 0;
+    } else if (index != NO_INDEX && !report->trees.items[index].is_excerpt) {
+        end_report(reader);
+    }
+    index = interner_add(&report->lines, line->text);
+    VEC_PAD(&report->trees, (size_t)index + 1);
+    report->trees.items[index] =
+        (struct thread_tree){line->count, .first_leaf = reader->tree.stacks.leaves.count};
+    report->open_tree = index + 1;
+    return true;
+}
+
 static void read_thread(struct sample_reader *reader, const struct apple_line *line,
                         const struct thread *thread)
 {
-    size_t known = reader->thread_lines.keys.count;
-    if (reader->section > SECTION_TREE && !reader->second_title) {
-        builder_skip_line(reader->builder, line->number, "naming a thread after the report's end");
-    } else if (reader->second_title || interner_add(&reader->thread_lines, line->text) < known) {
-        error_record_at(reader->builder->error, "line",
-                        reader->second_title ? reader->second_title : line->number,
-                        "a second report starts here; save concatenated reports as separate files, "
-                        "and name them all to add them up");
-    } else {
-        reader->section = SECTION_TREE;
-        call_graph_open(&reader->tree,
-                        (struct call_graph_root){.count = line->count,
-                                                 .first_column = line->column + 1,
-                                                 .label_set = label_thread(reader, thread)});
+    close_thread(reader);
+    bool after_end = reader->section >= SECTION_LEAVES && reader->report.most_ticks;
+    if (after_end || (thread->id_is_number && !admit_thread(reader, line))) {
+        builder_skip_line(reader->builder, line->number, "quoting a thread, with the frames below");
+        reader->section = MAX(reader->section, SECTION_QUOTATION);
+        return;
     }
+    reader->section = SECTION_TREE;
+    reader->leaves.count = 0;
+    count_ticks(reader, thread, line->count);
+    call_graph_open(&reader->tree,
+                    (struct call_graph_root){.count = line->count,
+                                             .first_column = line->column + 1,
+                                             .label_set = label_thread(reader, thread)});
 }
 
 /* A bare name is all that old reports give, and prose can start with a number too. */
@@ -133,11 +227,23 @@ static void read_frame(struct sample_reader *reader, const struct apple_line *li
     /* Rules came in with modules and offsets. */
     if (!tree->has_rules)
         tree->has_rules = line->is_whole && slice_contains(line->text, " (in ");
-    else if (!line->is_whole &&
-             (!reader->tree.paste.has_next || slice_contains(line->text, " (in ")))
-        builder_note(reader->builder, "some lines are cut short, and their frames are incomplete");
-    call_graph_add(tree, line, locate_frame(reader->builder, &line->frame, &reader->tree.stripped),
-                   tree->root.label_set);
+    else if (!line->is_whole && slice_contains(line->text, " (in ") &&
+             !line->frame.site.module.length)
+        builder_note(reader->builder, "some lines stop short, and their frames are incomplete");
+    reader->has_modules |= line->frame.site.module.length > 0;
+    call_graph_add(tree, line, (struct row_meaning){.label_set = tree->root.label_set});
+}
+
+/* The last line has less than those before it. */
+static bool is_half_row(const struct sample_reader *reader, const struct apple_line *line)
+{
+    if (!line->lacks_newline || !reader->tree.is_open || reader->tree.gap || reader->after_blank)
+        return false;
+    if (!line->is_row)
+        return line->text.length && is_digit(line->text.start[0]) && line->column > 0;
+    if (reader->has_modules && reader->tree.has_whole_rows)
+        return !line->is_whole;
+    return (reader->has_modules || reader->report.has_title) && !line->frame.site.module.length;
 }
 
 static bool is_thread_line(const struct apple_line *line)
@@ -186,46 +292,61 @@ static bool find_time_span(struct slice text, const char *word, int64_t *nanosec
     return slice_take_prefix(&text, word) && take_time_span(&text, nanoseconds);
 }
 
-static void read_header(struct sample_reader *reader, struct slice text)
+/* The title ends any report before it, unless that was only threads, which may be quoted from this
+ * one. */
+static void read_title(struct sample_reader *reader, int64_t interval)
 {
-    struct builder *builder = reader->builder;
-    size_t title = slice_find(text, TITLE);
-    int64_t span = 0;
-    if (title != SLICE_NOT_FOUND && find_time_span(text, " every ", &span)) {
-        set_sampling_interval(builder, span);
-        reader->tree.doubles_leaves = true; /* until a field shows that the report is newer */
-    } else if (slice_starts(text, "Sampling process ") && find_time_span(text, " for ", &span)) {
-        builder->recording->duration = span;
-    } else {
-        read_header_field(builder, text);
-        if (slice_starts(text, "Process:") || slice_starts(text, "Report Version:"))
-            reader->tree.doubles_leaves = false;
-    }
+    struct report *report = &reader->report;
+    close_thread(reader);
+    if (report->has_title && !report->has_tail && report->most_ticks)
+        builder_cut_short(reader->builder, "a report has no closing tables before the next begins");
+    if (report->has_title || report->has_tail)
+        end_report(reader);
+    for (size_t i = 0; i < report->trees.count; i++)
+        report->trees.items[i].is_excerpt = true;
+    id_map_free(&report->thread_index);
+    report->has_title = true;
+    report->interval = interval;
+    set_sampling_interval(reader->builder, interval);
+    reader->tree.doubles_leaves = true; /* until a field shows that the report is newer */
+    reader->section = SECTION_HEADER;
 }
 
-static void enter(struct sample_reader *reader, enum section section)
+static void read_header(struct sample_reader *reader, struct slice text)
 {
-    call_graph_close(&reader->tree);
+    read_header_field(reader->builder, text);
+    if (slice_starts(text, "Process:") || slice_starts(text, "Report Version:"))
+        reader->tree.doubles_leaves = false;
+}
+
+static void enter_tail(struct sample_reader *reader, enum section section)
+{
+    close_thread(reader);
+    reader->report.has_tail = reader->report.most_ticks > 0;
     reader->section = section;
 }
 
 static void read_other_line(struct sample_reader *reader, const struct apple_line *line)
 {
     struct slice text = line->text;
-    bool has_threads = reader->thread_lines.keys.count > 0;
-    if (slice_starts(text, "Sort by top of stack") && has_threads)
-        enter(reader, SECTION_LEAVES);
+    int64_t interval = 0;
+    if (slice_contains(text, TITLE) && find_time_span(text, " every ", &interval))
+        read_title(reader, interval);
+    else if (slice_starts(text, LEAVES_TITLE))
+        enter_tail(reader, SECTION_LEAVES);
     else if (slice_starts(text, "Total number in stack") || slice_starts(text, "Binary Images:"))
-        enter(reader, has_threads ? SECTION_TAIL : SECTION_HEADER);
+        enter_tail(reader, SECTION_TAIL);
+    else if (slice_is(text, "Call graph:") && reader->report.has_tail)
+        end_report(reader);
     else if (reader->section == SECTION_HEADER)
         read_header(reader, text);
-    else if (slice_starts(text, TITLE) || slice_is(text, "Call graph:"))
-        reader->second_title = reader->second_title ? reader->second_title : line->number;
+    else if (is_fence(text) && reader->section == SECTION_LEAVES)
+        reader->section = SECTION_TAIL;
     else if (is_fence(text))
-        enter(reader, reader->section == SECTION_TREE ? SECTION_TREE : SECTION_TAIL);
+        close_thread(reader);
     else if (reader->section == SECTION_LEAVES && !reader->tree.paste.joined_rows)
-        leaf_check_row(&reader->check, reader->builder, text);
-    else
+        read_leaf_row(&reader->leaves, reader->builder, text);
+    else if (!read_image(&reader->tree.stacks.images, reader->builder, text))
         call_graph_interrupt(&reader->tree, line);
 }
 
@@ -256,20 +377,29 @@ static bool load_sample(struct loader *loader)
     builder_metric_at(builder, 0)->subject = SUBJECT_WALL;
     builder->recording->thread_key = builder_string(builder, SLICE(LABEL_THREAD));
     for (struct apple_line line; paste_take(&reader.tree.paste, &line);) {
-        if (line.is_row)
+        if (is_half_row(&reader, &line))
+            call_graph_drop_half_row(&reader.tree);
+        else if (line.is_row)
             read_row(&reader, &line);
         else if (line.text.length)
             read_other_line(&reader, &line);
         reader.after_blank = !line.is_row && !line.text.length;
     }
-    if (!reader.thread_lines.keys.count)
+    bool lacks_tail =
+        reader.report.has_title && !reader.report.has_tail && reader.section != SECTION_TAIL;
+    call_graph_end(&reader.tree,
+                   lacks_tail ? "the tables that close a `sample` report are missing" : NULL);
+    end_report(&reader);
+    if (!reader.reports && reader.leaves.count)
+        list_leaf_rows(&reader.leaves, builder);
+    else if (!reader.reports)
         explain_no_threads(&reader);
     else if (reader.first_stray_row)
         builder_note(builder, "skipped the frames before the first thread, from line %" PRIu64,
                      reader.first_stray_row);
-    leaf_check_finish(&reader.check, builder);
+    note_reports(builder, reader.reports);
     call_graph_finish(&reader.tree);
-    interner_free(&reader.thread_lines);
+    VEC_FREE(&reader.leaves);
     id_map_free(&reader.thread_names);
     return !loader->error->failed;
 }
@@ -285,10 +415,16 @@ static bool is_title_line(const struct apple_line *line)
     return slice_contains(line->raw, "pid ") && slice_contains(line->raw, " millisecond");
 }
 
-/* Other tools print the same header, so only a thread makes it certain. */
+static bool is_leaves_title(const struct apple_line *line)
+{
+    return slice_starts(line->text, LEAVES_TITLE ", same collapsed");
+}
+
+/* Other tools print the same header, so only a thread or the closing table makes it certain. */
 static enum match probe_sample(struct slice head)
 {
-    if (paste_has_line(head, "Thread_", is_thread_line))
+    if (paste_has_line(head, "Thread_", is_thread_line) ||
+        paste_has_line(head, LEAVES_TITLE, is_leaves_title))
         return MATCH_SURE;
     if (paste_has_line(head, TITLE, is_title_line) || paste_has_line(head, "(in ", is_frame_line))
         return MATCH_POSSIBLE;

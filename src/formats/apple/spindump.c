@@ -10,6 +10,10 @@ struct spindump_reader {
     struct builder *builder;
     struct call_graph tree;
     bool has_trees;
+    bool in_header;
+    bool awaits_images; /* the report has a header, so each process's trees are followed by them */
+    size_t reports;
+    int64_t duration; /* of this report */
     bool in_heaviest_stack;
     bool in_powerstats; /* a tree with no thread line comes after this process's fields */
     int64_t steps;      /* the most samples that a thread can have */
@@ -17,16 +21,17 @@ struct spindump_reader {
     struct label labels[4]; /* of the process, then the thread, its queue and its state */
     size_t label_count;
     bool has_states;
+    bool is_idle_processor;
     uint32_t waiting_set; /* the labels of most of the thread's rows */
 };
 
-/* Takes `Thread 0x1f`, which the oldest reports write without the 0x. */
-static bool take_thread_id(struct slice *text, struct slice *id)
+/* Takes `Thread 0x1f`, which the oldest reports write without the 0x. A queue that moved between
+ * threads has a list. */
+static bool take_thread(struct slice *text, struct slice *id)
 {
     struct slice rest = *text;
-    uint64_t number = 0;
-    if (!slice_take_prefix(&rest, "Thread ") ||
-        !(take_hex(&rest, &number) || slice_take_prefix(&rest, "<multiple>")) ||
+    bool is_number = false;
+    if (!slice_take_prefix(&rest, "Thread ") || !take_thread_id(&rest, &is_number) ||
         (rest.length && !is_blank(rest.start[0])))
         return false;
     *id = slice_head(*text, text->length - rest.length);
@@ -58,7 +63,7 @@ static bool is_thread_line(const struct apple_line *line)
     struct slice text = line->text;
     struct slice id;
     int64_t count = 0;
-    return !line->is_row && take_thread_id(&text, &id) &&
+    return !line->is_row && take_thread(&text, &id) &&
            (slice_contains(text, " priority ") || slice_contains(text, " Thread name ") ||
             slice_contains(text, " DispatchQueue ") ||
             (slice_starts(id, "Thread 0x") && find_sample_count(text, &count)));
@@ -82,7 +87,8 @@ static void open_tree(struct spindump_reader *reader, struct call_graph_root roo
     root.label_set = builder_labels(reader->builder, reader->labels, reader->label_count);
     call_graph_open(&reader->tree, root);
     reader->has_trees = true;
-    reader->in_heaviest_stack = reader->in_powerstats = false;
+    reader->awaits_images = reader->reports > 0;
+    reader->in_header = reader->in_heaviest_stack = reader->in_powerstats = false;
 }
 
 static void start_labels(struct spindump_reader *reader)
@@ -91,21 +97,46 @@ static void start_labels(struct spindump_reader *reader)
     add_label(reader, LABEL_PROCESS, text_slice(&reader->process));
 }
 
-/* The threads of all processes share the tree's first level, so each says whose it is, unless that
- * is the process the report is about. */
+/* `name [pid]`. */
+static struct slice process_name(const struct spindump_reader *reader)
+{
+    struct slice process = text_slice(&reader->process);
+    return slice_head(process, slice_find(process, " ["));
+}
+
+/* Whether the report is about this process. */
+static bool in_target(const struct spindump_reader *reader)
+{
+    struct slice pid = slice_from(text_slice(&reader->process), process_name(reader).length);
+    slice_take_prefix(&pid, " [");
+    return !reader->process.length || slice_equal(slice_head(pid, slice_find(pid, "]")),
+                                                  builder_find_detail(reader->builder, "pid"));
+}
+
+static bool in_kernel(const struct spindump_reader *reader)
+{
+    return slice_is(process_name(reader), "kernel_task");
+}
+
+/* The threads of all processes share the tree's first level, so each but the target's says whose it
+ * is. */
 static string_id name_thread(const struct spindump_reader *reader, struct slice id,
                              struct slice name)
 {
-    struct slice process = text_slice(&reader->process);
-    size_t bracket = slice_find(process, " [");
-    struct slice pid = slice_from(process, bracket);
-    slice_take_prefix(&pid, " [");
-    pid = slice_head(pid, slice_find(pid, "]"));
     string_id label = thread_label(reader->builder, name, id);
-    if (!process.length || slice_equal(pid, builder_find_detail(reader->builder, "pid")))
+    if (in_target(reader))
         return label;
-    return builder_format(reader->builder, "%.*s: %s", SLICE_ARGS(slice_head(process, bracket)),
+    return builder_format(reader->builder, "%.*s: %s", SLICE_ARGS(process_name(reader)),
                           builder_text(reader->builder, label).start);
+}
+
+/* The main thread is the target's, if the report names one. */
+static void offer_main_thread(struct spindump_reader *reader, string_id label)
+{
+    struct recording *recording = reader->builder->recording;
+    if (!recording->main_thread &&
+        (in_target(reader) || !builder_find_detail(reader->builder, "pid").length))
+        recording->main_thread = label;
 }
 
 static void read_thread(struct spindump_reader *reader, struct slice id, struct slice fields)
@@ -119,8 +150,10 @@ static void read_thread(struct spindump_reader *reader, struct slice id, struct 
     start_labels(reader);
     add_label(reader, LABEL_THREAD, builder_text(builder, label));
     add_label(reader, "queue", queue);
-    if (!builder->recording->main_thread && slice_is(queue, "com.apple.main-thread"))
-        builder->recording->main_thread = label;
+    if (slice_is(queue, "com.apple.main-thread"))
+        offer_main_thread(reader, label);
+    reader->is_idle_processor =
+        in_kernel(reader) && (slice_starts(name, "idle #") || slice_starts(name, "idle_thread"));
     builder->recording->thread_key = builder_string(builder, SLICE(LABEL_THREAD));
     builder_metric_at(builder, 0)->subject = SUBJECT_WALL;
 
@@ -133,41 +166,60 @@ static void read_thread(struct spindump_reader *reader, struct slice id, struct 
     open_tree(reader, root);
 }
 
-/* Reports that count a thread's samples also mark each leaf that was not blocked. */
-static uint32_t label_state(struct spindump_reader *reader, struct slice remarks)
+/* Reports that count a thread's samples also mark each leaf that was not waiting, as `(running)` or
+ * `(suspended, runnable)`, and say what a blocked one waits for. An idle processor is "running". */
+static struct row_meaning read_state(struct spindump_reader *reader, struct slice remarks)
 {
+    if (reader->is_idle_processor)
+        return (struct row_meaning){.label_set = labels_with_state(reader, "idle"),
+                                    .state = STATE_IDLE};
     if (!reader->has_states)
-        return reader->tree.root.label_set;
-    if (slice_starts(remarks, "(running"))
-        return labels_with_state(reader, "running");
-    if (slice_starts(remarks, "(runnable") || slice_starts(remarks, "(preempted"))
-        return labels_with_state(reader, "runnable");
-    return reader->waiting_set;
+        return (struct row_meaning){.label_set = reader->tree.root.label_set};
+    struct row_meaning meaning = {.label_set = reader->waiting_set};
+    if (!slice_take_prefix(&remarks, "("))
+        return meaning;
+    for (struct slice remark; slice_take_field(&remarks, ',', &remark);) {
+        remark = slice_trim_start(remark);
+        if (slice_starts(remark, "running"))
+            return (struct row_meaning){.label_set = labels_with_state(reader, "running")};
+        if (slice_starts(remark, "runnable") || slice_starts(remark, "preempted"))
+            return (struct row_meaning){.label_set = labels_with_state(reader, "runnable")};
+        if (slice_starts(remark, "blocked by"))
+            meaning.state = STATE_BLOCKED;
+    }
+    return meaning;
 }
 
 static void read_frame(struct spindump_reader *reader, const struct apple_line *line)
 {
     const struct apple_frame *frame = &line->frame;
-    struct slice text = line->text;
-    /* `<Kernel mode>` and its like describe the samples of the frame above. */
-    bool is_remark =
-        slice_starts(text, "<") && !frame->site.address && !slice_contains(text, "truncated");
+    if (slice_is(frame->site.name, "idle_thread") || slice_is(frame->site.name, "processor_idle"))
+        reader->is_idle_processor |= in_kernel(reader);
+    struct row_meaning meaning = read_state(reader, frame->remarks);
+    if (slice_starts(line->text, COUNTED_ELSEWHERE))
+        meaning.kind = ROW_ELSEWHERE;
+    else if (slice_starts(line->text, "<") && !frame->site.address &&
+             !slice_contains(line->text, "truncated"))
+        meaning.kind = ROW_REMARK; /* such as `<Kernel mode>` */
     if (!line->is_whole)
-        builder_note(reader->builder, "some lines are cut short, and their frames are incomplete");
-    call_graph_add(&reader->tree, line,
-                   is_remark ? OUTLINE_NO_FRAME
-                             : locate_frame(reader->builder, frame, &reader->tree.stripped),
-                   label_state(reader, frame->remarks));
+        builder_note(reader->builder, "some lines stop short, and their frames are incomplete");
+    call_graph_add(&reader->tree, line, meaning);
 }
 
 static void read_row(struct spindump_reader *reader, const struct apple_line *line, bool after_row)
 {
     if (reader->in_powerstats && line->is_whole) {
         start_labels(reader);
-        reader->has_states = false;
+        reader->has_states = reader->is_idle_processor = false;
         open_tree(reader, (struct call_graph_root){.count = reader->steps, .count_is_bound = true});
     }
-    if (reader->tree.is_open && (line->is_whole || (after_row && line->column > 0)))
+    bool is_frame = reader->tree.is_open && (line->is_whole || (after_row && line->column > 0));
+    /* Where the remark is lost, a running leaf would pass for a waiting one. */
+    bool lacks_remark =
+        slice_starts(line->frame.remarks, "(") && !slice_contains(line->frame.remarks, ")");
+    if (is_frame && line->lacks_newline && (!line->is_whole || lacks_remark))
+        call_graph_drop_half_row(&reader->tree);
+    else if (is_frame)
         read_frame(reader, line);
     else if (line->is_whole && !reader->in_heaviest_stack)
         builder_skip_line(reader->builder, line->number, "with a frame outside any thread's tree");
@@ -179,6 +231,7 @@ static void read_row(struct spindump_reader *reader, const struct apple_line *li
 static void read_steps(struct spindump_reader *reader, struct slice text)
 {
     int64_t number = 0;
+    reader->reports++;
     if (take_integer(&text, &number) && number > 0)
         reader->steps = number;
     if (slice_take_prefix(&text, " (") && take_time_span(&text, &number))
@@ -200,7 +253,24 @@ static void read_header(struct spindump_reader *reader, struct slice text)
     if (take_key(&text, "Steps:"))
         read_steps(reader, text);
     else if (take_key(&text, "Duration:") || take_key(&text, "Duration Sampled:"))
-        take_time_span(&text, &reader->builder->recording->duration);
+        take_time_span(&text, &reader->duration);
+}
+
+static void end_process(struct spindump_reader *reader)
+{
+    call_graph_close(&reader->tree);
+    stack_table_flush(&reader->tree.stacks);
+    text_clear(&reader->process);
+    reader->in_header = false;
+}
+
+static void end_report(struct spindump_reader *reader)
+{
+    end_process(reader);
+    builder_add(reader->builder, &reader->builder->recording->duration, reader->duration);
+    reader->duration = 0;
+    reader->steps = INT64_MAX;
+    reader->in_header = true;
 }
 
 static void read_other_line(struct spindump_reader *reader, const struct apple_line *line)
@@ -211,26 +281,28 @@ static void read_other_line(struct spindump_reader *reader, const struct apple_l
     /* In the oldest reports, a thread with no queue has nothing after its id. */
     bool heads_stack =
         reader->tree.paste.has_next && slice_is(reader->tree.paste.next.text, "User stack:");
-    if ((is_thread_line(line) || heads_stack) && take_thread_id(&text, &id)) {
+    if ((is_thread_line(line) || heads_stack) && take_thread(&text, &id)) {
         read_thread(reader, id, text);
     } else if (take_key(&text, "Process:") || take_key(&text, POWERSTATS)) {
-        call_graph_close(&reader->tree);
+        end_process(reader);
         reader->in_powerstats = slice_starts(line->text, POWERSTATS);
-        text_clear(&reader->process);
         text_add(&reader->process, slice_head(text, slice_find(text, " [unique pid")));
     } else if (slice_starts(text, "Heaviest stack") || slice_starts(text, "Binary Images:") ||
-               slice_starts(text, "Kernel stack:") || is_fence(text)) {
+               slice_starts(text, "Kernel stack:") || slice_starts(text, "Swift Task ") ||
+               is_fence(text)) {
         call_graph_close(&reader->tree);
         reader->in_heaviest_stack = slice_starts(text, "Heaviest stack");
-    } else if (slice_starts(text, "Steps:") && reader->has_trees) {
-        error_record_at(reader->builder->error, "line", line->number,
-                        "this belongs to a second report; save concatenated reports as separate "
-                        "files, and name them all to add them up");
+        reader->awaits_images &= !slice_starts(text, "Binary Images:");
+    } else if (!reader->in_header &&
+               (slice_starts(text, "Date/Time:") || slice_starts(text, "Steps:"))) {
+        end_report(reader);
+        read_header(reader, text);
     } else if (take_key(&text, "Num samples:") && take_integer(&text, &count) && count > 0) {
         reader->steps = count;
-    } else if (!reader->process.length && !reader->has_trees) {
+    } else if (reader->in_header) {
         read_header(reader, text);
-    } else if (!slice_starts(text, "<") && !slice_is(text, "User stack:")) {
+    } else if (!read_image(&reader->tree.stacks.images, reader->builder, text) &&
+               (is_ellipsis(line) || !slice_starts(text, "<")) && !slice_is(text, "User stack:")) {
         call_graph_interrupt(&reader->tree, line);
     }
 }
@@ -238,10 +310,11 @@ static void read_other_line(struct spindump_reader *reader, const struct apple_l
 static bool load_spindump(struct loader *loader)
 {
     struct builder *builder = loader->builder;
-    struct spindump_reader reader = {.builder = builder, .steps = INT64_MAX};
+    struct spindump_reader reader = {.builder = builder, .in_header = true, .steps = INT64_MAX};
     call_graph_start(&reader.tree, loader, parse_spindump_frame);
     bool after_row = false;
-    for (struct apple_line line; paste_take(&reader.tree.paste, &line); after_row = line.is_row) {
+    for (struct apple_line line; paste_take(&reader.tree.paste, &line);
+         after_row = line.is_row || is_ellipsis(&line)) {
         if (line.is_row)
             read_row(&reader, &line, after_row);
         else if (line.text.length)
@@ -252,6 +325,10 @@ static bool load_spindump(struct loader *loader)
                      slice_contains(reader.tree.paste.window, "Heaviest stack")
                          ? "; its \"Heaviest stack\" is only one path through them"
                          : "");
+    call_graph_end(&reader.tree,
+                   reader.awaits_images ? "its last process has no Binary Images" : NULL);
+    end_report(&reader);
+    note_reports(builder, reader.reports);
     call_graph_finish(&reader.tree);
     text_free(&reader.process);
     return !loader->error->failed;
@@ -267,6 +344,7 @@ static bool is_heading(const struct apple_line *line)
 static enum match probe_spindump(struct slice head)
 {
     if (paste_has_line(head, "Thread 0x", is_thread_line) ||
+        paste_has_line(head, "samples (1-", is_thread_line) ||
         paste_has_line(head, POWERSTATS, is_heading) || paste_has_line(head, "Steps:", is_heading))
         return MATCH_SURE;
     return paste_has_line(head, "Heaviest stack", is_heading) ? MATCH_POSSIBLE : MATCH_NO;
