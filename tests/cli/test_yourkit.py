@@ -4,6 +4,7 @@ import io
 import re
 import shlex
 
+from sample_states import states
 from support import FIXTURES, Case
 
 TREE = FIXTURES / "yourkit" / "tree.yourkit.txt"
@@ -57,7 +58,7 @@ class Tables(Case):
     def test_refusals(self):
         text = TREE.read_text()
         for content, cause in [(text.replace('"', ""), "line 4: the row has more columns"),
-                               (text[:-12], "truncated"), (text + text, "second table"),
+                               (text.replace(',"700"', ""), "fewer columns"), (text + text, "second table"),
                                (text.replace('"700","4"', '"700","6"'), "jumps from 3 to 6"),
                                (text.replace('"1200"', '"1.2E+03"'), "spreadsheet"),
                                (text.replace('"1200"', '"1200.000"'), "three decimals"),
@@ -67,6 +68,17 @@ class Tables(Case):
                                ("| Call Tree | Time (ms) |\n| a.B.c() | 1 |\n", "CSV"),
                                ('"Allocation","Objects Created","Level"\n"int[]","4","1"\n', "classes")]:
             self.assertIn(cause, self.refusal(self.write("a", content)))
+
+    def test_a_half_row_is_dropped(self):
+        text = TREE.read_text()
+        self.assertIn("cut short", self.info(self.write("a", text[:-12])))
+        self.assertEqual(self.top("a"), self.top(self.write("b", text[:text.rindex("\n", 0, -1)])))
+
+    def test_only_time_by_the_clock_can_be_waiting(self):
+        name = self.write("a", '"Call Tree","Time (ms)","Level"\n"a.B.c()","7","1"\n'
+                               '"B.java:3 [Wall Time] java.lang.Thread.sleep(long)","4","2"\n'
+                               '"B.java:4 [Wall Time] a.Net.send(byte[])","2","2"\n')
+        self.assertEqual(states(self, name), {"running": MS, "idle": 4 * MS, "unknown": 2 * MS})
 
     def test_allocation_tree(self):
         name = self.write("a", '"Call Tree","Avg. Objects / sec","Recorded Objects","Size","Level"\n'
@@ -126,6 +138,11 @@ class Xml(Case):
         self.assertEqual(self.top(name), self.top(XML))
         self.assertRegex("\n".join(self.info(name)["note"]), "2 lines .* line 1")
 
+    def test_cut_short(self):
+        name = self.write("a", XML.read_text()[:-20])
+        self.assertIn("cut short", self.info(name))
+        self.assertEqual(self.top(name), self.top(XML))
+
     def test_old_attribute_names(self):
         name = self.write("a", '''<?xml version="1.0"?>\n<view description="Call tree (by thread)">
             <node name="main native ID: 0x2AA group: 'main'" time_ms="5" own_time_ms="">
@@ -140,7 +157,7 @@ class Xml(Case):
 
     def test_refusals(self):
         text = XML.read_text()
-        for content, cause in [(text[:-20], "truncated"), (text + text, "line 9: a second view"),
+        for content, cause in [(text + text, "line 9: a second document"),
                                (text.replace("&lt;init", "<init"), "line 4: bad XML"),
                                ('<view description="Threads"><node name="main" time_ms="1"/></view>', "no methods")]:
             self.assertIn(cause, self.refusal(self.write("a", content)))

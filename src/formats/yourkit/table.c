@@ -14,8 +14,9 @@ struct yourkit_table {
     size_t position[YOURKIT_COUNT];
     size_t width; /* up to the last column that has a title */
     struct csv_row row;
-    int64_t level; /* of the row before; 0 at first */
-    bool is_over;  /* a code fence has closed after the rows */
+    int64_t level;     /* of the row before; 0 at first */
+    uint64_t half_row; /* the line of a row that stops short, or 0 */
+    bool is_over;      /* a code fence has closed after the rows */
 };
 
 static bool is_view(const bool *has)
@@ -131,9 +132,12 @@ static bool read_row(struct yourkit_table *table, struct export_view *view, stru
         pass_over(view->loader, line);
         return true;
     }
-    if (!closed || count < table->width)
-        return error_at(error, row.line,
-                        "the row is truncated: it has fewer columns than the header");
+    if (table->half_row)
+        return error_at(error, table->half_row, "the row has fewer columns than the header");
+    if (!closed || count < table->width) {
+        table->half_row = row.line;
+        return true;
+    }
     if (filled > table->width)
         return error_at(error, row.line,
                         "the row has more columns than the header; a name or "
@@ -173,6 +177,8 @@ bool yourkit_load_table(struct loader *loader)
     while (input_line(loader->input, &rows)) /* Excel's Macintosh CSV ends rows in CR alone */
         while (!loader->error->failed && slice_take_field(&rows, '\r', &line))
             read_line(&table, &view, loader, line);
+    if (table.half_row)
+        builder_cut_short(loader->builder, "its last row has fewer columns than the header");
     csv_row_free(&table.row);
     return yourkit_finish(&view) || error_set(loader->error, "found no header of a YourKit view");
 }

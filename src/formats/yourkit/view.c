@@ -1,6 +1,8 @@
 /* Makes samples from the rows of a call tree, and graph nodes from those of a method list. */
 #include "view.h"
 
+#include "ncprof/model/states.h"
+
 struct view_metric {
     const char *name;
     const char *unit;
@@ -146,6 +148,14 @@ static void add_calls(struct export_view *view, int64_t calls)
                           (uint32_t)view->metric_count, calls);
 }
 
+/* Time by the clock may be spent waiting; any other is on a processor. */
+static enum state state_of_method(const struct name_cell *cell)
+{
+    if (!cell->wall_time)
+        return STATE_RUNNING;
+    return is_known_wait(cell->method) ? STATE_UNSETTLED : STATE_UNKNOWN;
+}
+
 static void add_tree_row(struct export_view *view, const struct view_row *row, struct slice name)
 {
     int64_t totals[MAX_VIEW_METRICS];
@@ -165,6 +175,8 @@ static void add_tree_row(struct export_view *view, const struct view_row *row, s
     }
     uint32_t function = find_function(view, cell.method);
     outline_add(&view->outline, row->depth, locate(view, function, SLICE(""), 0), totals);
+    if (!view->loader->error->failed)
+        outline_state(&view->outline, state_of_method(&cell));
     VEC_PUSH(&view->open, (struct open_method){row->depth, function});
     add_calls(view, read_number(view, row, YOURKIT_CALLS, 1));
 }

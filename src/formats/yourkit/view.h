@@ -87,6 +87,6 @@ bool yourkit_finish(struct export_view *view);
 bool yourkit_find_table(struct slice head, struct view_shape *shape);
 bool yourkit_load_table(struct loader *loader);
 bool yourkit_find_xml(struct slice head, struct view_shape *shape);
-bool yourkit_load_xml(struct loader *loader, struct slice head, const struct view_shape *shape);
+bool yourkit_load_xml(struct loader *loader, const struct view_shape *shape);
 
 #endif

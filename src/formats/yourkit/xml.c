@@ -2,13 +2,7 @@
  * gigabytes long, so they are streamed. */
 #include "view.h"
 
-#include "ncprof/io/clean.h"
-
-#ifdef HAVE_EXPAT
-#include <expat.h>
-#endif
-
-#include "ncprof/base/limits.h"
+#include "ncprof/io/xml.h"
 
 #define VIEW_TAG "<view description="
 
@@ -31,117 +25,44 @@ bool yourkit_find_xml(struct slice head, struct view_shape *shape)
     return true;
 }
 
-#ifdef HAVE_EXPAT
-
-#define PIECE_SIZE ((size_t)256 << 10)
-
-struct yourkit_xml {
-    struct export_view view;
-    XML_Parser parser;
-    uint64_t lines_before;
-    size_t depth;
-    bool ended;
-};
-
-static uint64_t current_line(const struct yourkit_xml *document)
+static void start_element(struct xml_reader *xml, const char *tag, const char **attributes)
 {
-    return document->lines_before + XML_GetCurrentLineNumber(document->parser);
-}
-
-static void XMLCALL start_element(void *context, const XML_Char *tag, const XML_Char **attributes)
-{
-    struct yourkit_xml *document = context;
-    struct builder *builder = document->view.loader->builder;
-    struct view_row row = {.depth = document->depth++, .line = current_line(document)};
+    struct export_view *view = xml->context;
+    struct view_row row = {.depth = xml->depth, .line = xml_line(xml)};
     if (row.depth == 0)
         return;
     for (; *attributes; attributes += 2)
         row.cells[yourkit_column(slice_of(attributes[0]))] = slice_of(attributes[1]);
-    if (strcmp(tag, "node") == 0 && (document->view.shape.tree || row.depth == 1))
-        yourkit_add_row(&document->view, &row);
+    if (strcmp(tag, "node") == 0 && (view->shape.tree || row.depth == 1))
+        yourkit_add_row(view, &row);
     else
-        builder_skip_line(builder, row.line, "with an element that is no row of the view");
-    if (!builder_within(builder, row.depth, LIMIT_DEPTH, "levels") || builder->error->failed)
-        XML_StopParser(document->parser, XML_FALSE);
+        builder_skip_line(view->loader->builder, row.line,
+                          "with an element that is no row of the view");
 }
 
-static void XMLCALL end_element(void *context, const XML_Char *tag)
+static void pass_over(struct xml_reader *xml, uint64_t line)
 {
-    struct yourkit_xml *document = context;
-    (void)tag;
-    document->ended = --document->depth == 0;
-    if (document->ended)
-        XML_StopParser(document->parser, XML_TRUE);
+    const struct export_view *view = xml->context;
+    builder_skip_line(view->loader->builder, line, "outside the view");
 }
 
-/* Leaves the input just after </view>. */
-static void parse(struct yourkit_xml *document, struct loader *loader)
+bool yourkit_load_xml(struct loader *loader, const struct view_shape *shape)
 {
-    XML_Index fed = 0;
-    while (!document->ended && !loader->error->failed) {
-        struct slice piece = slice_head(input_peek(loader->input, PIECE_SIZE), PIECE_SIZE);
-        if (XML_Parse(document->parser, piece.start, (int)piece.length, piece.length == 0) ==
-            XML_STATUS_ERROR)
-            error_record_at(loader->error, "line", current_line(document), "%s XML: %s",
-                            piece.length ? "bad" : "truncated",
-                            XML_ErrorString(XML_GetErrorCode(document->parser)));
-        XML_Index parsed = XML_GetCurrentByteIndex(document->parser);
-        input_skip(loader->input, document->ended ? (size_t)MAX(parsed - fed, 0) : piece.length);
-        fed += (XML_Index)piece.length;
-        builder_within(loader->builder, (size_t)(fed - MAX(parsed, 0)), LIMIT_RECORD_BYTES,
-                       "bytes in an element");
-    }
-}
-
-static void pass_over(struct loader *loader, struct slice line, uint64_t number)
-{
-    line = slice_trim(line);
-    if (slice_contains(line, VIEW_TAG))
-        error_record_at(loader->error, "line", number,
-                        "a second view starts here; open one at a time");
-    else if (line.length && !slice_starts(line, "<?xml") && !is_fence(line))
-        builder_skip_line(loader->builder, number, "outside the view");
-}
-
-/* The parser sees only the view, so it meets no prose and no declaration of entities. */
-static void read_document(struct yourkit_xml *document, struct loader *loader, struct slice before)
-{
-    struct slice line;
-    size_t length = before.length;
-    for (uint64_t number = 1; before.length; number++) {
-        document->lines_before += slice_contains(before, "\n");
-        slice_take_line(&before, &line);
-        pass_over(loader, line, number);
-    }
-    input_skip(loader->input, length);
-    parse(document, loader);
-    for (uint64_t number = current_line(document); input_line(loader->input, &line); number++)
-        pass_over(loader, line, number);
-}
-
-bool yourkit_load_xml(struct loader *loader, struct slice head, const struct view_shape *shape)
-{
-    struct yourkit_xml document = {0};
-    if (!yourkit_start(&document.view, loader, shape))
+    struct export_view view;
+    struct xml_reader xml = {.input = loader->input,
+                             .error = loader->error,
+                             .root = VIEW_TAG,
+                             .may_be_cut = true,
+                             .context = &view,
+                             .start = start_element,
+                             .pass_over = pass_over};
+    if (!xml_is_available())
+        return error_set(loader->error,
+                         "this is a YourKit view in XML, and ncprof was built without "
+                         "expat; export it as CSV");
+    if (!yourkit_start(&view, loader, shape))
         return false;
-    document.parser = XML_ParserCreate("UTF-8");
-    if (!document.parser)
-        out_of_memory();
-    XML_SetUserData(document.parser, &document);
-    XML_SetElementHandler(document.parser, start_element, end_element);
-    read_document(&document, loader, slice_head(head, slice_find(head, VIEW_TAG)));
-    XML_ParserFree(document.parser);
-    return yourkit_finish(&document.view);
+    if (xml_read(&xml) && xml.depth)
+        builder_cut_short(loader->builder, "its elements are left open");
+    return yourkit_finish(&view);
 }
-
-#else
-
-bool yourkit_load_xml(struct loader *loader, struct slice head, const struct view_shape *shape)
-{
-    (void)head;
-    (void)shape;
-    return error_set(loader->error, "this is a YourKit view in XML, and ncprof was built without "
-                                    "expat; export it as CSV");
-}
-
-#endif

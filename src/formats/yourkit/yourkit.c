@@ -30,7 +30,7 @@ static bool load_export(struct loader *loader)
     struct view_shape shape;
     struct slice head = slice_head(input_peek(loader->input, HEAD_SIZE), HEAD_SIZE);
     if (yourkit_find_xml(head, &shape))
-        return yourkit_load_xml(loader, head, &shape);
+        return yourkit_load_xml(loader, &shape);
     return yourkit_load_table(loader);
 }
 
