@@ -74,6 +74,11 @@ class Tables(Case):
         self.assertIn("cut short", self.info(self.write("a", text[:-12])))
         self.assertEqual(self.top("a"), self.top(self.write("b", text[:text.rindex("\n", 0, -1)])))
 
+    def test_a_cut_between_rows(self):
+        self.assertNotIn("cut short", self.info(TREE))
+        self.assertIn("cut short", self.info(self.write(
+            "a", '"Call Tree","Time (ms)","Level"\n"<All threads>","900","1"\n"a.B.c()","500","2"\n')))
+
     def test_only_time_by_the_clock_can_be_waiting(self):
         name = self.write("a", '"Call Tree","Time (ms)","Level"\n"a.B.c()","7","1"\n'
                                '"B.java:3 [Wall Time] java.lang.Thread.sleep(long)","4","2"\n'

@@ -232,12 +232,23 @@ static void count_samples(struct builder *builder)
     builder_metric_at(builder, builder->recording->default_metric)->samples[SIDE_AFTER] = count;
 }
 
+/* A thread has no self, so its methods add up to it, but for their rounding. */
+static bool lacks_last_rows(const struct export_view *view)
+{
+    const int64_t rounding = 10;
+    bool root_is_thread = view->outline.rows.count > view->open.count;
+    return root_is_thread &&
+           outline_lacks_rows(&view->outline, 1, rounding * view->metrics[0]->factor);
+}
+
 bool yourkit_finish(struct export_view *view)
 {
     if (!view->loader)
         return false;
     struct builder *builder = view->loader->builder;
     if (view->shape.tree) {
+        if (lacks_last_rows(view))
+            builder_cut_short(builder, "the methods of its last thread do not add up to it");
         close_methods(view, 0);
         outline_finish(&view->outline);
     }
