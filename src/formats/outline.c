@@ -134,6 +134,18 @@ void outline_move_frame(struct outline *outline, uint32_t location)
         VEC_LAST(&outline->tree.calls).location = location;
 }
 
+bool outline_last_row_fits(const struct outline *outline, int64_t slack)
+{
+    if (outline->rows.count < 2)
+        return true;
+    const struct outline_figure *row =
+        &outline->figures.items[outline->figures.count - outline->metric_count];
+    const struct outline_figure *parent = row - outline->metric_count;
+    amount room = (amount)parent->total - parent->stated_self - parent->children;
+    return row->total <=
+           room + parent->rounding + parent->children_rounding + row->rounding + slack;
+}
+
 bool outline_lacks_rows(const struct outline *outline, size_t levels, int64_t slack)
 {
     for (size_t i = 0; i < MIN(levels, outline->rows.count); i++) {

@@ -109,6 +109,7 @@ struct state_rules {
     const struct profile *profile;
     uint8_t *clues; /* NULL if the profile has none of the names */
     bool has_handlers;
+    string_id queue_key;
 };
 
 /* An Objective-C method has a blank in its name. */
@@ -244,11 +245,20 @@ static string_id label_text(const struct profile *profile, const struct sample *
     return label == NO_INDEX ? 0 : profile->labels.items[label].text;
 }
 
+/* The recording names one. That of any other process is known by its queue. */
+static bool is_main_thread(const struct state_rules *rules, const struct sample *sample)
+{
+    const struct profile *profile = rules->profile;
+    string_id thread = label_text(profile, sample, profile->recording.thread_key);
+    string_id queue = label_text(profile, sample, rules->queue_key);
+    return (thread && thread == profile->recording.main_thread) ||
+           slice_is(profile_string(profile, queue), "com.apple.main-thread");
+}
+
 /* STATE_UNSETTLED if the leaf has no name to go by. */
 static enum state state_of(const struct state_rules *rules, const struct sample *sample,
                            struct stack stack, struct slice said)
 {
-    const struct profile *profile = rules->profile;
     const struct location *leaf = location_at(rules, stack, 0);
     unsigned clue = clue_of(rules, leaf->first_frame);
     if (clue & CLUE_HALTS)
@@ -260,7 +270,8 @@ static enum state state_of(const struct state_rules *rules, const struct sample 
             return STATE_UNKNOWN;
         if (!leaf->unsymbolized)
             return STATE_RUNNING;
-        return makes_system_calls(module_of(profile, leaf)) ? STATE_UNKNOWN : STATE_UNSETTLED;
+        return makes_system_calls(module_of(rules->profile, leaf)) ? STATE_UNKNOWN
+                                                                   : STATE_UNSETTLED;
     }
     stack = without_kernel(rules, stack);
     const struct location *call = location_at(rules, stack, 0);
@@ -270,10 +281,8 @@ static enum state state_of(const struct state_rules *rules, const struct sample 
     /* Most waits are idle, so one that has no name is not called blocked. */
     bool idles = (clue & CLUE_IDLES) ||
                  (!(clue & CLUE_BLOCKS) && (call->unsymbolized || stack.items[0] == NO_STACK));
-    string_id main_thread = profile->recording.main_thread;
-    bool on_main_thread =
-        main_thread && label_text(profile, sample, profile->recording.thread_key) == main_thread;
-    return kind_of_wait(rules, stack, on_main_thread, idles ? STATE_IDLE : STATE_BLOCKED);
+    return kind_of_wait(rules, stack, is_main_thread(rules, sample),
+                        idles ? STATE_IDLE : STATE_BLOCKED);
 }
 
 static bool any_counts_waiting(const struct profile *profile)
@@ -314,7 +323,7 @@ static bool all_run(const struct profile *profile, bool has_clues)
 void settle_states(struct profile *profile)
 {
     struct sample_table *table = &profile->samples;
-    struct state_rules rules = {.profile = profile};
+    struct state_rules rules = {profile, .queue_key = profile_find_key(profile, SLICE("queue"))};
     bool counts_waiting = any_counts_waiting(profile);
     find_clues(&rules, counts_waiting);
     string_id key = profile_find_key(profile, SLICE(LABEL_STATE));

@@ -53,13 +53,6 @@ class DeepCopy(Case):
                                "2.50 Mc  100.0%\t-\t \tmain\n532 cycles  0.0%\t532 cycles\t \t f\n")
         self.assertEqual(self.top(name)["main"], (2_499_468, 2_500_000))
 
-    def test_children_that_exceed_their_parent(self):
-        name = self.write("a", "Running Time\tSelf\t\tSymbol Name\n"
-                               "9.0ms  90.0%\t0\t \tmain\n2.0ms  20.0%\t0\t \t f\n"
-                               "5.0ms  50.0%\t5\t \t  g\n")
-        self.assertEqual(self.stacks(name), {"main": 4_000_000, "main;f;g": 5_000_000})
-        self.assertIn("less than the rows below", " ".join(self.info(name)["note"]))
-
     def test_several_copies_add_up(self):
         self.assertEqual(self.stacks(self.write("a", COPY + COPY)), {stack: 2 * ns for stack, ns in STACKS.items()})
 
@@ -74,8 +67,9 @@ class DeepCopy(Case):
         causes = {
             "tabs": COPY.expandtabs(),
             "no row": COPY[:COPY.index("\n")] + COPY[COPY.index("\n"):].expandtabs(),
-            "line 3: the rows add up to more": re.sub(r"\t +", "\t", COPY),
-            "blanks before their symbols": re.sub(r"\t +", "\t ", COPY),
+            "line 3: this row is more than": re.sub(r"\t +", "\t", COPY),
+            "blanks before the symbols": re.sub(r"\t +", "\t ", COPY),
+            "line 7: this row": COPY.replace(" -[Image", "  -[Image"),
             "line 5: cannot read": COPY.replace("900.00 ms", "900.00 furlongs"),
             "inverted": "Weight\tSelf Weight\t\tSymbol Name\n"
                         "5.00 ms  100.0%\t5.00 ms\t \tsqrt\n5.00 ms  100.0%\t0 s\t \t main\n",

@@ -159,7 +159,7 @@ class Pasted(SampleCase):
             "tree alone": tree,
             "tree, then prose": f"{tree}\n\n      3 things I tried\n",
             "quoted again": f"{tree}\nWhat is this?\n    100 main  (in render) + 40  [0x100003f28]\n",
-            "thread quoted first": f"{tree[tree.index('    100 Thread_902'):]}\nAll of it:\n{REPORT}",
+            "thread quoted first": f"100 Thread_902{tree.split('worker: 1')[1]}\nAll of it:\n{REPORT}",
             "thread quoted last": f"{REPORT}\nNote this:\n{tree}\n",
             "tree twice": f"{tree}\nAgain:\n{tree}\n",
             "html": f"<p>Look:</p><pre><code>{html.escape(REPORT)}</code></pre>",

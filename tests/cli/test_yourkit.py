@@ -74,6 +74,11 @@ class Tables(Case):
         self.assertIn("cut short", self.info(self.write("a", text[:-12])))
         self.assertEqual(self.top("a"), self.top(self.write("b", text[:text.rindex("\n", 0, -1)])))
 
+    def test_children_that_exceed_their_parent(self):
+        name = self.write("a", '"Call Tree","Time (ms)","Level"\n"a.B.c()","9","1"\n"a.B.d()","2","2"\n"a.B.e()","5","3"\n')
+        self.assertEqual(self.stacks(name), {"a.B.c()": 4 * MS, "a.B.c();a.B.d();a.B.e()": 5 * MS})
+        self.assertIn("less than the rows below", " ".join(self.info(name)["note"]))
+
     def test_a_cut_between_rows(self):
         self.assertNotIn("cut short", self.info(TREE))
         self.assertIn("cut short", self.info(self.write(

@@ -48,6 +48,10 @@ uint32_t outline_sample(struct outline *outline);
 /* Closes the rows of this depth or more, as outline_add would. Returns how many are still open. */
 size_t outline_close(struct outline *outline, size_t depth);
 
+/* Whether the last row's parent has that much left beside its stated self, give or take rounding
+ * and `slack`. This and the next go by the first metric. */
+bool outline_last_row_fits(const struct outline *outline, int64_t slack);
+
 /* At the end of the text: whether one of the first `levels` open rows has more than its stated self
  * and the rows below explain, by over a hundredth and `slack`. Rows are then missing. */
 bool outline_lacks_rows(const struct outline *outline, size_t levels, int64_t slack);

@@ -9,7 +9,6 @@
 #define NO_COLUMN SIZE_MAX
 #define MOST_COLUMNS 16
 #define OLD_SELF_STEP 1000000 /* old versions give self in whole milliseconds */
-#define MOST_EXCESS 1.05      /* of the rows' sum over the top rows' */
 
 struct instruments_reader {
     struct builder *builder;
@@ -20,8 +19,8 @@ struct instruments_reader {
     size_t symbol_column;
     uint64_t line;
     uint64_t open_name_line; /* of the last row whose name could go on */
-    amount root_shares;      /* in percent, less their rounding */
-    amount root_totals;      /* with their rounding */
+    amount root_tenths;      /* of a percent, less their rounding */
+    int64_t self_rounding;
     bool lacks_symbols;
     struct label labels[2]; /* the process and the thread */
     size_t label_count;
@@ -67,6 +66,7 @@ static bool is_header(const struct apple_line *line)
 static bool read_header(struct instruments_reader *reader, struct slice text)
 {
     reader->self_column = reader->count_column = NO_COLUMN;
+    reader->self_rounding = slice_starts(text, "Running Time") ? OLD_SELF_STEP : 0;
     reader->symbol_column = 0;
     size_t column = 0;
     for (struct slice title; slice_take_field(&text, '\t', &title);) {
@@ -163,22 +163,21 @@ static bool check_not_inverted(struct instruments_reader *reader, struct figure 
     return true;
 }
 
-static bool refuse_indentation(struct instruments_reader *reader)
-{
-    return error_at(reader->builder->error, reader->line,
-                    "the rows add up to more than the whole, so the blanks before their symbols "
-                    "were changed; paste the Deep Copy into an editor that keeps them");
-}
-
-/* Only indentation that is lost makes the top rows exceed 100%. */
-static bool count_root(struct instruments_reader *reader, struct figure total, struct slice share,
-                       char point)
+/* Rows that are indented as Instruments wrote them never exceed their parent, or 100% at the top.
+ */
+static bool check_indentation(struct instruments_reader *reader, struct slice share, char point)
 {
     int64_t tenths = 0;
-    reader->root_totals += (amount)total.value + total.step;
-    if (parse_share(share, point, &tenths))
-        reader->root_shares += (amount)(tenths - 1) / 10;
-    return reader->root_shares <= 101 || refuse_indentation(reader);
+    if (reader->outline.rows.count == 1 && parse_share(share, point, &tenths))
+        reader->root_tenths += (amount)tenths - 1;
+    if (reader->root_tenths <= 1000 &&
+        outline_last_row_fits(&reader->outline, reader->self_rounding))
+        return true;
+    return error_at(
+        reader->builder->error, reader->line,
+        "this row is more than the rows above have left, so the blanks before the "
+        "symbols were changed, or Top Functions was on; copy the plain call tree again, "
+        "into an editor that keeps blanks");
 }
 
 /* A column that the copy lacks has 0. */
@@ -213,9 +212,8 @@ static bool read_row(struct instruments_reader *reader, const struct cells *cell
     if (reader->builder->error->failed)
         return false;
     outline_round(&reader->outline, 0, total.step > 1 ? total.step : 0, self.value);
-    if (reader->outline.rows.count == 1 && !count_root(reader, total, cells->share, point))
-        return false;
-    return check_not_inverted(reader, total, self);
+    return check_not_inverted(reader, total, self) &&
+           check_indentation(reader, cells->share, point);
 }
 
 /* Empty if the row ends before its symbol. Takes it, and what follows it, from the cells. */
@@ -238,7 +236,7 @@ static void read_line(struct instruments_reader *reader, struct slice text)
         if (reader->measure)
             builder_note(reader->builder, "the file holds several call trees, which are added up");
         outline_close(&reader->outline, 0);
-        reader->root_shares = 0;
+        reader->root_tenths = 0;
         read_header(reader, text);
         return;
     }
@@ -263,22 +261,12 @@ static void read_line(struct instruments_reader *reader, struct slice text)
 static void check_end(struct instruments_reader *reader, bool lacks_newline)
 {
     if (reader->self_column == NO_COLUMN ||
-        !outline_lacks_rows(&reader->outline, SIZE_MAX,
-                            reader->measure == &time_measure ? OLD_SELF_STEP : 0))
+        !outline_lacks_rows(&reader->outline, SIZE_MAX, reader->self_rounding))
         return;
     builder_cut_short(reader->builder,
                       "the weights of its last rows include rows that do not follow");
     if (lacks_newline && reader->open_name_line == reader->line)
         outline_move_frame(&reader->outline, OUTLINE_NO_FRAME);
-}
-
-static void check_total(struct instruments_reader *reader)
-{
-    amount total = 0;
-    for (size_t i = 0; i < builder_sample_count(reader->builder); i++)
-        total += builder_values(reader->builder, 0)[i];
-    if (reader->outline.exceeded && total > reader->root_totals * MOST_EXCESS)
-        refuse_indentation(reader);
 }
 
 static bool load_instruments(struct loader *loader)
@@ -301,7 +289,6 @@ static bool load_instruments(struct loader *loader)
         start_metrics(&reader, &time_measure);
     check_end(&reader, lacks_newline);
     outline_finish(&reader.outline);
-    check_total(&reader);
     return !loader->error->failed;
 }
 

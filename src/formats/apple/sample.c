@@ -6,6 +6,7 @@
 #include "leaves.h"
 #include "ncprof/base/number.h"
 #include "ncprof/io/clean.h"
+#include "thread_list.h"
 
 #define TITLE "Analysis of sampling "
 
@@ -17,31 +18,18 @@ enum section {
     SECTION_TAIL
 };
 
-/* A thread's line, and the leaves that its tree left in the stack table. */
-struct thread_tree {
-    int64_t count;
-    size_t first_leaf;
-    size_t end_leaf;
-    bool is_excerpt; /* it came before the report's title */
-};
-
 /* What belongs to one report, of several that a file may hold. */
-struct report {
+struct sample_report {
     bool has_title;
-    int64_t interval;
-    struct interner lines;         /* of threads */
-    VEC(struct thread_tree) trees; /* by line */
-    uint32_t open_tree;            /* plus one */
-    struct id_map thread_index;    /* from the string of an id to an index in `ticks` */
-    value_vec ticks;
-    int64_t most_ticks;
     bool has_tail;
+    int64_t interval;
+    struct thread_list threads;
 };
 
 struct sample_reader {
     struct builder *builder;
     struct call_graph tree;
-    struct report report;
+    struct sample_report report;
     size_t reports; /* that had threads, and have ended */
     leaf_row_vec leaves;
     enum section section;
@@ -121,89 +109,44 @@ static uint32_t label_thread(struct sample_reader *reader, const struct thread *
     return builder_labels(builder, labels, thread->queue.length ? 2 : 1);
 }
 
-static void close_thread(struct sample_reader *reader)
-{
-    struct report *report = &reader->report;
-    call_graph_close(&reader->tree);
-    if (report->open_tree)
-        report->trees.items[report->open_tree - 1].end_leaf = reader->tree.stacks.leaves.count;
-    report->open_tree = 0;
-}
-
 static void end_report(struct sample_reader *reader)
 {
-    struct report *report = &reader->report;
+    struct sample_report *report = &reader->report;
     struct builder *builder = reader->builder;
-    close_thread(reader);
-    if (report->most_ticks) {
+    call_graph_close(&reader->tree);
+    if (report->threads.ticks) {
         reader->reports++;
         check_leaf_rows(&reader->leaves, &reader->tree.stacks);
         reader->leaves.count = 0;
     }
     int64_t duration = 0;
-    if (!__builtin_mul_overflow(report->most_ticks, report->interval, &duration))
+    if (!__builtin_mul_overflow(report->threads.ticks, report->interval, &duration))
         builder_add(builder, &builder->recording->duration, duration);
     stack_table_flush(&reader->tree.stacks);
-    interner_free(&report->lines);
-    VEC_FREE(&report->trees);
-    id_map_free(&report->thread_index);
-    VEC_FREE(&report->ticks);
-    *report = (struct report){0};
+    thread_list_free(&report->threads);
+    *report = (struct sample_report){0};
     reader->section = SECTION_HEADER;
-}
-
-/* Some thread lives through all of a report's ticks, though perhaps on several queues. */
-static void count_ticks(struct sample_reader *reader, const struct thread *thread, int64_t count)
-{
-    struct report *report = &reader->report;
-    if (thread->id_is_number) {
-        uint32_t index =
-            id_map_add(&report->thread_index, builder_string(reader->builder, thread->id),
-                       (uint32_t)report->ticks.count);
-        VEC_PAD(&report->ticks, (size_t)index + 1);
-        builder_add(reader->builder, &report->ticks.items[index], count);
-        count = report->ticks.items[index];
-    }
-    report->most_ticks = MAX(report->most_ticks, count);
-}
-
-/* A thread's line may come again. With the same count, one of the two is a quotation, and the one
- * under the report's title is kept. With another count, a second report has begun. False if this
- * one is the quotation. */
-static bool admit_thread(struct sample_reader *reader, const struct apple_line *line)
-{
-    struct report *report = &reader->report;
-    uint32_t index = interner_find(&report->lines, line->text);
-    if (index != NO_INDEX && report->trees.items[index].count == line->count) {
-        const struct thread_tree *earlier = &report->trees.items[index];
-        if (!earlier->is_excerpt)
-            return false;
-        for (size_t i = earlier->first_leaf; i < earlier->end_leaf; i++)
-            reader->tree.stacks.leaves.items[i].count = 0;
-    } else if (index != NO_INDEX && !report->trees.items[index].is_excerpt) {
-        end_report(reader);
-    }
-    index = interner_add(&report->lines, line->text);
-    VEC_PAD(&report->trees, (size_t)index + 1);
-    report->trees.items[index] =
-        (struct thread_tree){line->count, .first_leaf = reader->tree.stacks.leaves.count};
-    report->open_tree = index + 1;
-    return true;
 }
 
 static void read_thread(struct sample_reader *reader, const struct apple_line *line,
                         const struct thread *thread)
 {
-    close_thread(reader);
-    bool after_end = reader->section >= SECTION_LEAVES && reader->report.most_ticks;
-    if (after_end || (thread->id_is_number && !admit_thread(reader, line))) {
+    call_graph_close(&reader->tree);
+    struct thread_line heading = {line->text, .count = line->count};
+    if (thread->id_is_number)
+        heading.id = builder_string(reader->builder, thread->id);
+    enum thread_list_match match = thread_list_match(&reader->report.threads, &heading);
+    bool after_end = reader->section >= SECTION_LEAVES && reader->report.threads.ticks;
+    if (after_end || match == THREAD_QUOTED) {
         builder_skip_line(reader->builder, line->number, "quoting a thread, with the frames below");
         reader->section = MAX(reader->section, SECTION_QUOTATION);
         return;
     }
+    if (match == THREAD_OTHER_REPORT)
+        end_report(reader);
     reader->section = SECTION_TREE;
     reader->leaves.count = 0;
-    count_ticks(reader, thread, line->count);
+    thread_list_add(&reader->report.threads, &heading, &reader->tree.stacks);
     call_graph_open(&reader->tree,
                     (struct call_graph_root){.count = line->count,
                                              .first_column = line->column + 1,
@@ -296,15 +239,13 @@ static bool find_time_span(struct slice text, const char *word, int64_t *nanosec
  * one. */
 static void read_title(struct sample_reader *reader, int64_t interval)
 {
-    struct report *report = &reader->report;
-    close_thread(reader);
-    if (report->has_title && !report->has_tail && report->most_ticks)
+    struct sample_report *report = &reader->report;
+    call_graph_close(&reader->tree);
+    if (report->has_title && !report->has_tail && report->threads.ticks)
         builder_cut_short(reader->builder, "a report has no closing tables before the next begins");
     if (report->has_title || report->has_tail)
         end_report(reader);
-    for (size_t i = 0; i < report->trees.count; i++)
-        report->trees.items[i].is_excerpt = true;
-    id_map_free(&report->thread_index);
+    thread_list_mark_excerpts(&report->threads);
     report->has_title = true;
     report->interval = interval;
     set_sampling_interval(reader->builder, interval);
@@ -321,8 +262,8 @@ static void read_header(struct sample_reader *reader, struct slice text)
 
 static void enter_tail(struct sample_reader *reader, enum section section)
 {
-    close_thread(reader);
-    reader->report.has_tail = reader->report.most_ticks > 0;
+    call_graph_close(&reader->tree);
+    reader->report.has_tail = reader->report.threads.ticks > 0;
     reader->section = section;
 }
 
@@ -343,7 +284,7 @@ static void read_other_line(struct sample_reader *reader, const struct apple_lin
     else if (is_fence(text) && reader->section == SECTION_LEAVES)
         reader->section = SECTION_TAIL;
     else if (is_fence(text))
-        close_thread(reader);
+        call_graph_close(&reader->tree);
     else if (reader->section == SECTION_LEAVES && !reader->tree.paste.joined_rows)
         read_leaf_row(&reader->leaves, reader->builder, text);
     else if (!read_image(&reader->tree.stacks.images, reader->builder, text))
