@@ -114,13 +114,17 @@ libncprof_a_SOURCES = \
 	src/export/pprof/whole.c \
 	src/export/speedscope.c \
 	src/formats/apple/call_graph.c \
+	src/formats/apple/figure.c \
 	src/formats/apple/frames.c \
 	src/formats/apple/header.c \
+	src/formats/apple/images.c \
 	src/formats/apple/instruments.c \
 	src/formats/apple/leaves.c \
 	src/formats/apple/paste.c \
 	src/formats/apple/sample.c \
 	src/formats/apple/spindump.c \
+	src/formats/apple/stack_table.c \
+	src/formats/apple/thread_list.c \
 	src/formats/callgrind/callgrind.c \
 	src/formats/callgrind/graph.c \
 	src/formats/folded/folded.c \
@@ -168,6 +172,8 @@ libncprof_a_SOURCES = \
 	src/formats/pprof/records.c \
 	src/formats/pprof/resolve.c \
 	src/formats/pprof/samples.c \
+	src/formats/xctrace/tables.c \
+	src/formats/xctrace/xctrace.c \
 	src/formats/yourkit/cells.c \
 	src/formats/yourkit/table.c \
 	src/formats/yourkit/view.c \
@@ -183,6 +189,7 @@ libncprof_a_SOURCES = \
 	src/io/json.c \
 	src/io/read_ahead.c \
 	src/io/stream.c \
+	src/io/xml.c \
 	src/model/builder.c \
 	src/model/builder_code.c \
 	src/model/builder_figures.c \
@@ -289,10 +296,10 @@ noinst_HEADERS = \
 	include/ncprof/cli/options.h \
 	include/ncprof/export/export.h \
 	include/ncprof/formats/exported.h \
-	include/ncprof/formats/foreign.h \
 	include/ncprof/formats/format.h \
 	include/ncprof/formats/load.h \
 	include/ncprof/formats/outline.h \
+	include/ncprof/formats/xctrace.h \
 	include/ncprof/formats/yourkit.h \
 	include/ncprof/io/clean.h \
 	include/ncprof/io/codec.h \
@@ -302,6 +309,7 @@ noinst_HEADERS = \
 	include/ncprof/io/read_ahead.h \
 	include/ncprof/io/stream.h \
 	include/ncprof/io/wire.h \
+	include/ncprof/io/xml.h \
 	include/ncprof/model/builder.h \
 	include/ncprof/model/call_tree.h \
 	include/ncprof/model/draft.h \
@@ -362,10 +370,14 @@ noinst_HEADERS = \
 	src/fetch/token.h \
 	src/fetch/trust.h \
 	src/formats/apple/call_graph.h \
+	src/formats/apple/figure.h \
 	src/formats/apple/frames.h \
 	src/formats/apple/header.h \
+	src/formats/apple/images.h \
 	src/formats/apple/leaves.h \
 	src/formats/apple/paste.h \
+	src/formats/apple/stack_table.h \
+	src/formats/apple/thread_list.h \
 	src/formats/callgrind/costs.h \
 	src/formats/folded/folded.h \
 	src/formats/gprof/gmon.h \
@@ -379,6 +391,7 @@ noinst_HEADERS = \
 	src/formats/legacy/legacy.h \
 	src/formats/perf/perf.h \
 	src/formats/pprof/pprof.h \
+	src/formats/xctrace/tables.h \
 	src/formats/yourkit/view.h \
 	src/model/merge/private.h \
 	src/report/printer.h \

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bench.workload import Shape, Workload
-from bench.writers import flight, legacy, native, pprof, text, web
+from bench.writers import flight, legacy, native, pprof, text, web, xctrace
 
 Writer = Callable[[Workload], bytes]
 
@@ -30,7 +30,7 @@ WRITERS: dict[str, Writer] = {writer.__name__.replace("_", "-"): writer for writ
     legacy.threadz, legacy.go_counts, text.go_traceback,
     text.sample, text.spindump, text.instruments, text.folded, text.perf, native.perf_data,
     native.gmon, native.gprof, text.callgrind, flight.jfr, text.yourkit_csv, text.yourkit_xml,
-    web.cpuprofile, web.heapprofile, web.speedscope)}
+    xctrace.xctrace, web.cpuprofile, web.heapprofile, web.speedscope)}
 
 
 def formats() -> list[str]:

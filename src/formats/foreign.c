@@ -1,14 +1,8 @@
-#include "ncprof/formats/foreign.h"
-
 #include <ctype.h>
-#include <unistd.h>
-
 #include "ncprof/formats/format.h"
 
 #define LOOK_AHEAD 16384
 
-#define USE_DEEP_COPY \
-    "select the call tree in Instruments, choose Edit > Deep Copy, and save the text"
 #define USE_SAMPLE "not a profile; record one with `sample PID`"
 #define USE_SOURCE "; open the profile that it was made from"
 #define USE_CPUPROFILE "record a .cpuprofile instead, as with `node --cpu-prof`"
@@ -118,7 +112,6 @@ static const struct marks marked[] = {
     {"<", {"<!doctype html"}, web_page},
     {"<", {"<body"}, web_page},
     {"<", {"<svg"}, svg_picture},
-    {"<", {"<trace-query-result"}, "XML from `xctrace export`; " USE_DEEP_COPY},
     {"<", {"<error>", "<code>"}, "a server's error message in XML, not a profile; fetch it again"},
 
     {"{", {"\"traceevents\""}, chrome_trace},
@@ -214,16 +207,3 @@ const struct format foreign_format = {
     .probe = probe_foreign,
     .load = refuse_foreign,
 };
-
-const char *foreign_folder_advice(const char *path)
-{
-    static const char *const parts[] = {"form.template", "instrument_data", "corespace"};
-    bool found = false;
-    for (size_t i = 0; i < COUNT_OF(parts) && !found; i++) {
-        struct text part = {0};
-        text_format(&part, "%s/%s", path, parts[i]);
-        found = access(text_string(&part), F_OK) == 0;
-        text_free(&part);
-    }
-    return found ? "this is an Instruments .trace bundle, a closed format; " USE_DEEP_COPY : NULL;
-}

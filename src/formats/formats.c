@@ -12,6 +12,7 @@ const struct format *const formats[] = {
     &gmon_format,
     &binary_cpu_format,
     &yourkit_snapshot_format,
+    &xctrace_format,
     &spindump_format,
     &sample_format,
     &instruments_format,

@@ -135,7 +135,7 @@ uint32_t builder_site(struct builder *builder, const struct site *site)
     struct frame frame = {.function = builder_function(builder, function),
                           .line = line_number(site->line)};
     uint32_t location = builder_location(builder, module, site->address, &frame, 1);
-    draft_profile(builder)->locations.items[location].symbol_offset = site->symbol_offset;
+    builder_set_symbol_offset(builder, location, site->symbol_offset);
     return location;
 }
 
@@ -152,6 +152,11 @@ struct site builder_site_at(const struct builder *builder, uint32_t location)
         site.line = profile->frames.items[place->first_frame].line;
     }
     return site;
+}
+
+void builder_set_symbol_offset(struct builder *builder, uint32_t location, uint32_t offset)
+{
+    draft_profile(builder)->locations.items[location].symbol_offset = offset;
 }
 
 void builder_set_file(struct builder *builder, uint32_t function, struct slice file)

@@ -11,7 +11,7 @@ SCALE = 0.002
 
 # What one count of the workload comes to in each format's default metric.
 WEIGHTS = {10**7: "pprof binary-cpu gmon gprof", 2**26: "heap jemalloc java-heap", 4096: "heapprofile",
-           10**6: "instruments yourkit-csv yourkit-xml cpuprofile speedscope", 250000: "perf perf-data",
+           10**6: "instruments xctrace yourkit-csv yourkit-xml cpuprofile speedscope", 250000: "perf perf-data",
            1000: "callgrind contention", 1: "sample spindump folded jfr go-counts"}
 UNCOUNTED = ("go-traceback", "threadz")
 

@@ -52,10 +52,6 @@ class Foreign(Case):
         cProfile.run("len('')", str(self.folder / "a"))
         self.assertIn("pstats", self.refusal("a"))
 
-    def test_instruments_bundle(self):
-        self.write("a.trace/form.template", b"bplist00")
-        self.assertIn("Deep Copy", self.refusal("a.trace"))
-
     def test_a_profile_that_mentions_one_still_opens(self):
         name = self.write("a", "<html>;render 2\n<html>;flame 1\n")
         self.assertEqual(self.stacks(name), {"<html>;render": 2, "<html>;flame": 1})

@@ -87,6 +87,7 @@ extern const struct format java_heap_format;
 extern const struct format jemalloc_format;
 extern const struct format speedscope_format;
 extern const struct format threadz_format;
+extern const struct format xctrace_format;
 extern const struct format yourkit_format;
 extern const struct format foreign_format;
 extern const struct format folded_format;

@@ -1,6 +1,8 @@
 /* Makes samples from the rows of a call tree, and graph nodes from those of a method list. */
 #include "view.h"
 
+#include "ncprof/model/states.h"
+
 struct view_metric {
     const char *name;
     const char *unit;
@@ -146,6 +148,14 @@ static void add_calls(struct export_view *view, int64_t calls)
                           (uint32_t)view->metric_count, calls);
 }
 
+/* Time by the clock may be spent waiting; any other is on a processor. */
+static enum state state_of_method(const struct name_cell *cell)
+{
+    if (!cell->wall_time)
+        return STATE_RUNNING;
+    return is_known_wait(cell->method) ? STATE_UNSETTLED : STATE_UNKNOWN;
+}
+
 static void add_tree_row(struct export_view *view, const struct view_row *row, struct slice name)
 {
     int64_t totals[MAX_VIEW_METRICS];
@@ -165,6 +175,8 @@ static void add_tree_row(struct export_view *view, const struct view_row *row, s
     }
     uint32_t function = find_function(view, cell.method);
     outline_add(&view->outline, row->depth, locate(view, function, SLICE(""), 0), totals);
+    if (!view->loader->error->failed)
+        outline_state(&view->outline, state_of_method(&cell));
     VEC_PUSH(&view->open, (struct open_method){row->depth, function});
     add_calls(view, read_number(view, row, YOURKIT_CALLS, 1));
 }
@@ -220,12 +232,23 @@ static void count_samples(struct builder *builder)
     builder_metric_at(builder, builder->recording->default_metric)->samples[SIDE_AFTER] = count;
 }
 
+/* A thread has no self, so its methods add up to it, but for their rounding. */
+static bool lacks_last_rows(const struct export_view *view)
+{
+    const int64_t rounding = 10;
+    bool root_is_thread = view->outline.rows.count > view->open.count;
+    return root_is_thread &&
+           outline_lacks_rows(&view->outline, 1, rounding * view->metrics[0]->factor);
+}
+
 bool yourkit_finish(struct export_view *view)
 {
     if (!view->loader)
         return false;
     struct builder *builder = view->loader->builder;
     if (view->shape.tree) {
+        if (lacks_last_rows(view))
+            builder_cut_short(builder, "the methods of its last thread do not add up to it");
         close_methods(view, 0);
         outline_finish(&view->outline);
     }
