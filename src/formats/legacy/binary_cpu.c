@@ -64,8 +64,9 @@ static bool read_record(struct legacy *legacy, const struct binary_header *heade
     size_t size = (2 + depth) * words.size;
     bytes = input_peek(input, size);
     if (bytes.length < size) {
-        builder_note(legacy->builder, "the file is cut short, before its end mark and memory map: "
-                                      "the program may not have exited normally");
+        builder_cut_short(
+            legacy->builder,
+            "its end mark and memory map are missing, as when the program does not exit normally");
         input_skip(input, bytes.length);
         return false;
     }
@@ -83,32 +84,6 @@ static bool read_record(struct legacy *legacy, const struct binary_header *heade
     }
     input_skip(input, size);
     return !end;
-}
-
-static uint32_t caller_of(const struct legacy *legacy, const struct legacy_record *record)
-{
-    return record->depth < 2 ? NO_INDEX : legacy->stacks.items[record->first + 1];
-}
-
-/* pprof takes a caller that nearly every leaf shares for the signal handler, and so do we. */
-static void remove_common_caller(struct legacy *legacy)
-{
-    struct legacy_record *records = legacy->records.items;
-    size_t count = legacy->records.count;
-    size_t *shares = allocate(legacy->places.count + 1, sizeof *shares);
-    uint32_t common = NO_INDEX;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t caller = caller_of(legacy, &records[i]);
-        if (caller != NO_INDEX && ++shares[caller] >= count - count / 32)
-            common = caller;
-    }
-    free(shares);
-    for (size_t i = 0; i < count && common != NO_INDEX; i++)
-        if (caller_of(legacy, &records[i]) == common)
-            legacy_remove_caller(legacy, &records[i]);
-    if (common != NO_INDEX)
-        builder_note(legacy->builder, "a caller shared by nearly every leaf was taken for the "
-                                      "signal handler and removed, as pprof does");
 }
 
 static void add_metrics(struct legacy *legacy, const struct binary_header *header)
@@ -163,8 +138,8 @@ static bool load(struct loader *loader)
         if (!legacy_read_trailer(&legacy, slice_trim(line)))
             loader_skip_line(loader, line, "of the text after the samples");
     if (!legacy.addresses_are_ids && !header.rewritten) {
-        remove_common_caller(&legacy);
-        remove_common_caller(&legacy);
+        legacy_remove_signal_handler(&legacy);
+        legacy_remove_signal_handler(&legacy);
         for (size_t i = 0; i < legacy.records.count; i++)
             legacy_remove_repeated_leaf(&legacy, &legacy.records.items[i]);
     }

@@ -84,11 +84,10 @@ static bool unsample(struct legacy_record *record, const struct contention *cont
     int64_t *values = record->values;
     if (__builtin_mul_overflow(values[0], period, &values[0]))
         return false;
-    if (java)
+    if (java || !contention->cycles_per_second)
         return !__builtin_mul_overflow(values[1], period, &values[1]);
     double gigahertz = (double)contention->cycles_per_second / 1e9;
-    return !contention->cycles_per_second ||
-           round_to_integer(trunc((double)values[1] * (double)period / gigahertz), &values[1]);
+    return round_to_integer(trunc((double)values[1] * (double)period / gigahertz), &values[1]);
 }
 
 static void settle(struct legacy *legacy, const struct contention *contention)
@@ -100,7 +99,7 @@ static void settle(struct legacy *legacy, const struct contention *contention)
     if (contention->unit)
         delay->unit = contention->unit;
     else if (!contention->cycles_per_second)
-        builder_note(legacy->builder, "the file gives no cycles/second, so delays are unscaled");
+        delay->unit = builder_string(legacy->builder, SLICE("cycles"));
     if (is_scaled_already(legacy, contention)) {
         builder_note(legacy->builder, "Go has scaled these figures by the sampling period "
                                       "already; pprof would scale them again");
@@ -125,6 +124,7 @@ static bool load(struct loader *loader)
     for (struct slice line; legacy_next_line(&legacy, &line);)
         if (!read_line(&legacy, &contention, line))
             legacy_read_other(&legacy, line);
+    legacy_check_ending(&legacy, NULL);
     settle(&legacy, &contention);
     legacy_drop_unlocking(&legacy);
     return legacy_finish(&legacy);

@@ -48,9 +48,11 @@ static bool load(struct loader *loader)
     builder_set_period(builder, 1, name.start, "count");
     for (struct slice line; legacy_next_line(&legacy, &line);)
         builder_add(builder, &found, read_line(&legacy, line));
-    if (found != stated)
-        builder_note(builder, "the header counts %" PRId64 ", but the stacks add up to %" PRId64,
-                     stated, found);
+    string_id sums = builder_format(
+        builder, "the header counts %" PRId64 ", but the stacks add up to %" PRId64, stated, found);
+    legacy_check_ending(&legacy, found < stated ? builder_text(builder, sums).start : NULL);
+    if (found > stated)
+        builder_note(builder, "%s", builder_text(builder, sums).start);
     legacy_drop_signal_handlers(&legacy);
     return legacy_finish(&legacy);
 }

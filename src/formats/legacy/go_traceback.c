@@ -7,112 +7,60 @@
  *         /src/main.go:12 +0x25
  */
 #include "go_syntax.h"
+#include "logs.h"
 #include "ncprof/base/limits.h"
 #include "ncprof/base/number.h"
 #include "ncprof/formats/format.h"
 #include "ncprof/io/clean.h"
 
 #define OUTSIDE "outside any goroutine's stack"
-#define LONGEST_MARGIN 1024 /* each line is compared with it */
-
-struct goroutine_header {
-    struct slice margin; /* what a log has put before this line, and perhaps before each */
-    struct slice state;  /* all that is between the brackets */
-};
 
 struct traceback_reader {
     struct builder *builder;
-    struct input *input;
-    enum state state;
-    bool in_goroutine;
+    uint64_t line;
+    bool after_blank; /* since the last header or frame */
+    bool any_creator; /* so every whole goroutine but the first ends with its own */
     struct text margin;
+
+    bool in_goroutine;
+    int64_t id;
+    enum state state;
+    bool at_root; /* its last frame is one that nothing calls */
     label_vec labels;
     index_vec stack;
     struct text call;   /* the last line, until the next shows whether it names a function */
     uint64_t call_line; /* 0 if there is none */
 };
 
-static bool read_header(struct slice line, struct goroutine_header *header)
-{
-    int64_t id;
-    line = slice_trim_end(line);
-    if (!slice_take_suffix(&line, "]:"))
-        return false;
-    struct slice whole = line;
-    do { /* a log's own words may speak of a goroutine too */
-        line = slice_from(line, slice_find(line, "goroutine "));
-        header->margin = slice_head(whole, whole.length - line.length);
-        if (!slice_take_prefix(&line, "goroutine "))
-            return false;
-    } while (!take_integer(&line, &id));
-    header->margin = slice_head(slice_trim(header->margin), LONGEST_MARGIN);
-    header->state = slice_from(line, slice_find(line, " ["));
-    return slice_take_prefix(&header->state, " [");
-}
-
-/* FILE:LINE +OFFSET fp=... sp=... pc=..., or for foreign code the pc alone. */
-static bool read_position(struct slice line, struct site *site)
-{
-    if (slice_starts(line, "pc=0x"))
-        return true;
-    size_t end = MIN(slice_find(line, " +0x"), slice_find(line, " fp=0x"));
-    end = MIN(end, slice_find(line, " pc=0x"));
-    return read_file_and_line(slice_head(line, end), site) && !slice_ends(site->file, " ") &&
-           (end != SLICE_NOT_FOUND || slice_contains(site->file, ".") ||
-            slice_ends(site->file, ">") || slice_ends(site->file, "?"));
-}
-
-static bool take_digits(struct slice *text)
-{
-    size_t length = 0;
-    while (length < text->length && is_digit(text->start[length]))
-        length++;
-    *text = slice_from(*text, length);
-    return length > 0;
-}
-
-/* A logger marks every line or only the header, and its time stamps need not be of one width. So a
- * line has the margin if it starts with the same text, numbers aside. */
-static struct slice without_margin(struct slice line, struct slice margin)
-{
-    struct slice rest = line = slice_trim(line);
-    while (margin.length) {
-        if (take_digits(&margin)) {
-            if (!take_digits(&rest))
-                return line;
-        } else if (rest.length && rest.start[0] == margin.start[0]) {
-            rest = slice_from(rest, 1);
-            margin = slice_from(margin, 1);
-        } else {
-            return line;
-        }
-        margin = slice_trim_start(margin);
-        rest = slice_trim_start(rest);
-    }
-    slice_take_prefix(&rest, "#011"); /* syslog's spelling of a tab */
-    return rest;
-}
-
 static bool has_position_soon(struct slice text, struct slice margin)
 {
     struct slice line;
     struct site site;
     for (int lines = 0; lines < 4 && slice_take_line(&text, &line); lines++)
-        if (read_position(without_margin(line, margin), &site))
+        if (go_read_position(log_without_margin(line, margin), &site))
+            return true;
+    return false;
+}
+
+static bool has_goroutine(struct slice text)
+{
+    struct goroutine_header header;
+    for (struct slice line; slice_take_line(&text, &line);)
+        if (go_read_header(line, &header) && has_position_soon(text, header.margin))
             return true;
     return false;
 }
 
 static enum match probe(struct slice head)
 {
-    struct slice line;
-    struct goroutine_header header;
     if (!slice_contains(head, "goroutine ") || memchr(head.start, '\0', MIN(head.length, 256)))
         return MATCH_NO;
-    while (slice_take_line(&head, &line))
-        if (read_header(line, &header) && has_position_soon(head, header.margin))
-            return MATCH_SURE;
-    return MATCH_NO;
+    bool found = has_goroutine(head);
+    struct text dump = {0};
+    for (struct slice line; !found && slice_take_line(&head, &line);)
+        found = log_unescape(line, "goroutine ", &dump) && has_goroutine(text_slice(&dump));
+    text_free(&dump);
+    return found ? MATCH_SURE : MATCH_NO;
 }
 
 static void add_label(struct traceback_reader *reader, const char *key, struct slice text)
@@ -121,52 +69,25 @@ static void add_label(struct traceback_reader *reader, const char *key, struct s
         VEC_PUSH(&reader->labels, builder_text_label(reader->builder, key, text));
 }
 
-/* Any word that is not here is a reason to wait. */
-static enum state state_named(struct slice name)
+/* STATE, N minutes, locked to thread. A system call that has lasted a minute is a wait. */
+static void read_state(struct traceback_reader *reader, struct slice fields)
 {
-    static const char *const idle[] = {
-        "select",
-        "sleep",
-        "GC ",
-        "finalizer wait",
-        "cleanup wait",
-        "force gc",
-        "sync.Cond.Wait",
-        "timer goroutine",
-        "idle",
-        "trace reader",
-        "GOMAXPROCS updater",
-    };
-    if (slice_starts(name, "running") || slice_starts(name, "runnable") ||
-        slice_starts(name, "preempted") || slice_starts(name, "copystack"))
-        return STATE_RUNNING;
-    if (slice_starts(name, "syscall") || !name.length)
-        return STATE_UNKNOWN;
-    for (size_t i = 0; i < COUNT_OF(idle); i++)
-        if (slice_starts(name, idle[i]) && !slice_starts(name, "GC assist"))
-            return STATE_IDLE;
-    return STATE_BLOCKED;
-}
-
-/* STATE, N minutes, locked to thread labels:{...} */
-static void read_state(struct traceback_reader *reader, struct slice text)
-{
-    size_t own = slice_find(text, " labels:{");
-    struct slice fields = slice_head(text, own), field = {0};
-    int64_t minutes;
+    struct slice field = {0};
+    struct label minutes = {0};
     slice_take_field(&fields, ',', &field);
     add_label(reader, LABEL_STATE, slice_trim(field));
-    reader->state = state_named(slice_trim(field));
+    reader->state = go_state_named(slice_trim(field));
     while (slice_take_field(&fields, ',', &field)) {
         field = slice_trim(field);
-        if (slice_is(field, "locked to thread"))
+        if (slice_is(field, "locked to thread")) {
             add_label(reader, "locked", SLICE("true"));
-        else if (slice_take_suffix(&field, " minutes") && parse_integer(field, &minutes))
-            VEC_PUSH(&reader->labels,
-                     (struct label){.key = builder_string(reader->builder, SLICE("minutes")),
-                                    .number = minutes});
+        } else if (slice_take_suffix(&field, " minutes") && parse_integer(field, &minutes.number)) {
+            minutes.key = builder_string(reader->builder, SLICE("minutes"));
+            VEC_PUSH(&reader->labels, minutes);
+            if (reader->state == STATE_UNKNOWN)
+                reader->state = STATE_BLOCKED;
+        }
     }
-    go_read_labels(reader->builder, slice_from(text, own), &reader->labels);
 }
 
 static void add_frame(struct traceback_reader *reader, const struct site *site)
@@ -176,62 +97,66 @@ static void add_frame(struct traceback_reader *reader, const struct site *site)
         VEC_PUSH(&reader->stack, builder_site(reader->builder, site));
 }
 
-/* Arguments hold no parentheses, though a method's name does. */
-static bool take_arguments(struct slice *call)
-{
-    size_t open = slice_find_last(*call, "(");
-    if (!slice_ends(*call, ")") || !open || open == SLICE_NOT_FOUND)
-        return false;
-    call->length = open;
-    return true;
-}
-
 static void add_call(struct traceback_reader *reader, struct site *site)
 {
     site->name = text_slice(&reader->call);
     reader->call_line = 0;
+    reader->after_blank = false;
     if (slice_take_prefix(&site->name, "created by ")) {
         add_label(reader, "created_by",
                   slice_head(site->name, slice_find(site->name, " in goroutine ")));
+        reader->any_creator = reader->at_root = true;
         return;
     }
-    take_arguments(&site->name);
+    go_take_arguments(&site->name);
+    reader->at_root = slice_is(site->name, "main.main") || slice_is(site->name, "runtime.main") ||
+                      slice_is(site->name, "runtime.goexit");
+    if (slice_is(site->name, "os/signal.signal_recv"))
+        reader->state = STATE_IDLE;
     add_frame(reader, site);
 }
 
 /* Settles a line that no position followed. A paste may stop after a call. */
 static void settle_call(struct traceback_reader *reader)
 {
-    struct slice call = text_slice(&reader->call);
     if (!reader->call_line)
         return;
-    if (slice_starts(call, "created by ") ||
-        (take_arguments(&call) && slice_contains(call, ".") && !slice_contains(call, " ")))
+    if (go_is_call(text_slice(&reader->call)))
         add_call(reader, &(struct site){0});
     else
         builder_skip_line(reader->builder, reader->call_line, OUTSIDE);
     reader->call_line = 0;
 }
 
-static void end_goroutine(struct traceback_reader *reader)
+static void add_goroutine(struct traceback_reader *reader)
 {
     struct builder *builder = reader->builder;
-    if (!reader->in_goroutine)
-        return;
-    settle_call(reader);
     uint32_t labels = builder_labels(builder, reader->labels.items, reader->labels.count);
     stack_id stack = builder_stack(builder, reader->stack.items, reader->stack.count);
     uint32_t sample =
         builder_sample(builder, (struct sample){stack, labels, .state = reader->state});
     builder_add_value(builder, sample, 0, 1);
-    reader->stack.count = reader->labels.count = 0;
-    reader->in_goroutine = false;
+}
+
+static void forget_goroutine(struct traceback_reader *reader)
+{
+    reader->stack.count = reader->labels.count = reader->call_line = 0;
+    reader->in_goroutine = reader->at_root = false;
+}
+
+/* What a signal prints as goroutine 0 is the stack of a thread's scheduler. */
+static void end_goroutine(struct traceback_reader *reader)
+{
+    settle_call(reader);
+    if (reader->in_goroutine && reader->id)
+        add_goroutine(reader);
+    forget_goroutine(reader);
 }
 
 static void read_stack_line(struct traceback_reader *reader, struct slice line)
 {
     struct site site = {0};
-    if (reader->call_line && read_position(line, &site)) {
+    if (reader->call_line && go_read_position(line, &site)) {
         bool last = slice_starts(text_slice(&reader->call), "created by ");
         add_call(reader, &site);
         if (last)
@@ -241,10 +166,12 @@ static void read_stack_line(struct traceback_reader *reader, struct slice line)
     settle_call(reader);
     if (slice_starts(line, "...") && slice_ends(line, " elided...")) {
         add_frame(reader, &(struct site){.name = SLICE("[frames elided]")});
-    } else if (!slice_ends(line, "stack unavailable")) {
+    } else if (slice_ends(line, "stack unavailable")) {
+        reader->at_root = true;
+    } else {
         text_clear(&reader->call);
         text_add(&reader->call, line);
-        reader->call_line = input_line_number(reader->input);
+        reader->call_line = reader->line;
     }
 }
 
@@ -257,18 +184,22 @@ static bool is_cause(struct slice line)
 static void read_line(struct traceback_reader *reader, struct slice line)
 {
     struct goroutine_header header;
-    if (read_header(line, &header)) {
+    if (go_read_header(line, &header)) {
         end_goroutine(reader);
         reader->in_goroutine = true;
+        reader->after_blank = false;
+        reader->id = header.id;
         text_clear(&reader->margin);
         text_add(&reader->margin, header.margin);
         read_state(reader, header.state);
+        go_read_labels(reader->builder, header.labels, &reader->labels);
         return;
     }
-    line = without_margin(line, text_slice(&reader->margin));
+    line = log_without_margin(line, text_slice(&reader->margin));
     if (slice_is(line, "runtime stack:") || slice_starts(line, "[originating from") ||
         is_fence(line))
         end_goroutine(reader);
+    reader->after_blank |= !line.length;
     if (!line.length || is_fence(line))
         return;
     if (reader->in_goroutine)
@@ -276,23 +207,93 @@ static void read_line(struct traceback_reader *reader, struct slice line)
     else if (is_cause(line) && !builder_find_detail(reader->builder, "cause").length)
         builder_detail(reader->builder, "cause", line);
     else
-        builder_skip_line(reader->builder, input_line_number(reader->input), OUTSIDE);
+        builder_skip_line(reader->builder, reader->line, OUTSIDE);
+}
+
+/* Whether a last line that lacks its newline is part of a call, a position or a header. */
+static bool is_half_line(const struct traceback_reader *reader, struct slice line)
+{
+    struct site site;
+    struct goroutine_header header;
+    line = log_without_margin(line, text_slice(&reader->margin));
+    if (!line.length || go_read_header(line, &header))
+        return false;
+    if (slice_equal(line, slice_head(SLICE("goroutine "), line.length)) ||
+        (slice_starts(line, "goroutine ") &&
+         is_digit(line.start[MIN(strlen("goroutine "), line.length - 1)])))
+        return true;
+    if (!reader->in_goroutine || reader->after_blank)
+        return false;
+    if (reader->call_line)
+        return !go_read_position(line, &site) && go_is_call(text_slice(&reader->call));
+    return !reader->at_root && (slice_starts(line, "created") ||
+                                !slice_contains(slice_head(line, slice_find(line, "(")), " "));
+}
+
+/* A goroutine that lacks its outer frames would seem to start elsewhere, and so is dropped, unless
+ * it is the only one. */
+static void end_dump(struct traceback_reader *reader, bool half_line)
+{
+    struct slice call = text_slice(&reader->call);
+    bool has_creator = reader->call_line && slice_starts(call, "created by ");
+    bool in_call = reader->call_line && go_is_call(call);
+    bool lacks_root = reader->in_goroutine && !reader->after_blank && !has_creator &&
+                      !reader->at_root &&
+                      (half_line || in_call || (reader->any_creator && reader->id > 1));
+    if (half_line || in_call || lacks_root)
+        builder_cut_short(reader->builder, "its last goroutine stops short");
+    if (lacks_root && builder_sample_count(reader->builder))
+        forget_goroutine(reader);
+    end_goroutine(reader);
+}
+
+static void read_escaped_dump(struct traceback_reader *reader, struct slice dump)
+{
+    bool ends_in_newline = slice_ends(dump, "\n"), half = false;
+    end_goroutine(reader);
+    for (struct slice line; slice_take_line(&dump, &line);) {
+        half = !dump.length && !ends_in_newline && is_half_line(reader, line);
+        if (!half)
+            read_line(reader, line);
+    }
+    end_dump(reader, half);
+}
+
+static void read_lines(struct traceback_reader *reader, struct input *input)
+{
+    struct text dump = {0};
+    bool half = false;
+    for (struct slice line; input_line(input, &line);) {
+        reader->line = input_line_number(input);
+        if (input_lacks_newline(input) && !slice_trim(line).length)
+            break; /* indentation alone is no blank line */
+        half = input_lacks_newline(input) && is_half_line(reader, line);
+        bool in_stack = reader->in_goroutine && !reader->after_blank && !reader->at_root;
+        if (!in_stack && log_unescape(line, "goroutine ", &dump) &&
+            has_goroutine(text_slice(&dump))) {
+            read_escaped_dump(reader, text_slice(&dump));
+            half = false;
+        } else if (!half) {
+            read_line(reader, line);
+        }
+    }
+    end_dump(reader, half);
+    text_free(&dump);
 }
 
 static bool load(struct loader *loader)
 {
-    struct traceback_reader reader = {.builder = loader->builder, .input = loader->input};
+    struct traceback_reader reader = {.builder = loader->builder};
     uint32_t metric = builder_metric(loader->builder, SLICE("goroutine"), SLICE("count"));
     builder_metric_at(loader->builder, metric)->kind = METRIC_LEVEL;
-    for (struct slice line; input_line(loader->input, &line);)
-        read_line(&reader, line);
-    end_goroutine(&reader);
+    read_lines(&reader, loader->input);
     VEC_FREE(&reader.labels);
     VEC_FREE(&reader.stack);
     text_free(&reader.call);
     text_free(&reader.margin);
     if (!builder_sample_count(loader->builder))
-        return error_set(loader->error, "no line has the form `goroutine N [STATE]:`");
+        return error_set(loader->error,
+                         "no line has the form `goroutine N [STATE]:`, with N from 1");
     return !loader->error->failed;
 }
 

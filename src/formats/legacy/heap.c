@@ -2,8 +2,12 @@
 #include <math.h>
 
 #include "legacy.h"
+#include "ncprof/formats/heap_sampling.h"
 
 #define JAVA_RATE 524288
+
+/* jemalloc rounds the figures of each stack, so that they add up to its totals only roughly. */
+#define JEMALLOC_LEAST_WHOLE 0.99
 
 #define HEAP_MEANING                                                                            \
     "Memory is charged to the stack that allocated it, not to what keeps it alive. Where the "  \
@@ -17,6 +21,8 @@ struct heap_tally {
 struct heap {
     int64_t rate;       /* mean bytes between samples; at most 1 if everything was recorded */
     bool has_allocated; /* figures since the start come before those in use */
+    /* The objects that the header counts, less those of the records so far. */
+    amount missing_in_use, missing_allocated;
 };
 
 /* OBJECTS: BYTES [OBJECTS: BYTES] */
@@ -35,7 +41,14 @@ static bool take_at(struct slice *text)
     return slice_take_prefix(text, "@");
 }
 
-/* A block of S bytes is sampled with probability 1 - e^(-S/rate). */
+static double scale_of(const struct heap *heap, struct heap_tally tally)
+{
+    if (heap->rate <= 1 || !tally.objects)
+        return 1;
+    return tally.bytes ? 1 / heap_chance((double)tally.bytes / (double)tally.objects, heap->rate)
+                       : 0;
+}
+
 static void set_unsampled(struct legacy *legacy, const struct heap *heap, uint32_t pair,
                           struct heap_tally tally)
 {
@@ -46,20 +59,18 @@ static void set_unsampled(struct legacy *legacy, const struct heap *heap, uint32
     values[1] = tally.bytes;
     if (heap->rate <= 1 || !tally.objects)
         return;
-    double size = (double)tally.bytes / (double)tally.objects;
-    double scale = tally.bytes ? 1 / (1 - exp(-size / (double)heap->rate)) : 0;
+    double scale = scale_of(heap, tally);
     if (!round_to_integer(trunc((double)tally.objects * scale), &values[0]) ||
         !round_to_integer(trunc((double)tally.bytes * scale), &values[1]))
         loader_fail(legacy->loader, "a sample is too large for 64 bits once it is scaled");
-    for (uint32_t i = 2 * pair; i < 2 * pair + 2; i++)
-        builder_add(legacy->builder, &builder_metric_at(legacy->builder, i)->samples[SIDE_AFTER],
-                    MAX(tally.objects, 0));
 }
 
-static void set_values(struct legacy *legacy, const struct heap *heap, struct heap_tally in_use,
+static void set_values(struct legacy *legacy, struct heap *heap, struct heap_tally in_use,
                        struct heap_tally allocated)
 {
     struct builder *builder = legacy->builder;
+    heap->missing_in_use -= in_use.objects;
+    heap->missing_allocated -= allocated.objects;
     if (heap->has_allocated)
         set_unsampled(legacy, heap, 0, allocated);
     set_unsampled(legacy, heap, heap->has_allocated, in_use);
@@ -82,6 +93,16 @@ static void add_metrics(struct legacy *legacy, const struct heap *heap, bool pla
     legacy_metric(legacy, plain ? "space" : "inuse_space", "bytes")->kind = kind;
     builder_set_period(legacy->builder, heap->rate, "space", "bytes");
     legacy_drop_allocators(legacy);
+}
+
+static bool finish_heap(struct legacy *legacy, const struct heap *heap, const char *evidence)
+{
+    legacy_check_ending(legacy, evidence);
+    if (!legacy_finish(legacy))
+        return false;
+    for (uint32_t i = 0; heap->rate > 1 && i < builder_metric_count(legacy->builder); i += 2)
+        heap_count_samples(legacy->builder, i);
+    return true;
 }
 
 /* heap profile: TALLIES @ KIND/RATE, then TALLIES @ ADDRESSES */
@@ -120,11 +141,13 @@ static void read_heap_header(struct legacy *legacy, struct heap *heap)
         heap->rate /= 2; /* Go states twice its rate */
     heap->has_allocated = !whole && ((allocated.objects && allocated.objects != in_use.objects) ||
                                      (allocated.bytes && allocated.bytes != in_use.bytes));
+    heap->missing_in_use = in_use.objects;
+    heap->missing_allocated = heap->has_allocated ? allocated.objects : 0;
     builder_detail(legacy->builder, "kind", kind);
     add_metrics(legacy, heap, !heap->has_allocated, growth ? METRIC_COUNTER : METRIC_LEVEL);
 }
 
-static bool read_heap_line(struct legacy *legacy, const struct heap *heap, struct slice line)
+static bool read_heap_line(struct legacy *legacy, struct heap *heap, struct slice line)
 {
     struct heap_tally in_use, allocated;
     if (!take_tallies(&line, &in_use, &allocated) || !take_at(&line))
@@ -148,7 +171,9 @@ static bool load_heap_text(struct loader *loader)
     for (struct slice line; legacy_next_line(&legacy, &line);)
         if (!read_heap_line(&legacy, &heap, line))
             legacy_read_other(&legacy, line);
-    return legacy_finish(&legacy);
+    bool cut = heap.missing_in_use > 0 || heap.missing_allocated > 0;
+    return finish_heap(&legacy, &heap,
+                       cut ? "its stacks have fewer objects than its header counts" : NULL);
 }
 
 const struct format heap_text_format = {
@@ -167,22 +192,23 @@ static bool is_jemalloc_header(struct slice line)
     return slice_take_prefix(&line, "heap_v2/") && parse_integer(line, &rate) && rate >= 0;
 }
 
-/* Reads on to the figures of all threads, which follow the header and each stack. */
-static void find_jemalloc_tallies(struct legacy *legacy, struct heap_tally *in_use,
-                                  struct heap_tally *allocated, const char *ending)
+/* Reads on to the figures of all threads, which follow the header and each stack. False at the end.
+ */
+static bool find_jemalloc_tallies(struct legacy *legacy, struct heap_tally *in_use,
+                                  struct heap_tally *allocated)
 {
     for (struct slice line; legacy_next_line(legacy, &line);) {
         if (slice_take_prefix(&line, "t*:") && take_tallies(&line, in_use, allocated))
-            return;
+            return true;
         if (take_at(&line))
             loader_fail(legacy->loader,
                         "a line of figures, `t*: ...`, is missing before this stack");
         legacy_read_other(legacy, line);
     }
-    loader_fail(legacy->loader, "the file ends %s", ending);
+    return false;
 }
 
-static bool read_jemalloc_line(struct legacy *legacy, const struct heap *heap, struct slice line)
+static bool read_jemalloc_line(struct legacy *legacy, struct heap *heap, struct slice line)
 {
     struct heap_tally in_use = {0}, allocated = {0};
     int64_t thread;
@@ -190,9 +216,25 @@ static bool read_jemalloc_line(struct legacy *legacy, const struct heap *heap, s
         return slice_take_prefix(&line, "t") && legacy_take_number(&line, &thread, ":");
     legacy_add_record(legacy);
     legacy_add_addresses(legacy, line, ADJUST_CALLERS);
-    find_jemalloc_tallies(legacy, &in_use, &allocated, "after a stack, before its figures");
-    set_values(legacy, heap, in_use, allocated);
+    if (find_jemalloc_tallies(legacy, &in_use, &allocated)) {
+        set_values(legacy, heap, in_use, allocated);
+    } else {
+        legacy->records.count--;
+        legacy->ending = (struct legacy_ending){.stops_short = true};
+    }
     return true;
+}
+
+/* Where the system has no memory map to end a dump with, only the totals can tell. Old versions'
+ * are plain sums, and from 5.3 on they agree with the stacks only once both are scaled. */
+static bool jemalloc_lacks_stacks(const struct legacy *legacy, const struct heap *heap,
+                                  struct heap_tally stated)
+{
+    double found = 0;
+    for (size_t i = 0; i < legacy->records.count; i++)
+        found += (double)legacy->records.items[i].values[heap->has_allocated ? 3 : 1];
+    return !legacy->ending.has_trailer && heap->missing_in_use != 0 &&
+           found < JEMALLOC_LEAST_WHOLE * (double)stated.bytes * scale_of(heap, stated);
 }
 
 static enum match probe_jemalloc(struct slice head)
@@ -207,13 +249,18 @@ static bool load_jemalloc(struct loader *loader)
     struct heap_tally in_use = {0}, allocated = {0};
     struct slice header = legacy_find_header(&legacy, is_jemalloc_header, "heap_v2/RATE");
     parse_integer(slice_from(header, strlen("heap_v2/")), &heap.rate);
-    find_jemalloc_tallies(&legacy, &in_use, &allocated, "before its totals");
+    if (!find_jemalloc_tallies(&legacy, &in_use, &allocated))
+        loader_fail(loader, "the file is cut short before its totals");
+    heap.missing_in_use = in_use.objects;
     heap.has_allocated = allocated.objects != 0;
     add_metrics(&legacy, &heap, false, METRIC_LEVEL);
     for (struct slice line; legacy_next_line(&legacy, &line);)
         if (!read_jemalloc_line(&legacy, &heap, line))
             legacy_read_other(&legacy, line);
-    return legacy_finish(&legacy);
+    bool cut = jemalloc_lacks_stacks(&legacy, &heap, in_use);
+    return finish_heap(
+        &legacy, &heap,
+        cut ? "its stacks hold less than its header counts, and its memory map is missing" : NULL);
 }
 
 const struct format jemalloc_format = {
@@ -231,7 +278,7 @@ static bool is_java_header(struct slice line)
     return slice_is(line, "--- heapz 1 ---");
 }
 
-static bool read_java_line(struct legacy *legacy, const struct heap *heap, struct slice line)
+static bool read_java_line(struct legacy *legacy, struct heap *heap, struct slice line)
 {
     struct heap_tally in_use;
     struct slice value;
@@ -265,7 +312,7 @@ static bool load_java_heap(struct loader *loader)
     for (struct slice line; legacy_next_line(&legacy, &line);)
         if (!read_java_line(&legacy, &heap, line))
             legacy_read_other(&legacy, line);
-    return legacy_finish(&legacy);
+    return finish_heap(&legacy, &heap, NULL);
 }
 
 const struct format java_heap_format = {

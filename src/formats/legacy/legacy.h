@@ -13,6 +13,7 @@
 struct legacy_place {
     uint64_t address;
     struct frame frame; /* its function is 0 while it has no name */
+    string_id name;     /* if it came from a list of names */
 };
 
 struct legacy_record {
@@ -30,6 +31,16 @@ struct memory_map {
     index_vec values;           /* strings, by variable */
 };
 
+/* What shows whether a text ends inside a record. */
+struct legacy_ending {
+    uint64_t record_line;  /* the last that belonged to a record */
+    uint64_t outermost[2]; /* the last record's addresses, of which Go may name only the inner */
+    bool names_reach_root; /* Go's `#` lines have come to one of those */
+    bool has_go_names;
+    bool stops_short; /* the last line is part of one */
+    bool has_trailer;
+};
+
 /* Whether a trimmed line starts a profile in one of the text forms. */
 typedef bool legacy_header_test(struct slice line);
 
@@ -44,6 +55,7 @@ struct legacy {
     struct interner named_lines;
     index_vec place_of_line;
     struct memory_map map;
+    struct legacy_ending ending;
     bool addresses_are_ids; /* as in the Java forms: they mean nothing once named */
     bool drops_allocator_libraries;
 };
@@ -81,6 +93,9 @@ void legacy_remove_caller(struct legacy *legacy, struct legacy_record *record);
 /* A handler may get the leaf from the signal, and again from the stack. */
 void legacy_remove_repeated_leaf(struct legacy *legacy, struct legacy_record *record);
 
+/* Removes a caller that nearly every leaf shares, unless it is known to be no signal handler. */
+void legacy_remove_signal_handler(struct legacy *legacy);
+
 /* Sets the patterns for the frames of the profiler itself, or of what it watches. */
 void legacy_drop_allocators(struct legacy *legacy);
 void legacy_drop_unlocking(struct legacy *legacy);
@@ -89,7 +104,7 @@ void legacy_drop_signal_handlers(struct legacy *legacy);
 /* False if the line is no part of a memory map. */
 bool memory_map_read_line(struct memory_map *map, struct builder *builder, struct slice line);
 
-/* Sorts the map and adds its modules to the profile. */
+/* Sorts the map and adds its modules to the profile. It may be called again. */
 void memory_map_finish(struct memory_map *map, struct builder *builder);
 
 /* The mapping of a finished map that holds the address; zeroed if none does. */
@@ -106,6 +121,10 @@ bool legacy_next_line(struct legacy *legacy, struct slice *line);
 
 /* Deals with a line that is not one of the form's own. */
 void legacy_read_other(struct legacy *legacy, struct slice line);
+
+/* After the last line. Marks the profile as cut short if there is `evidence` of that, which may be
+ * NULL, or if it ends inside a record, which is then dropped. */
+void legacy_check_ending(struct legacy *legacy, const char *evidence);
 
 /* Reads a line of what follows the records: a memory map, or a list of names. */
 bool legacy_read_trailer(struct legacy *legacy, struct slice line);

@@ -71,6 +71,7 @@ void legacy_name_address(struct legacy *legacy, const struct site *site)
 {
     uint32_t place = place_at(legacy, site->address);
     legacy->places.items[place].frame = frame_of(legacy->builder, site);
+    legacy->places.items[place].name = builder_string(legacy->builder, site->name);
 }
 
 void legacy_remove_caller(struct legacy *legacy, struct legacy_record *record)

@@ -26,12 +26,21 @@ bool legacy_read_setting(struct slice line, const char *key, struct slice *value
 void legacy_add_addresses(struct legacy *legacy, struct slice list,
                           enum legacy_adjustment adjustment)
 {
+    struct legacy_ending *ending = &legacy->ending;
+    struct input *input = legacy->loader->input;
     uint64_t address;
+    ending->record_line = input_line_number(input);
+    ending->names_reach_root = false;
+    if (input_lacks_newline(input))
+        ending->stops_short = slice_take_suffix(&list, " 0x") || slice_take_suffix(&list, " 0");
     while ((list = slice_trim_start(list)).length && !legacy->builder->error->failed) {
-        if (take_hex(&list, &address) && (!list.length || is_blank(list.start[0])))
-            legacy_add_address(legacy, address, adjustment);
-        else
+        if (!take_hex(&list, &address) || (list.length && !is_blank(list.start[0]))) {
             loader_fail(legacy->loader, "a stack holds something that is not a 64-bit address");
+            return;
+        }
+        legacy_add_address(legacy, address, adjustment);
+        ending->outermost[0] = ending->outermost[1];
+        ending->outermost[1] = address;
     }
 }
 
@@ -47,8 +56,12 @@ static void read_go_frame(struct legacy *legacy, struct slice line)
     size_t end = slice_find(rest, "+0x");
     site.name = slice_trim(slice_head(rest, end));
     rest = slice_from(rest, end);
-    if (slice_take_word(&rest, &offset))
-        read_file_and_line(slice_trim(rest), &site);
+    bool whole = slice_take_word(&rest, &offset) && read_file_and_line(slice_trim(rest), &site);
+    struct legacy_ending *ending = &legacy->ending;
+    ending->has_go_names = true;
+    ending->names_reach_root =
+        (whole || !input_lacks_newline(legacy->loader->input)) &&
+        (ending->outermost[0] - site.address <= 1 || ending->outermost[1] - site.address <= 1);
     if (!record->named) {
         record->first = legacy->stacks.count;
         record->depth = 0;
@@ -59,8 +72,14 @@ static void read_go_frame(struct legacy *legacy, struct slice line)
 
 static void read_comment(struct legacy *legacy, struct slice comment)
 {
+    uint64_t line = input_line_number(legacy->loader->input);
+    int64_t time;
+    if (slice_take_prefix(&comment, "LastGC = ") && parse_integer(comment, &time) && time > 0)
+        legacy->builder->recording->time = time; /* which is the moment that a Go heap shows */
     if (!legacy->records.count)
         return;
+    if (legacy->ending.record_line + 1 == line)
+        legacy->ending.record_line = line;
     if (slice_starts(comment, "0x")) {
         read_go_frame(legacy, comment);
     } else if (slice_take_prefix(&comment, "labels:")) {
@@ -94,9 +113,10 @@ static bool read_java_name(struct legacy *legacy, struct slice line)
 
 bool legacy_read_trailer(struct legacy *legacy, struct slice line)
 {
-    if (legacy->addresses_are_ids && read_java_name(legacy, line))
-        return true;
-    return memory_map_read_line(&legacy->map, legacy->builder, line);
+    bool known = (legacy->addresses_are_ids && read_java_name(legacy, line)) ||
+                 memory_map_read_line(&legacy->map, legacy->builder, line);
+    legacy->ending.has_trailer |= known;
+    return known;
 }
 
 enum match legacy_probe(struct slice head, legacy_header_test *is_header)
@@ -167,10 +187,46 @@ bool legacy_next_line(struct legacy *legacy, struct slice *line)
     return false;
 }
 
+static bool has_only_figures(struct slice line)
+{
+    for (size_t i = 0; i < line.length; i++)
+        if (!is_digit(line.start[i]) && !is_blank(line.start[i]) && !strchr(":[]t*", line.start[i]))
+            return false;
+    return true;
+}
+
 void legacy_read_other(struct legacy *legacy, struct slice line)
 {
     if (legacy->is_header(line))
         loader_fail(legacy->loader, "a second profile starts here: save each in a file of its own");
+    else if (input_lacks_newline(legacy->loader->input) && has_only_figures(line) &&
+             !legacy->ending.has_trailer)
+        legacy->ending.stops_short = true;
     else if (!legacy_read_trailer(legacy, line))
         loader_skip_line(legacy->loader, line, "with neither a sample nor a mapping");
+}
+
+static bool lacks_listed_names(const struct legacy *legacy)
+{
+    for (size_t i = 0; legacy->addresses_are_ids && i < legacy->places.count; i++)
+        if (!legacy->places.items[i].name)
+            return true;
+    return false;
+}
+
+void legacy_check_ending(struct legacy *legacy, const char *evidence)
+{
+    const struct legacy_ending *ending = &legacy->ending;
+    struct input *input = legacy->loader->input;
+    bool in_record = legacy->records.count && ending->record_line == input_line_number(input);
+    bool lacks_names = in_record && ending->has_go_names && !ending->names_reach_root;
+    if (!evidence && lacks_listed_names(legacy))
+        evidence = "the list of names that ends it lacks some";
+    if (!evidence && (ending->stops_short || lacks_names))
+        evidence = "its last record stops short";
+    if (!evidence)
+        return;
+    builder_cut_short(legacy->builder, "%s", evidence);
+    if (lacks_names || (in_record && input_lacks_newline(input)))
+        legacy->records.count--;
 }

@@ -106,6 +106,7 @@ static bool load(struct loader *loader)
         if (!read_line(&legacy, &threads, line))
             legacy_read_other(&legacy, line);
     end_thread(&legacy, &threads);
+    legacy_check_ending(&legacy, NULL);
     legacy_drop_signal_handlers(&legacy);
     return legacy_finish(&legacy);
 }
