@@ -1,5 +1,6 @@
 """Callgrind, Cachegrind and Xdebug files, and the stacks that are estimated from their arcs."""
 import re
+from collections import Counter
 
 from support import FIXTURES
 from toolchain import ToolCase
@@ -89,6 +90,64 @@ totals: 1 4
         self.assertEqual(self.top(profile), {"main": (10, 100), "a": (30, 90), "b": (60, 90)})
         self.assertEqual(self.stacks(profile), {"main": 10, "main;a": 30, "main;a;b": 60})
 
+    def lines(self, name, *args):
+        return {(row["file"], int(row["line"])): (int(row["self"] or 0), int(row["total"] or 0))
+                for row in self.table(f"--list=^{name}$", *args)}
+
+    def test_lines(self):
+        profile = self.write("profile", """\
+positions: instr line
+events: Ir
+fl=a.c
+fn=main
+0x10 10 1
++4 +2 2
+cfn=work
+calls=1 0x40 90
+* * 30
++4 -1 4
+cfn=work
+calls=1 +8 +9
+* * 10
+fi=a.h
++1 5 8
+fe=a.c
++1 10 16
+fn=work
+0x40 90 40
+""")
+        self.output("--export=pprof", "-o", "out", profile)
+        for name in profile, "out":
+            self.assertEqual(self.lines("main", name), {("a.c", 10): (17, 17), ("a.c", 12): (2, 32),
+                                                        ("a.c", 11): (4, 14), ("a.h", 5): (8, 8)})
+            self.assertEqual(self.edges("callee", "main", name), {"work": 40})
+        self.assertEqual(self.lines("work", profile, "out"), {("a.c", 90): (80, 80)})
+
+    def test_lines_without_calls(self):
+        body = "events: Ir\nfl=a.c\nfn=f\n10 3\n+2 4\n* 5\n"
+        self.assertEqual(self.lines("f", self.write("a", "# callgrind format\n" + body)),
+                         {("a.c", 10): (3, 3), ("a.c", 12): (9, 9)})
+        cachegrind = self.write("b", f"cmd: ./a\n{body}summary: 12\n")
+        self.assertEqual(self.lines("f", cachegrind), {("a.c", 10): (3, 0), ("a.c", 12): (9, 0)})
+
+    def test_system_time_has_a_unit(self):
+        for description, factor in (("", 10**6), ("event: sysTime : sysTime (elapsed us)\n", 1000),
+                                    ("event: sysTime : sysTime (elapsed ns)\n", 1)):
+            profile = self.write("profile", description + "events: Ir sysCount sysTime\nfn=f\n1 5 2 7\n")
+            info = self.info("--metric=sysTime", profile)
+            self.assertEqual((info["unit"], int(info["total"])), ("nanoseconds", 7 * factor))
+
+    def test_cut_short(self):
+        body = "events: Ir\nfn=f\n1 5\n"
+        for start, half, end in (("creator: callgrind-3.19.0\n", "2 71", "totals: 5"),
+                                 ("creator: xdebug 3.3.1\n", "fn=(4", "summary: 5"), ("cmd: ./a\n", "", "summary: 5"),
+                                 ("", "fn=rend", ""), ("", "cfn=g\ncalls=", "2 0")):
+            with self.subTest(start + half):
+                profile = self.write("profile", start + body + half)
+                self.assertEqual(self.stacks(profile), {"f": 5})
+                self.assertIn("cut short", self.output("--info", profile))
+                self.assertEqual(self.info(self.write("profile", start + body + end))["note"], [])
+
     def test_damage_is_named(self):
         start = "creator: callgrind-3.19.0\nevents: Ir\nfn=f\n1 5\n"
         for rest, note in [("", "cut short"), ("totals: 6\n", "do not add up"), ("what\ntotals: 5", "line 5")]:
@@ -155,3 +214,12 @@ class AgainstValgrind(ToolCase):
         self.assertLess(top["count_ways'2"][1], top["count_ways"][1])
         self.assertEqual(max(total for _, total in top.values()), int(info["total"]))
         self.assertEqual(self.calls("profile")["weigh"], 14)
+        source = FIXTURES / "gprof" / "shop.c"
+        listing = self.tool("callgrind_annotate", "--auto=no", "--context=99", "profile", source)
+        costs = [int(cost.replace(",", "")) for cost in
+                 re.findall(r"(?m)^ *([\d,]+) \([ \d.]+%\)  (?!=>)", listing.split("annotated source")[1])]
+        by_line = Counter()
+        for row in self.table("--list=.", "profile"):
+            if row["file"].endswith("shop.c") and int(row["self"] or 0):
+                by_line[int(row["line"])] += int(row["self"])
+        self.assertEqual([by_line[line] for line in sorted(by_line)], costs[:-1])

@@ -1,9 +1,10 @@
 /* The format of Valgrind's Callgrind and Cachegrind, which Xdebug and others write too. */
 #include <inttypes.h>
 
-#include "costs.h"
 #include "ncprof/base/number.h"
-#include "ncprof/formats/format.h"
+#include "reader.h"
+
+#define FIRST_LINE "# callgrind format"
 
 /* "(12) name" gives a name a number, and "(12)" uses it. Each kind has numbers of its own. */
 enum name_kind {
@@ -11,28 +12,6 @@ enum name_kind {
     NAME_FILE,
     NAME_FUNCTION,
     NAME_KIND_COUNT
-};
-
-struct callgrind_reader {
-    struct loader *loader;
-    struct builder *builder;
-    struct costs costs;
-    struct id_map numbered; /* by number and kind, to a place in `names` */
-    index_vec names;
-    string_id unknown; /* Valgrind's word for a name that it lacks */
-
-    size_t positions;  /* the columns before the costs */
-    index_vec columns; /* the metric of each cost */
-    bool xdebug;
-    bool awaits_totals; /* its writer ends each part with them */
-    int64_t part_total; /* of the first column */
-
-    struct function_key place;  /* of the function */
-    struct function_key target; /* of the next call: what is 0 is as here */
-    string_id current_file;     /* differs from the function's within inlined code */
-    uint32_t function;
-    uint32_t callee;
-    uint32_t call; /* that the next line of costs belongs to, or NO_INDEX */
 };
 
 static string_id read_name(struct callgrind_reader *reader, enum name_kind kind, struct slice text)
@@ -57,10 +36,10 @@ static string_id read_name(struct callgrind_reader *reader, enum name_kind kind,
     return names->items[place];
 }
 
-static void check_size(struct callgrind_reader *reader)
+void callgrind_check_size(struct callgrind_reader *reader)
 {
-    size_t count = reader->costs.defined.count + reader->costs.calls.count;
-    builder_within(reader->builder, count, LIMIT_ITEMS, "functions and calls");
+    size_t count = reader->costs.defined.count + reader->costs.lines.count;
+    builder_within(reader->builder, count, LIMIT_ITEMS, "functions and lines");
     builder_within(reader->builder, count * builder_metric_count(reader->builder), LIMIT_VALUES,
                    "values");
 }
@@ -73,7 +52,7 @@ static uint32_t function_of(struct callgrind_reader *reader, struct function_key
     uint32_t function = interner_add(&reader->costs.functions, BYTES_OF(key));
     if (function == reader->costs.defined.count) {
         VEC_PUSH(&reader->costs.defined, false);
-        check_size(reader);
+        callgrind_check_size(reader);
     }
     return function;
 }
@@ -81,34 +60,26 @@ static uint32_t function_of(struct callgrind_reader *reader, struct function_key
 static void enter_function(struct callgrind_reader *reader, string_id name)
 {
     reader->place.name = name;
-    reader->current_file = reader->place.file;
-    reader->function = function_of(reader, reader->place);
-    reader->costs.defined.items[reader->function] = true;
-    reader->call = NO_INDEX;
+    reader->next.file = reader->place.file;
+    reader->next.function = function_of(reader, reader->place);
+    reader->next.callee = NO_INDEX;
+    reader->costs.defined.items[reader->next.function] = true;
 }
 
 static bool read_call(struct callgrind_reader *reader, struct slice text)
 {
-    struct costs *costs = &reader->costs;
     struct function_key target = reader->target;
     reader->target = (struct function_key){0};
     target.object = target.object ? target.object : reader->place.object;
-    target.file = target.file ? target.file : reader->current_file;
+    target.file = target.file ? target.file : reader->next.file;
     if (target.name)
         reader->callee = function_of(reader, target);
-    int64_t count;
     text = slice_trim_start(text);
-    if (!take_integer(&text, &count) || count < 0)
+    if (!take_integer(&text, &reader->calls) || reader->calls < 0)
         return loader_fail(reader->loader, "calls= has no count");
-    if (reader->function == NO_INDEX || reader->callee == NO_INDEX)
+    if (reader->next.function == NO_INDEX || reader->callee == NO_INDEX)
         return loader_fail(reader->loader, "calls= comes before fn= and cfn= have named both ends");
-    reader->call = id_map_add(&costs->call_index, id_pair(reader->function, reader->callee),
-                              (uint32_t)costs->calls.count);
-    if (reader->call == costs->calls.count) {
-        VEC_PUSH(&costs->calls, (struct callgrind_call){reader->function, reader->callee, 0});
-        check_size(reader);
-    }
-    builder_add(reader->builder, &costs->calls.items[reader->call].count, count);
+    reader->next.callee = reader->callee;
     return true;
 }
 
@@ -126,9 +97,9 @@ static bool read_assignment(struct callgrind_reader *reader, struct slice line)
     else if (slice_take_prefix(&line, "fn="))
         enter_function(reader, read_name(reader, NAME_FUNCTION, line));
     else if (slice_take_prefix(&line, "fl="))
-        reader->current_file = reader->place.file = read_name(reader, NAME_FILE, line);
+        reader->next.file = reader->place.file = read_name(reader, NAME_FILE, line);
     else if (slice_take_prefix(&line, "fi=") || slice_take_prefix(&line, "fe="))
-        reader->current_file = read_name(reader, NAME_FILE, line);
+        reader->next.file = read_name(reader, NAME_FILE, line);
     else if (slice_take_prefix(&line, "ob="))
         reader->place.object = read_name(reader, NAME_OBJECT, line);
     else if (slice_take_prefix(&line, "jfi="))
@@ -156,15 +127,33 @@ static bool parse_cost(struct slice word, int64_t *cost)
            (parse_decimal(word, &fraction) && decimal_times(fraction, 1, cost));
 }
 
+static bool is_next_line(const void *context, uint32_t index)
+{
+    const struct callgrind_reader *reader = context;
+    return slice_equal(BYTES_OF(reader->costs.lines.items[index].key), BYTES_OF(reader->next));
+}
+
+/* A line has a row for each of its instructions, so it is often that of the row before. */
+static void find_line(struct callgrind_reader *reader)
+{
+    struct line_key key = reader->next;
+    uint32_t fresh = (uint32_t)reader->costs.lines.count;
+    if (fresh && is_next_line(reader, reader->latest))
+        return;
+    uint64_t hash = hash_words(id_pair(key.function, key.callee), id_pair(key.file, key.line));
+    reader->latest = hash_index_find(&reader->line_index, hash, is_next_line, reader, fresh);
+    if (reader->latest == fresh) {
+        VEC_PUSH(&reader->costs.lines, (struct cost_line){key, 0});
+        callgrind_check_size(reader);
+    }
+}
+
 static void add_cost(struct callgrind_reader *reader, size_t column, int64_t cost)
 {
-    struct event_costs *event = &reader->costs.events[reader->columns.items[column]];
-    bool own = reader->call == NO_INDEX;
-    value_vec *values = own ? &event->self : &event->calls;
-    size_t index = own ? reader->function : reader->call;
-    VEC_PAD(values, index + 1);
-    builder_add(reader->builder, &values->items[index], cost);
-    if (own && !column)
+    value_vec *values = &reader->costs.events[reader->columns.items[column]].values;
+    VEC_PAD(values, (size_t)reader->latest + 1);
+    builder_add(reader->builder, &values->items[reader->latest], cost);
+    if (reader->next.callee == NO_INDEX && !column)
         builder_add(reader->builder, &reader->part_total, cost);
 }
 
@@ -186,20 +175,41 @@ static bool take_cost(struct callgrind_reader *reader, struct slice *line, int64
                        relative ? "relative, which only a position may be" : "not a 64-bit number");
 }
 
-static struct slice without_position(struct slice line)
+static struct slice take_position(struct slice *line)
 {
     size_t at = 0;
-    while (at < line.length && !is_blank(line.start[at]))
+    while (at < line->length && !is_blank(line->start[at]))
         at++;
-    return slice_trim_start(slice_from(line, at));
+    struct slice position = slice_head(*line, at);
+    *line = slice_trim_start(slice_from(*line, at));
+    return position;
+}
+
+/* `*` repeats the last line, and a sign makes the number relative to it. */
+static uint32_t line_at(struct slice position, uint32_t last)
+{
+    bool relative = slice_take_prefix(&position, "+") || slice_starts(position, "-");
+    int64_t number;
+    if (slice_starts(position, "*") || !parse_cost(position, &number))
+        return last;
+    return (relative ? last : 0) + (uint32_t)number;
 }
 
 static void read_costs(struct callgrind_reader *reader, struct slice line)
 {
-    if (reader->function == NO_INDEX)
+    if (reader->next.function == NO_INDEX)
         enter_function(reader, 0);
-    for (size_t i = 0; i < reader->positions; i++)
-        line = without_position(line);
+    for (size_t i = 0; i < reader->positions; i++) {
+        struct slice position = take_position(&line);
+        if (i == reader->line_column)
+            reader->next.line = line_at(position, reader->next.line);
+    }
+    find_line(reader);
+    if (reader->next.callee != NO_INDEX) {
+        builder_add(reader->builder, &reader->costs.lines.items[reader->latest].calls,
+                    reader->calls);
+        reader->costs.records_calls = true;
+    }
     /* Old Xdebug writes a column that no event names. */
     int64_t cost;
     for (size_t column = 0;
@@ -209,7 +219,7 @@ static void read_costs(struct callgrind_reader *reader, struct slice line)
             add_cost(reader, column, cost);
         line = slice_trim_start(line);
     }
-    reader->call = NO_INDEX;
+    reader->next.callee = NO_INDEX;
 }
 
 /* A position is "*", or a number that may be relative or hexadecimal. Prose does not pass. */
@@ -221,98 +231,45 @@ static bool starts_with_position(struct slice line)
     return at < line.length && is_digit(line.start[at]);
 }
 
-/* Units are in the name, as in "Time_(10ns)", "cpu(ms)" and "Microseconds", or else implied. */
-static struct unit event_unit(const struct callgrind_reader *reader, struct slice name)
-{
-    int64_t multiple = 1;
-    if (slice_take_suffix(&name, ")")) {
-        name = slice_from(name, slice_find_last(name, "(") + 1);
-        take_integer(&name, &multiple);
-    } else if (slice_is(name, "Time") && reader->xdebug) {
-        name = SLICE("us");
-    } else if (slice_is(name, "Memory") && reader->xdebug) {
-        name = SLICE("bytes");
-    } else if (name.length < 2 || (name.length == 2 && name.start[1] != 's')) {
-        name = SLICE("count");
-    }
-    struct unit unit = unit_named(name);
-    if (multiple < 1 || __builtin_mul_overflow(unit.factor, multiple, &unit.factor))
-        return unit_named(SLICE("count"));
-    return unit;
-}
-
-static void read_events(struct callgrind_reader *reader, struct slice names)
-{
-    reader->columns.count = 0;
-    reader->part_total = 0;
-    for (struct slice name; slice_take_word(&names, &name);) {
-        struct unit unit = event_unit(reader, name);
-        static const char *const units[] = {[UNIT_OTHER] = "count",
-                                            [UNIT_COUNT] = "count",
-                                            [UNIT_TIME] = "nanoseconds",
-                                            [UNIT_BYTES] = "bytes"};
-        uint32_t metric = builder_metric(reader->builder, name, slice_of(units[unit.family]));
-        if (reader->loader->error->failed)
-            return;
-        reader->costs.events[metric].factor = unit.factor;
-        VEC_PUSH(&reader->columns, metric);
-    }
-    reader->builder->recording->default_metric = 0;
-    check_size(reader);
-}
-
-static void check_totals(struct callgrind_reader *reader, struct slice totals)
-{
-    int64_t stated;
-    if (take_integer(&totals, &stated) && stated != reader->part_total)
-        builder_note(reader->builder, "the costs do not add up to the totals that the file states");
-    reader->part_total = 0;
-    reader->awaits_totals = false;
-}
-
-static const char *const other_headers[] = {"version", "pid",   "thread", "part",
-                                            "desc",    "event", "summary"};
-
-/* False if the key is unknown. */
-static bool read_header(struct callgrind_reader *reader, struct slice line)
-{
-    struct slice key;
-    struct slice word;
-    slice_take_field(&line, ':', &key);
-    line = slice_trim(line);
-    if (slice_is(key, "events")) {
-        read_events(reader, line);
-    } else if (slice_is(key, "positions")) {
-        for (reader->positions = 0; reader->positions < 8 && slice_take_word(&line, &word);)
-            reader->positions++;
-    } else if (slice_is(key, "totals")) {
-        check_totals(reader, line);
-    } else if (slice_is(key, "cmd")) {
-        if (!builder_find_detail(reader->builder, "command").length)
-            builder_detail(reader->builder, "command", line);
-    } else if (slice_is(key, "creator")) {
-        if (!builder_find_detail(reader->builder, "creator").length)
-            builder_detail(reader->builder, "creator", line);
-        reader->xdebug = slice_starts(line, "xdebug");
-        reader->awaits_totals = slice_starts(line, "callgrind-");
-    } else {
-        for (size_t i = 0; i < COUNT_OF(other_headers); i++)
-            if (slice_is(key, other_headers[i]))
-                return true;
-        return false;
-    }
-    return true;
-}
-
 static void read_line(struct callgrind_reader *reader, struct slice line)
 {
+    if (slice_starts(line, FIRST_LINE))
+        reader->has_header = reader->costs.records_calls = true;
     /* Xdebug puts a rule of equals signs between the runs that it appends to one file. */
     if (!line.length || line.start[0] == '#' || line.start[0] == '=')
         return;
     if (reader->columns.count && starts_with_position(line))
         read_costs(reader, line);
-    else if (!read_assignment(reader, line) && !read_header(reader, line))
+    else if (read_assignment(reader, line) || callgrind_read_header(reader, line))
+        reader->has_header = true;
+    else
         loader_skip_line(reader->loader, line, "outside the callgrind format");
+}
+
+/* Whether a last line that lacks its newline is in the midst of a part. No part ends in a name. */
+static bool stops_short(const struct callgrind_reader *reader, struct slice line)
+{
+    if (reader->ending && !reader->has_ended)
+        return !slice_starts(line, reader->ending);
+    struct slice key = slice_head(line, slice_find(line, "="));
+    return reader->columns.count && key.length && key.length < line.length &&
+           key.length <= strlen("calls") && !slice_contains(key, " ");
+}
+
+static void read_lines(struct callgrind_reader *reader)
+{
+    struct input *input = reader->loader->input;
+    bool cut = false;
+    for (struct slice line; !cut && input_line(input, &line);) {
+        line = slice_trim_start(line);
+        cut = input_lacks_newline(input) && stops_short(reader, line);
+        if (!cut)
+            read_line(reader, line);
+    }
+    if (reader->ending && !reader->has_ended)
+        builder_cut_short(reader->builder, "the line of totals that should end it is missing");
+    else if (cut || reader->next.callee != NO_INDEX)
+        builder_cut_short(reader->builder, "it ends before the costs of a function or a call");
 }
 
 static void reader_free(struct callgrind_reader *reader)
@@ -322,12 +279,11 @@ static void reader_free(struct callgrind_reader *reader)
     VEC_FREE(&reader->columns);
     interner_free(&reader->costs.functions);
     VEC_FREE(&reader->costs.defined);
-    VEC_FREE(&reader->costs.calls);
-    id_map_free(&reader->costs.call_index);
-    for (size_t i = 0; i < COUNT_OF(reader->costs.events); i++) {
-        VEC_FREE(&reader->costs.events[i].self);
-        VEC_FREE(&reader->costs.events[i].calls);
-    }
+    VEC_FREE(&reader->costs.lines);
+    hash_index_free(&reader->line_index);
+    id_map_free(&reader->units);
+    for (size_t i = 0; i < COUNT_OF(reader->costs.events); i++)
+        VEC_FREE(&reader->costs.events[i].values);
 }
 
 static bool load(struct loader *loader)
@@ -336,15 +292,11 @@ static bool load(struct loader *loader)
                                       .builder = loader->builder,
                                       .unknown = builder_string(loader->builder, SLICE("???")),
                                       .positions = 1,
-                                      .function = NO_INDEX,
                                       .callee = NO_INDEX,
-                                      .call = NO_INDEX};
-    for (struct slice line; input_line(loader->input, &line);)
-        read_line(&reader, slice_trim_start(line));
+                                      .next = {.function = NO_INDEX, .callee = NO_INDEX}};
+    read_lines(&reader);
     if (!reader.columns.count)
         error_record(loader->error, "no \"events:\" line says what the costs are");
-    if (reader.awaits_totals || reader.call != NO_INDEX)
-        builder_note(loader->builder, "the file is cut short, so some costs are missing");
     if (!loader->error->failed)
         costs_build_graph(&reader.costs, loader->builder);
     reader_free(&reader);
@@ -358,7 +310,7 @@ static enum match probe(struct slice head)
     struct slice line;
     for (size_t count = 0; count < 1000 && slice_take_line(&head, &line); count++) {
         line = slice_trim(line);
-        if (slice_is(line, "# callgrind format") || slice_starts(line, "creator: callgrind-") ||
+        if (slice_is(line, FIRST_LINE) || slice_starts(line, "creator: callgrind-") ||
             slice_starts(line, "creator: xdebug") || (has_events && slice_starts(line, "fn=")))
             return MATCH_SURE;
         has_events |= slice_starts(line, "events:");

@@ -1,4 +1,4 @@
-/* What a callgrind file says of its functions and their calls, summed over its lines. */
+/* What a callgrind file says of its functions, by line. */
 #ifndef NCPROF_FORMATS_CALLGRIND_COSTS_H
 #define NCPROF_FORMATS_CALLGRIND_COSTS_H
 
@@ -11,24 +11,29 @@ struct function_key {
     string_id file;
 };
 
-struct callgrind_call {
-    uint32_t caller;
-    uint32_t callee; /* may be the caller */
-    int64_t count;
+/* The costs of one source line in one function: its own, or those of its calls to one callee. */
+struct line_key {
+    uint32_t function;
+    uint32_t callee; /* NO_INDEX for its own; may be the function itself */
+    string_id file;  /* differs from the function's within inlined code */
+    uint32_t line;
 };
 
-/* The vectors of values end at the last one that is not zero. */
+struct cost_line {
+    struct line_key key;
+    int64_t calls;
+};
+
 struct event_costs {
-    value_vec self;  /* by function */
-    value_vec calls; /* by call: inclusive */
-    int64_t factor;  /* from the file's unit to the metric's */
+    value_vec values; /* by line, up to the last that is not zero; inclusive for calls */
+    int64_t factor;   /* from the file's unit to the metric's */
 };
 
 struct costs {
     struct interner functions; /* of function_key */
     VEC(bool) defined;         /* by function: it is more than a callee */
-    VEC(struct callgrind_call) calls;
-    struct id_map call_index;
+    VEC(struct cost_line) lines;
+    bool records_calls;                       /* Cachegrind does not */
     struct event_costs events[LIMIT_METRICS]; /* by metric */
 };
 

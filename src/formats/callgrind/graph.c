@@ -7,16 +7,25 @@ struct callgrind_graph {
     const struct costs *costs;
     struct builder *builder;
     uint32_t *node_of;    /* by function */
-    uint32_t *arc_of;     /* by call; NO_INDEX if a function calls itself */
+    index_vec kept;       /* by line of the graph, that of the costs */
     size_t defined_nodes; /* they come first */
     struct cycles cycles;
+};
+
+struct line_place {
+    uint32_t node;
+    string_id file;
+    uint32_t function;
+    uint32_t module;
+    uint32_t line;
+    uint32_t location;
 };
 
 /* Namesakes are told apart by object. Interpreters name none, so there the source file serves.
  * Cachegrind does not either, but lists a function under each file that was inlined in it. */
 static string_id home_of(const struct costs *costs, struct function_key key)
 {
-    return key.object || !costs->calls.count ? key.object : key.file;
+    return key.object || !costs->records_calls ? key.object : key.file;
 }
 
 static uint32_t add_node(struct builder *builder, struct function_key key, string_id home)
@@ -55,27 +64,76 @@ static void add_nodes(struct callgrind_graph *building)
     id_map_free(&by_name);
 }
 
-static void add_arcs(struct callgrind_graph *building)
+/* A line's location is in the module of its function's node. Lines of one function and file come
+ * together, so `last` saves looking them up again. */
+static uint32_t location_of(struct builder *builder, uint32_t node, struct line_key key,
+                            struct line_place *last)
+{
+    if (last->node != node || last->file != key.file) {
+        struct site site = builder_site_at(builder, builder->graph->nodes.items[node].location);
+        struct function function = {.name = builder_string(builder, site.name), .file = key.file};
+        struct module module = {.path = builder_string(builder, site.module)};
+        if (slice_is(builder_text(builder, key.file), "???"))
+            function.file = 0;
+        *last = (struct line_place){node, key.file, builder_function(builder, function),
+                                    .module = builder_module(builder, module)};
+    }
+    struct frame frame = {.function = last->function, .line = line_number(key.line)};
+    if (!last->location || last->line != frame.line)
+        last->location = builder_append_location(builder, last->module, 0, &frame, 1);
+    last->line = frame.line;
+    return last->location;
+}
+
+/* A function's calls to itself are counted, and their costs are its own over again. */
+static void add_lines(struct callgrind_graph *building)
 {
     struct builder *builder = building->builder;
-    for (size_t i = 0; i < building->costs->calls.count && !builder->error->failed; i++) {
-        const struct callgrind_call *call = &building->costs->calls.items[i];
-        uint32_t caller = building->node_of[call->caller];
-        uint32_t callee = building->node_of[call->callee];
-        uint32_t arc = caller == callee ? NO_INDEX : builder_arc(builder, caller, callee);
-        building->arc_of[i] = arc;
-        graph_count_calls(builder, callee, arc, call->count);
+    struct line_place last = {.node = NO_INDEX};
+    for (uint32_t i = 0; i < building->costs->lines.count && !builder->error->failed; i++) {
+        const struct cost_line *own = &building->costs->lines.items[i];
+        struct graph_line line = {.node = building->node_of[own->key.function], .arc = NO_INDEX};
+        if (own->key.callee != NO_INDEX) {
+            uint32_t callee = building->node_of[own->key.callee];
+            if (callee != line.node)
+                line.arc = builder_arc(builder, line.node, callee);
+            graph_count_calls(builder, callee, line.arc, own->calls);
+            if (callee == line.node)
+                continue;
+        }
+        line.location = location_of(builder, line.node, own->key, &last);
+        VEC_PUSH(&builder->graph->lines, line);
+        VEC_PUSH(&building->kept, i);
     }
 }
 
-/* Adds each value, in the metric's unit, to the sum that `places` gives it. */
-static void add_values(struct builder *builder, const value_vec *values, int64_t factor,
-                       const uint32_t *places, value_vec *sums)
+static void add_values(const struct callgrind_graph *building, const struct event_costs *event,
+                       struct graph_values *values)
 {
-    for (size_t i = 0; i < values->count; i++) {
-        int64_t value = builder_scaled(builder, values->items[i], (struct ratio){factor, 1});
-        if (places[i] != NO_INDEX)
-            builder_add(builder, &sums->items[places[i]], value);
+    struct builder *builder = building->builder;
+    VEC_PAD(&values->lines, building->kept.count);
+    for (size_t i = 0; i < building->kept.count && building->kept.items[i] < event->values.count;
+         i++) {
+        const struct graph_line *line = &builder->graph->lines.items[i];
+        int64_t value = event->values.items[building->kept.items[i]];
+        values->lines.items[i] = value =
+            builder_scaled(builder, value, (struct ratio){event->factor, 1});
+        if (line->arc == NO_INDEX)
+            builder_add(builder, &values->self.items[line->node], value);
+        else
+            builder_add(builder, &values->arcs.items[line->arc], value);
+    }
+}
+
+/* With no arcs there is nothing to estimate, and each line is a sample. */
+static void add_samples(struct builder *builder)
+{
+    const struct graph *graph = builder->graph;
+    for (size_t i = 0; i < graph->lines.count && !builder->error->failed; i++) {
+        stack_id stack = builder_stack(builder, &graph->lines.items[i].location, 1);
+        uint32_t sample = builder_sample(builder, (struct sample){.stack = stack});
+        for (uint32_t metric = 0; metric < graph->values.count; metric++)
+            builder_add_value(builder, sample, metric, graph->values.items[metric].lines.items[i]);
     }
 }
 
@@ -132,9 +190,7 @@ static void fill_metric(struct callgrind_graph *building, size_t index)
 {
     struct builder *builder = building->builder;
     struct graph_values *values = &builder->graph->values.items[index];
-    const struct event_costs *event = &building->costs->events[index];
-    add_values(builder, &event->self, event->factor, building->node_of, &values->self);
-    add_values(builder, &event->calls, event->factor, building->arc_of, &values->arcs);
+    add_values(building, &building->costs->events[index], values);
     amount whole = 0;
     for (size_t node = 0; node < values->self.count; node++)
         whole += (amount)magnitude(values->self.items[node]);
@@ -154,17 +210,18 @@ void costs_build_graph(const struct costs *costs, struct builder *builder)
         .costs = costs,
         .builder = builder,
         .node_of = allocate(costs->defined.count + 1, sizeof *building.node_of),
-        .arc_of = allocate(costs->calls.count + 1, sizeof *building.arc_of),
     };
-    builder->graph->kind = costs->calls.count ? GRAPH_MEASURED : GRAPH_LIST;
-    builder->graph->total_unknown = !costs->calls.count;
+    builder->graph->kind = costs->records_calls ? GRAPH_MEASURED : GRAPH_LIST;
+    builder->graph->total_unknown = !costs->records_calls;
     add_nodes(&building);
-    add_arcs(&building);
+    add_lines(&building);
     cycles_find(&building.cycles, builder->graph);
     for (size_t metric = 0; metric < builder_metric_count(builder) && !builder->error->failed;
          metric++)
         fill_metric(&building, metric);
+    if (!builder->graph->arcs.count)
+        add_samples(builder);
     cycles_free(&building.cycles);
     free(building.node_of);
-    free(building.arc_of);
+    VEC_FREE(&building.kept);
 }
