@@ -86,3 +86,25 @@ class Folded(Case):
 
     def test_a_first_line_longer_than_the_probe_sees(self):
         self.assertEqual(self.top(self.write("in", "frame;" * 50000 + "leaf 3\n"))["leaf"], (3, 3))
+
+    def test_frames_of_scripts_have_a_file_and_a_line(self):
+        self.write("in", "<module> (a/app.py:40);render (my (old) app.py:10) 273\n"
+                         "<module> (a/app.py:41);render (my (old) app.py:12) 250\n"
+                         "<module> (a/app.py);<module> (b/app.py:1);block in each - /lib/set.rb:7 4\n")
+        self.assertEqual([(row["function"], row["total"]) for row in self.table("--top", "in")],
+                         [("render", "523"), ("block in each", "4"), ("<module>", "527"), ("<module>", "4")])
+        self.assertEqual({row["line"]: row["total"] for row in self.table("--list=render", "in")},
+                         {"10": "273", "12": "250"})
+
+    def test_other_parentheses_are_part_of_the_name(self):
+        stack = "thread (0x7F3A);f (in a.py);void (*)(int);g (libc.so.6);h (a.js:3:14);a - b"
+        self.assertEqual(self.read(stack + " 1\n"), {stack: 1})
+
+    def test_cut_short(self):
+        for start, half in (("main;a 1\nmain;b 2\n", "main;rend"), ("main;a 1\nmain;b 2\n", "ma"),
+                            ("main;a 1 5\nmain;b 2 7\n", "main;c 3")):
+            with self.subTest(half):
+                self.assertEqual(self.read(start + half), self.read(start))
+                self.assertIn("cut short", self.output("--info", self.write("in", start + half)))
+        for whole in "main;a 1\nmain;b 2", "main;a 1\nmain;b 2\nThanks":
+            self.assertNotIn("cut short", self.output("--info", self.write("in", whole)))

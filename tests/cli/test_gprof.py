@@ -139,6 +139,7 @@ class Reports(ToolCase):
     def test_an_excerpt_keeps_the_runs_total(self):
         report = self.write("report", GRAPH.split("----")[0].replace("0.30    0.30", "0.10    0.50"))
         self.assertEqual(self.top(report)["[not listed]"][0], 50 * TICK)
+        self.assertEqual(self.top(self.write("flat", FLAT.split(" 20.00")[0]))["[not listed]"][0], 40 * TICK)
 
     def test_rows_wrapped_by_mail_are_joined(self):
         for text in (FLAT, GRAPH):
@@ -156,8 +157,22 @@ class Reports(ToolCase):
         self.assertEqual(self.top(self.write("a", cut)), self.top(self.write("b", FLAT)))
 
     def test_a_broken_row_is_reported(self):
-        report = self.write("report", FLAT + "  0.00      1.00     0.00        7     0.0")
+        report = self.write("report", FLAT + "  0.00      1.00     0.00        7     0.0\n")
         self.assertIn("line 10", " ".join(self.info(report)["note"]))
+
+    def test_cut_short(self):
+        for text, names in ((FLAT[:FLAT.index("ven")], {FILL}), (FLAT[:FLAT.index(" 20.00")], {FILL}),
+                            (FLAT[:FLAT.index("100.00   250")], {FILL}),
+                            (GRAPH[:GRAPH.index("[2]")], {"main", "even", FILL}),
+                            (FLAT + GRAPH[:GRAPH.rindex("n <cycle")], set(TOP))):
+            with self.subTest(text[-30:]):
+                report = self.write("report", text)
+                self.assertEqual(set(self.top(report)) - {"[not listed]"}, names)
+                self.assertIn("cut short", self.output("--info", report))
+        for text in FLAT, GRAPH, FLAT + GRAPH + INDEX:
+            report = self.write("report", text.rstrip())
+            self.assertEqual(set(self.top(report)), set(TOP))
+            self.assertNotIn("cut short", self.output("--info", report))
 
     def test_refusals_name_the_cause(self):
         empty = self.write("empty", FLAT.split(" 60.00")[0])

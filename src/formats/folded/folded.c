@@ -48,7 +48,11 @@ static uint32_t location_named(struct folded_reader *reader, struct slice name)
     uint32_t known = known_location(reader, name);
     if (known != NO_INDEX)
         return known;
-    struct site site = {.name = folded_unescape(slice_trim(name), &reader->unescaped)};
+    struct site site = folded_site(folded_unescape(slice_trim(name), &reader->unescaped));
+    if (site.file.length) {
+        struct recording *recording = reader->loader->builder->recording;
+        recording->modules_split_functions = recording->places_split_functions = true;
+    }
     uint32_t location =
         site.name.length ? builder_site(reader->loader->builder, &site) : BLANK_NAME;
     if (bracketed_length(name) == name.length) {
@@ -135,12 +139,31 @@ static void add_count(struct folded_reader *reader, enum side side, struct decim
     builder_add_value(builder, sample, METRIC, count.digits);
 }
 
+/* Whether a line begins as the stacks before it do, and not as prose. */
+static bool starts_as_stack(const struct folded_reader *reader, struct slice line)
+{
+    const struct interner *names = &reader->names;
+    for (size_t i = 0; i < names->keys.count; i++)
+        if (slice_equal(slice_head(names->keys.items[i], line.length), line))
+            return true;
+    return names->keys.count && folded_has_callers(line);
+}
+
+static void skip_line(struct folded_reader *reader, struct slice line, const char *reason)
+{
+    struct loader *loader = reader->loader;
+    slice_take_suffix(&line, ";");
+    if (input_lacks_newline(loader->input) && starts_as_stack(reader, line))
+        builder_cut_short(loader->builder, "its last line stops before its count");
+    else
+        builder_skip_line(loader->builder, input_line_number(loader->input), reason);
+}
+
 static void add_line(struct folded_reader *reader, struct slice line, struct decimal after)
 {
     struct decimal before = {0};
     if (reader->layout.two_counts && !folded_take_count(&line, &before)) {
-        builder_skip_line(reader->loader->builder, input_line_number(reader->loader->input),
-                          "with one count where the others have two");
+        skip_line(reader, line, "with one count where the others have two");
         return;
     }
     read_stack(reader, line);
@@ -165,8 +188,8 @@ static void read_lines(struct folded_reader *reader)
         else if (kind == FOLDED_TOO_LARGE && !in_prose)
             loader_fail(loader, "the count is too large for 64 bits");
         else if (kind != FOLDED_NOTHING)
-            builder_skip_line(loader->builder, input_line_number(loader->input),
-                              in_prose ? "outside the code fence" : "with no count at the end");
+            skip_line(reader, line,
+                      in_prose ? "outside the code fence" : "with no count at the end");
     }
 }
 

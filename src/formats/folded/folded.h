@@ -19,6 +19,8 @@ enum folded_kind folded_read_line(struct slice *line, struct decimal *count);
 /* Takes a count, and the blanks before it, from the end of a line. */
 bool folded_take_count(struct slice *line, struct decimal *count);
 
+bool folded_has_callers(struct slice stack);
+
 /* What no single line can tell. */
 struct folded_layout {
     bool fenced;     /* the stacks are inside a code fence, and what is outside is prose */
@@ -29,6 +31,9 @@ struct folded_layout {
 struct folded_layout folded_find_layout(struct slice head, bool cut);
 /* A name as it was before it was exported. `copy` holds it, if it had to change. */
 struct slice folded_unescape(struct slice name, struct text *copy);
+
+/* A frame's name, with the file and line that py-spy and rbspy put after it. */
+struct site folded_site(struct slice frame);
 
 enum match folded_probe(struct slice head);
 

@@ -72,6 +72,35 @@ struct slice folded_unescape(struct slice name, struct text *copy)
     return text_slice(copy);
 }
 
+/* FILE:LINE, or a script's file alone. What our exports put after namesakes is none. */
+static bool read_place(struct slice place, struct site *site)
+{
+    size_t colon = slice_find_last(place, ":");
+    bool has_line =
+        colon != SLICE_NOT_FOUND && parse_integer(slice_from(place, colon + 1), &site->line);
+    site->module = site->file = has_line ? slice_head(place, colon) : place;
+    if (!site->file.length || slice_starts(place, "in ") ||
+        is_digit(site->file.start[site->file.length - 1]))
+        return false;
+    return slice_ends(site->file, ".py") || slice_starts(site->file, "<frozen ") ||
+           (has_line && (slice_contains(site->file, ".") || slice_ends(site->file, ">")));
+}
+
+struct site folded_site(struct slice frame)
+{
+    struct site site = {0};
+    struct slice rest = frame;
+    bool enclosed = slice_take_suffix(&rest, ")");
+    const char *mark = enclosed ? " (" : " - ";
+    /* Python's names have no blanks, though its paths may. */
+    size_t end = enclosed ? slice_find(rest, " ") : slice_find(rest, mark);
+    site.name = slice_head(rest, end);
+    rest = slice_from(rest, end);
+    if (site.name.length && slice_take_prefix(&rest, mark) && read_place(rest, &site))
+        return site;
+    return (struct site){.name = frame};
+}
+
 static struct slice whole_lines(struct slice head, bool cut)
 {
     while (cut && head.length && head.start[head.length - 1] != '\n')
@@ -100,7 +129,7 @@ static struct slice fenced_part(struct slice text)
 }
 
 /* Prose puts a space after a semicolon. */
-static bool has_callers(struct slice stack)
+bool folded_has_callers(struct slice stack)
 {
     const char *mark = stack.length ? memchr(stack.start, ';', stack.length - 1) : NULL;
     return mark && !is_blank(mark[1]);
@@ -132,7 +161,7 @@ static bool has_two_counts(struct slice text)
     struct slice line;
     struct decimal count;
     size_t doubles = 0, titles = 0;
-    bool single = false;
+    bool single = false, lacks_newline = !slice_ends(text, "\n");
     while (!single && slice_take_line(&text, &line)) {
         if (folded_read_line(&line, &count) != FOLDED_STACK)
             continue;
@@ -141,8 +170,8 @@ static bool has_two_counts(struct slice text)
             interner_add(&pairs.stacks, stack);
             interner_add(&pairs.numbered, line);
             doubles++;
-        } else {
-            single = doubles || has_callers(line) || !slice_contains(line, " ") ||
+        } else if (text.length || !lacks_newline || doubles < 2) { /* else it is cut short */
+            single = doubles || folded_has_callers(line) || !slice_contains(line, " ") ||
                      ++titles > PROSE_ALLOWANCE;
         }
     }
@@ -171,7 +200,7 @@ enum match folded_probe(struct slice head)
         others += kind == FOLDED_OTHER;
         if (kind == FOLDED_STACK || kind == FOLDED_TOO_LARGE) {
             stacks++;
-            nested += has_callers(line);
+            nested += folded_has_callers(line);
             named += line.length > 0;
         }
     }

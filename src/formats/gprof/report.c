@@ -9,7 +9,8 @@
 #include "ncprof/io/clean.h"
 #include "row.h"
 
-#define MOST_PIECES 64 /* of a wrapped row */
+#define MOST_PIECES 64         /* of a wrapped row */
+#define LEAST_WHOLE_PERCENT 99 /* the sum of the rounded column in a whole table */
 
 enum entry_part {
     ABOVE_PRIMARY,
@@ -33,7 +34,9 @@ struct gprof_reader {
     size_t first_caller; /* in report.arcs */
     uint32_t primary;
     bool has_flat_rows;
-    bool after_text;
+    enum row_kind last_kind;
+    int64_t last_entry;    /* by index, which is the order of printing */
+    int64_t last_promised; /* the highest index that is said to have an entry */
 
     /* A row whose end may be on the next line, where mail has wrapped it. */
     struct text held;
@@ -164,7 +167,7 @@ static void refuse_second_report(struct gprof_reader *reader)
 static bool starts_second_table(const struct gprof_reader *reader, const struct gprof_row *row,
                                 uint32_t function)
 {
-    return reader->has_flat_rows && reader->after_text &&
+    return reader->has_flat_rows && reader->last_kind == ROW_TEXT &&
            row->cumulative.digits == row->self.digits &&
            (row->self.digits || reader->report.functions.items[function].flat.present);
 }
@@ -259,7 +262,11 @@ static void read_row(struct gprof_reader *reader, struct slice line, enum row_ki
         start_entry(reader, kind, row);
     else if (reader->part != BELOW_CYCLE)
         read_relative(reader, row);
-    reader->after_text = kind == ROW_TEXT;
+    if (kind == ROW_PRIMARY || kind == ROW_CYCLE)
+        reader->last_entry = MAX(reader->last_entry, row->index);
+    if (kind == ROW_RELATIVE && row->has_entry)
+        reader->last_promised = MAX(reader->last_promised, row->index);
+    reader->last_kind = kind;
 }
 
 static bool is_unfinished(enum row_kind kind, const struct gprof_row *row)
@@ -310,14 +317,48 @@ static void read_line(struct gprof_reader *reader, struct slice line, uint64_t n
         read_row(reader, line, kind, &row);
 }
 
+static bool lacks_rows(double percent)
+{
+    return percent > 0 && percent < LEAST_WHOLE_PERCENT;
+}
+
+/* A name may stop anywhere, so in a table that lacks rows, a row with no newline cannot be trusted.
+ */
+static bool is_half_row(const struct gprof_reader *reader, struct slice line)
+{
+    struct gprof_row row;
+    enum row_kind kind = row_parse(line, &row);
+    if (kind == ROW_FLAT && lacks_rows(reader->report.flat_percent + as_double(row.percent)))
+        return reader->has_flat_rows;
+    return is_unfinished(kind, &row);
+}
+
+static void read_lines(struct gprof_reader *reader, struct input *input)
+{
+    bool half = false;
+    for (struct slice line; !half && input_line(input, &line);) {
+        half = input_lacks_newline(input) && is_half_row(reader, line);
+        if (!half)
+            read_line(reader, line, input_line_number(input));
+    }
+    release_row(reader, true);
+    if (half)
+        builder_cut_short(reader->builder, "its last row stops short");
+    else if (reader->last_kind == ROW_FLAT && lacks_rows(reader->report.flat_percent))
+        builder_cut_short(reader->builder, "its table ends before the percentages reach 100");
+    else if (reader->part != ABOVE_PRIMARY || reader->report.arcs.count > reader->first_caller)
+        builder_cut_short(reader->builder, "its call graph ends inside an entry");
+    else if (reader->last_kind == ROW_SEPARATOR && !reader->report.by_line &&
+             reader->last_promised > reader->last_entry)
+        builder_cut_short(reader->builder, "its call graph refers to entries past its last");
+    end_entry(reader);
+}
+
 static bool load(struct loader *loader)
 {
     struct gprof_reader reader = {
         .builder = loader->builder, .dimension = SLICE("seconds"), .scale = 1};
-    for (struct slice line; input_line(loader->input, &line);)
-        read_line(&reader, line, input_line_number(loader->input));
-    release_row(&reader, true);
-    end_entry(&reader);
+    read_lines(&reader, loader->input);
     if (!reader.report.functions.count)
         error_record(loader->error, "this gprof report lists no functions: no time accumulated and "
                                     "no calls were counted, or gprof was given the wrong program");

@@ -81,23 +81,29 @@ static void fill_node(struct gprof_graph *building, uint32_t index)
         building->builder->graph->nodes.items[index].recursive_calls = function->recursive_calls;
 }
 
-/* The totals of an excerpt hold time of functions that it does not list. That time gets a row, so
- * that shares are of the whole run. */
-static void cover_gap(struct gprof_graph *building)
+/* The time of functions that an excerpt does not list gets a row, so that shares are of the whole
+ * run. */
+static void cover_gap(struct gprof_graph *building, int64_t whole)
 {
     struct builder *builder = building->builder;
-    int64_t largest = 0;
-    for (size_t i = 0; i < building->builder->graph->nodes.count; i++)
-        largest = MAX(largest, building->values->total.items[i]);
-    int64_t gap = largest - building->self;
-    if ((double)gap <= NOTABLE_GAP * (double)largest)
+    int64_t gap = whole - building->self;
+    if ((double)gap <= NOTABLE_GAP * (double)whole)
         return;
     uint32_t location = builder_site(builder, &(struct site){.name = SLICE("[not listed]")});
     uint32_t node = builder_node(builder, location, SIDE_AFTER);
     if (!builder->error->failed)
         building->values->self.items[node] = building->values->total.items[node] = gap;
+    building->self = whole;
     builder_note(builder, "[not listed] is time that the report counts in totals, but in no "
                           "function's self: it is an excerpt, or rounds small figures to zero");
+}
+
+static int64_t largest_total(const struct graph_values *values)
+{
+    int64_t largest = 0;
+    for (size_t i = 0; i < values->total.count; i++)
+        largest = MAX(largest, values->total.items[i]);
+    return largest;
 }
 
 /* Totals were multiplied out from rounded figures, and may pass the whole. */
@@ -107,11 +113,9 @@ static void finish_list(struct gprof_graph *building)
     building->builder->graph->kind = GRAPH_LIST;
     building->builder->graph->total_unknown = !building->report->has_totals;
     building->builder->graph->total_estimated = building->report->has_totals;
-    if (listed > 0 && listed < 100 * (1 - NOTABLE_GAP))
-        builder_note(building->builder,
-                     "the table is an excerpt with %.0f%% of the run's time; "
-                     "shares are of the rows that it has",
-                     listed);
+    int64_t whole;
+    if (listed > 0 && round_to_integer((amount)building->self * 100 / listed, &whole))
+        cover_gap(building, whole);
     for (size_t i = 0; i < building->builder->graph->nodes.count; i++) {
         int64_t *total = &building->values->total.items[i];
         *total = MIN(*total, building->self);
@@ -142,7 +146,7 @@ void report_build_graph(struct gprof_report *report, struct builder *builder)
     else if (report->by_line) /* time and calls were on different rows, so gprof passed none on */
         graph_propagate(builder, 0);
     else
-        cover_gap(&building);
+        cover_gap(&building, largest_total(building.values));
     free(building.passed_on);
     free(building.repeated);
 }

@@ -45,7 +45,7 @@ static bool take_calls(struct slice *line, const char *joint, struct gprof_row *
 }
 
 /* "[12]", or "(12)" for a function with no entry of its own. */
-static bool take_index(struct slice *name, int64_t *index)
+static bool take_index(struct slice *name, struct gprof_row *row)
 {
     struct slice rest = *name;
     struct slice word;
@@ -53,8 +53,9 @@ static bool take_index(struct slice *name, int64_t *index)
         return false;
     bool square = slice_take_prefix(&word, "[");
     if ((!square && !slice_take_prefix(&word, "(")) ||
-        !slice_take_suffix(&word, square ? "]" : ")") || !parse_integer(word, index))
+        !slice_take_suffix(&word, square ? "]" : ")") || !parse_integer(word, &row->index))
         return false;
+    row->has_entry = square;
     *name = slice_trim(rest);
     return true;
 }
@@ -101,7 +102,7 @@ static void take_place(struct slice *name, struct gprof_row *row)
 static enum row_kind finish_row(struct slice rest, enum row_kind kind, struct gprof_row *row)
 {
     row->name = slice_trim(rest);
-    if (!take_index(&row->name, &row->index) && kind != ROW_FLAT)
+    if (!take_index(&row->name, row) && kind != ROW_FLAT)
         return ROW_BROKEN;
     if (take_cycle_mark(&row->name) && !row->name.length && kind == ROW_PRIMARY)
         return ROW_CYCLE;

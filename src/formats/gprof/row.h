@@ -20,7 +20,8 @@ struct gprof_row {
     struct slice file;
     int64_t line;
     int64_t index;
-    bool by_line; /* from gprof -l: one of several rows for the function */
+    bool has_entry; /* its index is in square brackets */
+    bool by_line;   /* from gprof -l: one of several rows for the function */
     struct decimal percent;
     struct decimal cumulative;
     struct decimal self;
