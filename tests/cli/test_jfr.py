@@ -133,7 +133,7 @@ class Written(Case):
 
     def test_default_without_execution_samples(self):
         for event, metric, total in [(("profiler.WallClockSample", 1, 1, 7, 1), "wall", "7"),
-                                     (("jdk.CPUTimeSample", 1, 1, 900), "cpu", "900")]:
+                                     (("jdk.CPUTimeSample", 1, 1, 900), "cpu", "450")]:
             info = self.info(self.write("a", chunk(("jdk.JavaMonitorEnter", 2, 1), event)))
             self.assertEqual((info["metric"], info["total"]), (metric, total))
 
@@ -160,8 +160,17 @@ class Written(Case):
                             (unflushed, "still being written")]:
             info = self.info(self.write("a", SMALL + tail))
             self.assertEqual(info["total"], "3")
-            self.assertIn(cause, "\n".join(info["note"]))
+            self.assertRegex("\n".join(info["note"]), "cut short.*" + cause)
             self.assertIn(cause, self.refusal(self.write("b", tail)))
+
+    def test_events_that_are_not_read_are_named(self):
+        types = {**TYPES, "jdk.OldObjectSample": "stackTrace:Trace*", "jdk.ThreadStart": "stackTrace:Trace*"}
+        others = ("jdk.OldObjectSample", 1), ("jdk.ThreadStart", 1)
+        notes = self.info(self.write("a", chunk(SAMPLE, *others, types=types)))["note"]
+        self.assertIn("these events have stacks but are not read: OldObjectSample", notes)
+        message = self.refusal(self.write("a", chunk(*others, types=types)))
+        self.assertIn("OldObjectSample", message)
+        self.assertNotIn("longer", message)
 
     def test_refusals(self):
         for content, cause in [(chunk(SAMPLE, version=(0, 9)), "JFR version 0.9"),

@@ -1,5 +1,6 @@
 """The pprof format as its producers write it, their faults included."""
 import gzip
+import math
 import random
 import struct
 
@@ -305,3 +306,68 @@ class Refusals(PprofCase):
         self.assert_refused(small().add(COMMENT, 999), "string 999 is used")
         self.assert_refused(small().add(SAMPLE, message((1, b"\xff" * 11 + b"\x01"), (2, 1))), r"byte \d+: damaged")
         self.assert_refused(small().add(SAMPLE, 7), r"byte \d+: damaged")
+
+
+class Meaning(Case):
+    PERIOD = 2**19
+    HEAP = "alloc_objects/count", "alloc_space/bytes", "inuse_objects/count", "inuse_space/bytes"
+
+    def heap(self, name, rows):
+        """Each row is {function: (real samples, size)}, scaled up as Go does."""
+        profile = Profile(*self.HEAP)
+        profile.add(PERIOD_TYPE, profile.value_type("space/bytes")).add(PERIOD, self.PERIOD)
+        for function, (count, size) in rows.items():
+            scale = 1 / (1 - math.exp(-size / self.PERIOD))
+            profile.stack(function, *[int(count * scale), int(count * size * scale)] * 2)
+        return self.write(name, bytes(profile))
+
+    def test_heap_samples_follow_from_the_period(self):
+        name = self.heap("in", {"small": (300, 64), "middle": (1, 400_000), "large": (7, 2**26)})
+        self.assertEqual(self.info(name)["samples"], "308")
+        self.assertNotIn("samples", self.info("--metric=inuse_objects", name))
+        alike = self.heap("alike", {"a": (300, 64), "b": (20, 96)})
+        self.assertEqual(self.info("--metric=inuse_objects", alike)["samples"], "320")
+
+    def test_heap_noise_is_judged_for_each_row(self):
+        before = self.heap("before", {"steady": (100, 64), "leak": (100, 4096), "buffers": (40, 2**28)})
+        after = self.heap("after", {"steady": (120, 64), "leak": (140, 4096), "buffers": (41, 2**28)})
+        self.assertEqual({row["function"]: row["change"] for row in self.table("--top", "--diff", before, after)},
+                         {"steady": "noise", "leak": "", "buffers": ""})
+
+    def kinds(self, metrics, duration, *samples):
+        profile = Profile(*metrics).add(DURATION, duration)
+        for number, values in enumerate(samples):
+            profile.stack(f"f{number}", *values)
+        self.write("in", bytes(profile))
+        return [self.info("in", f"--metric={metric.split('/')[0]}")["metric kind"].split()[0] for metric in metrics]
+
+    def test_kinds_of_metric(self):
+        pair, second = self.HEAP[1::2], 10**9
+        self.assertEqual(self.kinds(pair, 0, (9, 4)), ["counter", "level"])
+        self.assertEqual(self.kinds(pair, second, (9, 4), (0, -3)), ["amount", "amount"])
+        self.assertEqual(self.kinds(pair, second, (9, 4)), ["amount", "amount"])
+        self.assertEqual(self.kinds(pair, second, (9, 4), (0, 3)), ["amount", "level"])
+        self.assertEqual(self.kinds(["delay/nanoseconds"], 0, (9,), (-2,)), ["amount"])
+        self.assertEqual(self.kinds(["alloc-size/bytes"], 0, (9,)), ["amount"])
+        self.assertEqual(self.kinds(["goroutineleak/count"], 0, (9,)), ["level"])
+
+    def test_functions_of_scripts_are_told_apart_by_file(self):
+        self.write("in", profile_of({"main@a/index.js;(anonymous)@a/index.js": 3, "(anonymous)@b/index.js": 2}))
+        self.output("--export=pprof", "-o", "out", "in")
+        for name in "in", "out":
+            self.assertEqual([row["self"] for row in self.table("--top", name)], ["3", "2", "0"])
+        self.assertEqual(self.top(self.write("in", profile_of({"init@a.c": 3, "init@b.c": 2}))), {"init": (5, 5)})
+
+    def test_records_may_be_repeated_exactly(self):
+        profile = Profile().sample([1], 5)
+        for _ in range(2):
+            profile.mapping(1, "app").function(1, "scan").location(1, 1, mapping=1)
+        self.assertEqual(self.stacks(self.write("in", bytes(profile))), {"scan": 5})
+        self.assertIn("function 1: defined twice", self.refusal(self.write("in", bytes(profile.function(1, "other")))))
+
+    def test_time_labels_give_the_start_and_the_duration(self):
+        start, profile = 1_700_000_000 * 10**9, Profile()
+        profile.stack("a", 3, labels={"end_timestamp_ns": start}).stack("b", 4)
+        profile.stack("c", 5, labels={"timestamp": (start // 10**6 + 2000, "milliseconds")})
+        info = self.info(self.write("in", bytes(profile)))
+        self.assertEqual((info["time"], info["duration"], info["total"]), ("2023-11-14 22:13:20 UTC", "2000000000", "12"))

@@ -5,10 +5,13 @@
 #include "ncprof/base/date.h"
 #include "ncprof/base/number.h"
 
+#define MOST_UNREAD_NAMED 6
+
 enum weighing {
     ONE_EACH,
     BY_WEIGHT,   /* its weight field, or 1 if it has none */
     BY_BYTES,    /* the bytes that it stands for, or else those of its one object */
+    BY_PERIOD,   /* its weight field, in ticks */
     BY_DURATION, /* in ticks */
     IS_SETTING,
     IS_JVM
@@ -26,7 +29,7 @@ struct kind {
 /* In order of preference for the default metric. */
 static const struct kind kinds[] = {
     {"ExecutionSample", "samples", "count", ONE_EACH, true, false},
-    {"CPUTimeSample", "cpu", "nanoseconds", BY_WEIGHT, true, false},
+    {"CPUTimeSample", "cpu", "nanoseconds", BY_PERIOD, true, false},
     {"WallClockSample", "wall", "count", BY_WEIGHT, true, true},
     {"ObjectAllocationInNewTLAB", "alloc_space", "bytes", BY_BYTES, true, false},
     {"ObjectAllocationOutsideTLAB", "alloc_space", "bytes", BY_BYTES, true, false},
@@ -52,6 +55,7 @@ static const struct kind *const execution = &kinds[0];
 struct use {
     const struct kind *kind; /* NULL to skip them */
     uint32_t metric;
+    bool may_be_missed; /* they are not read, and none has been seen to have a stack yet */
 };
 
 /* The constants that an event's labels come from. */
@@ -98,7 +102,7 @@ static void use_kind(struct jfr_events *events, const struct kind *kind)
     struct builder *builder = events->builder;
     if (!has_events(chunk, kind->event) || counts_twice(chunk, kind))
         return;
-    struct use use = {kind, 0};
+    struct use use = {.kind = kind};
     if (kind->metric) {
         use.metric = builder_metric(builder, slice_of(kind->metric), slice_of(kind->unit));
         if (kind->waiting)
@@ -107,6 +111,28 @@ static void use_kind(struct jfr_events *events, const struct kind *kind)
     for (size_t i = 0; i < chunk->types.count; i++)
         if (slice_is(chunk->types.items[i].name, kind->event))
             events->uses[i] = use;
+}
+
+static bool has_stack_field(const struct jfr_chunk *chunk, const struct jfr_type *type)
+{
+    for (uint32_t i = 0; i < type->field_count; i++)
+        if (chunk->fields.items[type->first_field + i].role == JFR_STACK)
+            return true;
+    return false;
+}
+
+/* Nearly every recording has a few events whose stacks say nothing of where the cost is. */
+static bool is_known(struct slice event)
+{
+    static const char *const routine[] = {"ActiveRecording", "Deoptimization", "ProfilerSetting",
+                                          "Shutdown",        "ThreadEnd",      "ThreadStart"};
+    for (size_t i = 0; i < COUNT_OF(routine); i++)
+        if (slice_is(event, routine[i]))
+            return true;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (slice_is(event, kinds[i].event))
+            return true;
+    return false;
 }
 
 /* Valid until the next call. */
@@ -182,6 +208,22 @@ static uint32_t find_sample(struct jfr_events *events, const struct jfr_record *
     return id_map_add(&events->sample_of, id_pair(index, labels), sample);
 }
 
+static int64_t nanoseconds(const struct jfr_chunk *chunk, uint64_t ticks)
+{
+    int64_t span = (int64_t)ticks;
+    if (chunk->ticks_per_second != NANOSECONDS_PER_SECOND &&
+        !round_to_integer((amount)span * NANOSECONDS_PER_SECOND / chunk->ticks_per_second, &span))
+        error_record(chunk->error, "the time of an event overflows 64 bits");
+    return span;
+}
+
+static int64_t start_of(const struct jfr_chunk *chunk, const struct jfr_record *event)
+{
+    uint64_t ticks =
+        jfr_has(event, JFR_START) ? jfr_number(event, JFR_START) - (uint64_t)chunk->start_ticks : 0;
+    return (int64_t)((uint64_t)chunk->start + (uint64_t)nanoseconds(chunk, ticks));
+}
+
 static int64_t weigh(const struct jfr_chunk *chunk, const struct kind *kind,
                      const struct jfr_record *event)
 {
@@ -190,12 +232,9 @@ static int64_t weigh(const struct jfr_chunk *chunk, const struct kind *kind,
         return weight ? weight : (int64_t)jfr_number(event, JFR_ALLOCATION_SIZE);
     if (kind->weighing == BY_WEIGHT && jfr_has(event, JFR_WEIGHT))
         return weight;
-    if (kind->weighing != BY_DURATION)
-        return 1;
-    long double ticks = (int64_t)jfr_number(event, JFR_DURATION);
-    if (!round_to_integer(ticks * NANOSECONDS_PER_SECOND / chunk->ticks_per_second, &weight))
-        error_record(chunk->error, "the duration of a %s event overflows 64 bits", kind->event);
-    return weight;
+    if (kind->weighing == BY_PERIOD)
+        return nanoseconds(chunk, (uint64_t)weight);
+    return kind->weighing == BY_DURATION ? nanoseconds(chunk, jfr_number(event, JFR_DURATION)) : 1;
 }
 
 static void set_period(struct builder *builder, struct slice text)
@@ -240,9 +279,22 @@ static void add_event(struct jfr_events *events, uint32_t type, struct jfr_curso
         builder_detail(events->builder, "jvm", text_of(events, &event, JFR_JVM_VERSION));
     } else {
         int64_t weight = weigh(events->chunk, use.kind, &event);
-        builder_add_value(events->builder, find_sample(events, &event), use.metric, weight);
+        int64_t length = use.kind->weighing == BY_DURATION ? MAX(weight, 0) : 0;
+        builder_add_event(events->builder,
+                          (struct event){start_of(events->chunk, &event), length, weight,
+                                         find_sample(events, &event), use.metric});
         builder_metric_at(events->builder, use.metric)->samples[SIDE_AFTER] += use.kind->sampled;
     }
+}
+
+static void note_if_stacked(struct jfr_events *events, uint32_t type, struct jfr_cursor body)
+{
+    struct jfr_record event;
+    jfr_take_record(events->chunk, &body, type, &event);
+    if (!jfr_member(events->chunk, &event, JFR_STACK).at)
+        return;
+    interner_add(&events->summary->unread, events->chunk->types.items[type].name);
+    events->uses[type].may_be_missed = false;
 }
 
 void jfr_read_events(struct jfr_chunk *chunk, struct builder *builder, struct jfr_summary *summary)
@@ -252,11 +304,17 @@ void jfr_read_events(struct jfr_chunk *chunk, struct builder *builder, struct jf
                                 .uses = allocate(chunk->types.count, sizeof *events.uses)};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         use_kind(&events, &kinds[i]);
+    for (size_t i = 0; i < chunk->types.count; i++)
+        events.uses[i].may_be_missed = chunk->types.items[i].events &&
+                                       !is_known(chunk->types.items[i].name) &&
+                                       has_stack_field(chunk, &chunk->types.items[i]);
     struct jfr_cursor records = {chunk->bytes.at + JFR_HEADER_SIZE, chunk->bytes.end}, body;
     for (uint64_t id; jfr_next_record(chunk, &records, &id, &body);) {
         uint32_t type = id > JFR_RECORD_CHECKPOINT ? id_map_get(&chunk->type_ids, id) : NO_INDEX;
         if (type != NO_INDEX && events.uses[type].kind)
             add_event(&events, type, body);
+        else if (type != NO_INDEX && events.uses[type].may_be_missed)
+            note_if_stacked(&events, type, body);
     }
     id_map_free(&events.stacks.stack_of);
     id_map_free(&events.stacks.method_of);
@@ -271,13 +329,34 @@ void jfr_read_events(struct jfr_chunk *chunk, struct builder *builder, struct jf
     text_free(&events.text);
 }
 
+static const char *list_unread(struct builder *builder, const struct interner *unread)
+{
+    struct text list = {0};
+    for (size_t i = 0; i < MIN(unread->keys.count, MOST_UNREAD_NAMED); i++)
+        text_format(&list, "%s%.*s", i ? ", " : "", SLICE_EXCERPT(unread->keys.items[i]));
+    if (unread->keys.count > MOST_UNREAD_NAMED)
+        text_format(&list, " and %zu more", unread->keys.count - MOST_UNREAD_NAMED);
+    string_id names = builder_string(builder, text_slice(&list));
+    text_free(&list);
+    return builder_text(builder, names).start;
+}
+
 bool jfr_finish(struct builder *builder, const struct jfr_summary *summary)
 {
     const struct kind *kind = kinds;
     while (kind->metric && builder_find_metric(builder, slice_of(kind->metric)) == NO_INDEX)
         kind++;
+    const char *unread = list_unread(builder, &summary->unread);
+    if (!kind->metric && *unread)
+        return error_set(builder->error,
+                         "the JFR recording's stacks are all in events that ncprof does not read: "
+                         "%s; `jfr print` shows them",
+                         unread);
     if (!kind->metric)
-        return false;
+        return error_set(builder->error, "the JFR recording has no samples, allocations or waits; "
+                                         "record for longer, with settings=profile");
+    if (*unread)
+        builder_note(builder, "these events have stacks but are not read: %s", unread);
     builder->recording->default_metric = builder_find_metric(builder, slice_of(kind->metric));
     struct metric *metric = builder_metric_at(builder, builder->recording->default_metric);
     if (kind == execution && summary->wall_clock)

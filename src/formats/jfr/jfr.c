@@ -17,6 +17,7 @@ struct jfr_header {
     uint64_t metadata; /* its offset in the chunk; 0 until the chunk is first flushed */
     int64_t start;
     int64_t duration;
+    int64_t start_ticks;
     int64_t ticks_per_second;
 };
 
@@ -36,6 +37,7 @@ static struct jfr_header read_header(struct slice bytes)
         .metadata = number_at(bytes, 24, 8, true),
         .start = (int64_t)number_at(bytes, 32, 8, true),
         .duration = (int64_t)number_at(bytes, 40, 8, true),
+        .start_ticks = (int64_t)number_at(bytes, 48, 8, true),
         .ticks_per_second = (int64_t)number_at(bytes, 56, 8, true),
     };
 }
@@ -117,6 +119,8 @@ static void read_chunk(struct jfr_reader *reader, const struct jfr_header *heade
         .error = loader->error,
         .bytes = {bytes, bytes + header->size},
         .offset = input_offset(loader->input),
+        .start = header->start,
+        .start_ticks = header->start_ticks,
         .ticks_per_second = header->ticks_per_second,
         .budget = header->size * BUDGET_PER_BYTE,
     };
@@ -152,8 +156,7 @@ static bool stop_early(const struct jfr_reader *reader, const char *cause)
     uint64_t offset = input_offset(loader->input);
     if (reader->chunks == 0)
         return error_at_byte(loader->error, offset, "%s", cause);
-    builder_note(loader->builder, "left out everything from byte %" PRIu64 " on: %s", offset,
-                 cause);
+    builder_cut_short(loader->builder, "at byte %" PRIu64 ", %s", offset, cause);
     return false;
 }
 
@@ -198,11 +201,9 @@ static bool load_jfr(struct loader *loader)
     struct jfr_reader reader = {.loader = loader};
     while (take_chunk(&reader))
         continue;
-    if (loader->error->failed)
-        return false;
-    return jfr_finish(loader->builder, &reader.summary) ||
-           error_set(loader->error, "the JFR recording has no samples, allocations or waits; "
-                                    "record for longer, with settings=profile");
+    bool loaded = !loader->error->failed && jfr_finish(loader->builder, &reader.summary);
+    interner_free(&reader.summary.unread);
+    return loaded;
 }
 
 static enum match probe_jfr(struct slice head)

@@ -41,6 +41,7 @@ enum jfr_role {
     JFR_PACKAGE,
     JFR_SAMPLED_THREAD,
     JFR_STACK,
+    JFR_START,
     JFR_STATE,
     JFR_TEXT,
     JFR_THREAD,
@@ -93,6 +94,8 @@ struct jfr_chunk {
     struct error *error;
     struct jfr_cursor bytes; /* the input's, header included */
     uint64_t offset;         /* in the file */
+    int64_t start;           /* in nanoseconds since 1970 */
+    int64_t start_ticks;
     int64_t ticks_per_second;
     uint64_t budget; /* bytes that may still be decoded, since constants can be read many times */
 
@@ -180,13 +183,14 @@ void jfr_add_class_name(struct jfr_chunk *chunk, struct jfr_object class, struct
 struct jfr_summary {
     int64_t stacks;
     int64_t truncated_stacks;
-    bool wall_clock; /* the execution samples include blocked threads */
+    struct interner unread; /* the names of the events that have stacks and are not counted */
+    bool wall_clock;        /* the execution samples include blocked threads */
 };
 
 /* The chunk's pools must be read, and its events counted. */
 void jfr_read_events(struct jfr_chunk *chunk, struct builder *builder, struct jfr_summary *summary);
 
-/* After the last chunk: settles the default metric. False if there is none. */
+/* After the last chunk: settles the default metric. False, with the error set, if there is none. */
 bool jfr_finish(struct builder *builder, const struct jfr_summary *summary);
 
 #endif

@@ -39,6 +39,7 @@ static const struct {
     {"samplingPeriod", JFR_WEIGHT},
     {"size", JFR_WEIGHT},
     {"stackTrace", JFR_STACK},
+    {"startTime", JFR_START},
     {"state", JFR_STATE},
     {"string", JFR_TEXT},
     {"tlabSize", JFR_WEIGHT},

@@ -31,6 +31,8 @@ static bool obey_comment(struct builder *builder, const Pprof__Profile *rest, st
         return false;
     if (slice_is(comment, COMMENT_MODULES))
         builder->recording->modules_split_functions = true;
+    else if (slice_is(comment, COMMENT_PLACES))
+        builder->recording->places_split_functions = true;
     else if (slice_take_prefix(&comment, COMMENT_STEP))
         builder_detail(builder, "exported step", comment);
     else if (slice_is(comment, COMMENT_LIST))

@@ -2,8 +2,7 @@
 #include "pprof.h"
 
 #include "ncprof/base/number.h"
-
-#define YEAR (INT64_C(365) * 24 * 3600 * 1000000000)
+#include "ncprof/formats/heap_sampling.h"
 
 static bool repeats_a_metric(struct builder *builder, uint32_t index)
 {
@@ -15,7 +14,6 @@ static bool repeats_a_metric(struct builder *builder, uint32_t index)
     return false;
 }
 
-/* A counter with a duration is the difference of two readings, as Go's ?seconds= gives. */
 static void name_metric(struct pprof_reader *reader, const Pprof__Profile *rest, uint32_t index)
 {
     struct builder *builder = reader->builder;
@@ -25,14 +23,55 @@ static void name_metric(struct pprof_reader *reader, const Pprof__Profile *rest,
     if (!metric->name)
         metric->name = builder_string(builder, SLICE("value"));
     struct metric_meaning meaning = metric_meaning(builder_text(builder, metric->name));
-    metric->kind =
-        meaning.kind == METRIC_COUNTER && rest->duration_nanos ? METRIC_AMOUNT : meaning.kind;
+    metric->kind = meaning.kind;
+    /* Only Go counts from the start. Agents that spell its names otherwise send intervals. */
+    if (meaning.kind == METRIC_COUNTER &&
+        !slice_equal(meaning.usual_name, builder_text(builder, metric->name)))
+        metric->kind = METRIC_AMOUNT;
     metric->subject = meaning.subject;
     while (repeats_a_metric(builder, index) && !reader->error->failed)
         metric->name = builder_format(builder, "%s#%u", builder_text(builder, metric->name).start,
                                       (unsigned)index);
     if (metric->name == pprof_table_string(reader, rest->default_sample_type))
         builder->recording->default_metric = index;
+}
+
+static bool has_negative(struct builder *builder, uint32_t metric)
+{
+    const int64_t *values = builder_values(builder, metric);
+    int64_t signs = 0;
+    for (size_t i = 0, count = builder_sample_count(builder); i < count; i++)
+        signs |= values[i];
+    return signs < 0;
+}
+
+/* Go's heap?seconds= gives changes in all of its metrics, and other agents only in those of
+ * allocation. What is in use cannot grow by more than was allocated. */
+static bool is_heap_change(struct builder *builder)
+{
+    uint32_t allocated = builder_find_metric(builder, SLICE("alloc_space"));
+    uint32_t in_use = builder_find_metric(builder, SLICE("inuse_space"));
+    if (allocated == NO_INDEX || in_use == NO_INDEX)
+        return false;
+    for (size_t i = 0; i < builder_sample_count(builder); i++)
+        if (builder_values(builder, in_use)[i] > builder_values(builder, allocated)[i])
+            return false;
+    return true;
+}
+
+/* The difference of two readings, as Go's ?seconds= gives, is an amount. */
+static void settle_deltas(struct builder *builder, bool has_duration)
+{
+    bool levels_change = has_duration && is_heap_change(builder);
+    for (uint32_t i = 0; has_duration && i < builder_metric_count(builder); i++)
+        levels_change |=
+            builder_metric_at(builder, i)->kind == METRIC_LEVEL && has_negative(builder, i);
+    for (uint32_t i = 0; i < builder_metric_count(builder); i++) {
+        struct metric *metric = builder_metric_at(builder, i);
+        if ((metric->kind == METRIC_COUNTER && (has_duration || has_negative(builder, i))) ||
+            (metric->kind == METRIC_LEVEL && levels_change))
+            metric->kind = METRIC_AMOUNT;
+    }
 }
 
 static enum unit_family family_of(struct builder *builder, uint32_t metric)
@@ -55,8 +94,20 @@ static void count_ticks(struct builder *builder, uint32_t metric, int64_t tick)
         builder_metric_at(builder, metric)->samples[side] = (int64_t)MIN(found[side], INT64_MAX);
 }
 
-/* A timer's ticks are real samples. Heap and contention figures are scaled estimates, and are not.
- */
+/* A count of objects and then one of their bytes, where one sample was taken in each period of
+ * bytes. A change in what is in use does not tell how many samples came and went. */
+static void count_heap_samples(struct builder *builder, uint32_t objects)
+{
+    const struct recording *recording = builder->recording;
+    const struct metric *bytes = builder_metric_at(builder, objects + 1);
+    bool is_held = bytes->subject == SUBJECT_MEMORY && bytes->kind == METRIC_LEVEL;
+    if (recording->period > 1 && recording->period_unit == bytes->unit &&
+        (is_held || bytes->subject == SUBJECT_ALLOCATION) &&
+        builder_metric_at(builder, objects)->subject == bytes->subject)
+        heap_count_samples(builder, objects);
+}
+
+/* A timer's ticks are real samples. Contention figures are scaled estimates, and are not. */
 static void count_real_samples(struct builder *builder)
 {
     const struct metric *counts = NULL;
@@ -72,6 +123,8 @@ static void count_real_samples(struct builder *builder)
     }
     for (uint32_t i = 0; i < builder_metric_count(builder); i++) {
         struct metric *metric = builder_metric_at(builder, i);
+        if (i && family_of(builder, i) == UNIT_BYTES && family_of(builder, i - 1) == UNIT_COUNT)
+            count_heap_samples(builder, i - 1);
         if (family_of(builder, i) != UNIT_TIME)
             continue;
         if (counts && clocks == 1)
@@ -103,11 +156,11 @@ static bool check_value_counts(struct pprof_reader *reader, size_t types)
 
 static void resolve_times(struct builder *builder, const Pprof__Profile *rest)
 {
-    if (rest->time_nanos >= 20 * YEAR && rest->time_nanos < 200 * YEAR)
+    if (rest->time_nanos >= EARLIEST_TIME && rest->time_nanos < LATEST_TIME)
         builder->recording->time = rest->time_nanos;
     else if (rest->time_nanos)
         builder_note(builder, "the start time in the file is not believable, and is left out");
-    if (rest->duration_nanos >= 0 && rest->duration_nanos < 20 * YEAR)
+    if (rest->duration_nanos >= 0 && rest->duration_nanos < LONGEST_DURATION)
         builder->recording->duration = rest->duration_nanos;
     else
         builder_note(builder, "the duration in the file is not believable, and is left out");
@@ -138,6 +191,7 @@ void pprof_resolve_metrics(struct pprof_reader *reader, const Pprof__Profile *re
         builder->recording->period_name = pprof_table_string(reader, rest->period_type->type);
         builder->recording->period_unit = pprof_table_string(reader, rest->period_type->unit);
     }
+    settle_deltas(builder, rest->duration_nanos != 0);
     count_real_samples(builder);
     resolve_details(reader, rest);
 }

@@ -97,6 +97,8 @@ static void resolve(struct pprof_reader *reader)
         pprof_resolve_metrics(reader, rest);
     if (!reader->error->failed)
         pprof_resolve_additions(reader, rest);
+    if (!reader->error->failed)
+        pprof_resolve_times(reader);
     pprof__profile__free_unpacked(rest, NULL);
 }
 
@@ -119,6 +121,7 @@ static bool load_pprof(struct loader *loader)
     VEC_FREE(&reader.stack);
     interner_free(&reader.label_bytes);
     text_free(&reader.labels);
+    VEC_FREE(&reader.times);
     return !loader->error->failed;
 }
 

@@ -10,6 +10,12 @@
 
 #define CONCATENATED "two profiles are concatenated; name them apart to merge them"
 
+/* Believable times since 1970, and durations, in nanoseconds. */
+#define YEAR (INT64_C(365) * 24 * 3600 * 1000000000)
+#define EARLIEST_TIME (20 * YEAR)
+#define LATEST_TIME (200 * YEAR)
+#define LONGEST_DURATION (20 * YEAR)
+
 /* From the file's ids to indexes from 1. Most files number from 1, and get an array. */
 struct id_table {
     index_vec small;
@@ -36,6 +42,12 @@ struct raw_location {
 struct raw_function {
     uint64_t id;
     struct function function;
+};
+
+struct sample_time {
+    int64_t time; /* in nanoseconds */
+    bool is_known;
+    bool is_end; /* of the time that the sample stands for */
 };
 
 struct pprof_reader {
@@ -72,6 +84,7 @@ struct pprof_reader {
     /* Until the end, a sample's label set is the number of its labels' bytes here. */
     struct interner label_bytes;
     struct text labels;
+    VEC(struct sample_time) times; /* by label set, up to the last that has one */
 };
 
 /* 0 if the id is absent. */
@@ -96,6 +109,11 @@ struct slice pprof_table_text(struct pprof_reader *reader, int64_t index);
 void pprof_resolve_code(struct pprof_reader *reader, const Pprof__Profile *rest);
 void pprof_resolve_labels(struct pprof_reader *reader);
 void pprof_resolve_metrics(struct pprof_reader *reader, const Pprof__Profile *rest);
+
+/* times.c: labels that say when a sample was taken. Its values become events last of all. */
+struct sample_time pprof_find_time(struct builder *builder, const struct label *labels,
+                                   size_t count);
+void pprof_resolve_times(struct pprof_reader *reader);
 
 /* The comments, and what our own exports add. */
 void pprof_resolve_additions(struct pprof_reader *reader, const Pprof__Profile *rest);

@@ -8,10 +8,12 @@ struct resolver {
     struct id_table modules;   /* to the module plus one */
     struct id_table functions; /* to the function, which is its place in the file plus one */
     VEC(struct frame) frames;
+    bool is_ours; /* an export, which says how its functions are told apart */
     size_t missing_functions;
     size_t missing_locations;
 };
 
+/* A record that is repeated exactly does no harm. */
 static void refuse_repeated_id(struct pprof_reader *reader, const char *kind, uint64_t id)
 {
     error_record(reader->error, "%s %" PRIu64 ": defined twice, as when " CONCATENATED, kind, id);
@@ -25,11 +27,13 @@ static void resolve_mappings(struct resolver *resolver, const Pprof__Profile *re
         struct module module = {mapping->memory_start, mapping->memory_limit, mapping->file_offset,
                                 pprof_table_string(reader, mapping->filename),
                                 pprof_table_string(reader, mapping->build_id)};
-        if (id_table_get(&resolver->modules, mapping->id))
+        if (!mapping->id)
+            continue;
+        uint32_t known = id_table_get(&resolver->modules, mapping->id);
+        uint32_t index = builder_module(reader->builder, module) + 1;
+        if (known && known != index)
             refuse_repeated_id(reader, "mapping", mapping->id);
-        else if (mapping->id)
-            id_table_set(&resolver->modules, mapping->id,
-                         builder_module(reader->builder, module) + 1);
+        id_table_set(&resolver->modules, mapping->id, index);
     }
 }
 
@@ -48,11 +52,11 @@ static void resolve_functions(struct resolver *resolver)
         function->name = pprof_table_string(reader, function->name);
         function->name = function->name ? function->name : function->system_name;
         function->file = pprof_table_string(reader, function->file);
-        if (id_table_get(&resolver->functions, id))
+        uint32_t known = id_table_get(&resolver->functions, id);
+        if (known && !slice_equal(BYTES_OF(reader->functions.items[known - 1].function),
+                                  BYTES_OF(*function)))
             refuse_repeated_id(reader, "function", id);
-        else
-            id_table_set(&resolver->functions, id,
-                         builder_append_function(reader->builder, *function));
+        id_table_set(&resolver->functions, id, builder_append_function(reader->builder, *function));
     }
 }
 
@@ -84,6 +88,33 @@ static void gather_frames(struct resolver *resolver, const struct raw_location *
         resolver->frames.count = 0;
 }
 
+static bool is_script(struct slice file)
+{
+    static const char *const endings[] = {".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".py"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (slice_ends(file, endings[i]))
+            return true;
+    return slice_starts(file, "node:");
+}
+
+/* A script's names are not qualified: `(anonymous)` and `<module>` are in every file. So the file
+ * is the module of a location that has none, and tells its functions from their namesakes. */
+static uint32_t module_of(struct resolver *resolver, const struct raw_location *raw)
+{
+    struct pprof_reader *reader = resolver->reader;
+    struct builder *builder = reader->builder;
+    uint32_t module = id_table_get(&resolver->modules, raw->mapping);
+    if (module > 1 || resolver->is_ours || !resolver->frames.count)
+        return module ? module - 1 : 0;
+    uint32_t index =
+        id_table_get(&resolver->functions, reader->lines.items[raw->first_line].function);
+    string_id file = index ? reader->functions.items[index - 1].function.file : 0;
+    if (!is_script(builder_text(builder, file)))
+        return 0;
+    builder->recording->modules_split_functions = builder->recording->places_split_functions = true;
+    return builder_module(builder, (struct module){.path = file});
+}
+
 static void append_location(struct resolver *resolver, const struct raw_location *raw)
 {
     struct builder *builder = resolver->reader->builder;
@@ -98,9 +129,19 @@ static void append_location(struct resolver *resolver, const struct raw_location
         builder_note(builder,
                      "a location has id 0, which pprof refuses; it was taken as an ordinary id");
     gather_frames(resolver, raw);
-    uint32_t module = id_table_get(&resolver->modules, raw->mapping);
-    builder_append_location(builder, module ? module - 1 : 0, raw->address, resolver->frames.items,
+    builder_append_location(builder, module_of(resolver, raw), raw->address, resolver->frames.items,
                             resolver->frames.count);
+}
+
+static bool locations_agree(const struct pprof_reader *reader, const struct raw_location *a,
+                            const struct raw_location *b)
+{
+    bool agree =
+        a->mapping == b->mapping && a->address == b->address && a->line_count == b->line_count;
+    for (size_t i = 0; agree && i < a->line_count; i++)
+        agree = slice_equal(BYTES_OF(reader->lines.items[a->first_line + i]),
+                            BYTES_OF(reader->lines.items[b->first_line + i]));
+    return agree;
 }
 
 /* They are appended in the order in which the samples numbered them; unused ones are left out. */
@@ -109,9 +150,11 @@ static void resolve_locations(struct resolver *resolver)
     struct pprof_reader *reader = resolver->reader;
     uint32_t *definitions = allocate((size_t)reader->used_locations + 1, sizeof *definitions);
     for (uint32_t i = 0; i < reader->locations.count; i++) {
-        uint32_t index = id_table_get(&reader->location_ids, reader->locations.items[i].id);
-        if (index && definitions[index])
-            refuse_repeated_id(reader, "location", reader->locations.items[i].id);
+        const struct raw_location *raw = &reader->locations.items[i];
+        uint32_t index = id_table_get(&reader->location_ids, raw->id);
+        if (index && definitions[index] &&
+            !locations_agree(reader, raw, &reader->locations.items[definitions[index] - 1]))
+            refuse_repeated_id(reader, "location", raw->id);
         definitions[index] = i + 1;
     }
     for (uint32_t index = 1; index <= reader->used_locations; index++)
@@ -122,7 +165,7 @@ static void resolve_locations(struct resolver *resolver)
 
 void pprof_resolve_code(struct pprof_reader *reader, const Pprof__Profile *rest)
 {
-    struct resolver resolver = {.reader = reader};
+    struct resolver resolver = {.reader = reader, .is_ours = rest->ncprof != NULL};
     const Pprof__Graph *graph = rest->ncprof ? rest->ncprof->graph : NULL;
     for (size_t i = 0; graph && i < graph->n_node_location; i++)
         pprof_number_location(reader, graph->node_location[i]);

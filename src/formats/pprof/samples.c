@@ -174,6 +174,11 @@ static struct sample read_labels(struct pprof_reader *reader, struct slice bytes
             sample.side = SIDE_BEFORE;
     }
     sample.label_set = builder_labels(reader->builder, labels->items, labels->count);
+    struct sample_time time = pprof_find_time(reader->builder, labels->items, labels->count);
+    if (time.is_known) {
+        VEC_PAD(&reader->times, (size_t)sample.label_set + 1);
+        reader->times.items[sample.label_set] = time;
+    }
     return sample;
 }
 
