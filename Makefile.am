@@ -127,6 +127,7 @@ libncprof_a_SOURCES = \
 	src/formats/apple/thread_list.c \
 	src/formats/callgrind/callgrind.c \
 	src/formats/callgrind/graph.c \
+	src/formats/callgrind/headers.c \
 	src/formats/folded/folded.c \
 	src/formats/folded/syntax.c \
 	src/formats/foreign.c \
@@ -138,6 +139,7 @@ libncprof_a_SOURCES = \
 	src/formats/gprof/report.c \
 	src/formats/gprof/report_graph.c \
 	src/formats/gprof/row.c \
+	src/formats/heap_sampling.c \
 	src/formats/jfr/events.c \
 	src/formats/jfr/jfr.c \
 	src/formats/jfr/metadata.c \
@@ -154,8 +156,10 @@ libncprof_a_SOURCES = \
 	src/formats/legacy/go_syntax.c \
 	src/formats/legacy/go_traceback.c \
 	src/formats/legacy/heap.c \
+	src/formats/legacy/logs.c \
 	src/formats/legacy/memory_map.c \
 	src/formats/legacy/records.c \
+	src/formats/legacy/signal_handler.c \
 	src/formats/legacy/text.c \
 	src/formats/legacy/threadz.c \
 	src/formats/load.c \
@@ -172,6 +176,10 @@ libncprof_a_SOURCES = \
 	src/formats/pprof/records.c \
 	src/formats/pprof/resolve.c \
 	src/formats/pprof/samples.c \
+	src/formats/pprof/times.c \
+	src/formats/pstats/marshal.c \
+	src/formats/pstats/pstats.c \
+	src/formats/pstats/table.c \
 	src/formats/xctrace/tables.c \
 	src/formats/xctrace/xctrace.c \
 	src/formats/yourkit/cells.c \
@@ -297,6 +305,7 @@ noinst_HEADERS = \
 	include/ncprof/export/export.h \
 	include/ncprof/formats/exported.h \
 	include/ncprof/formats/format.h \
+	include/ncprof/formats/heap_sampling.h \
 	include/ncprof/formats/load.h \
 	include/ncprof/formats/outline.h \
 	include/ncprof/formats/xctrace.h \
@@ -379,6 +388,7 @@ noinst_HEADERS = \
 	src/formats/apple/stack_table.h \
 	src/formats/apple/thread_list.h \
 	src/formats/callgrind/costs.h \
+	src/formats/callgrind/reader.h \
 	src/formats/folded/folded.h \
 	src/formats/gprof/gmon.h \
 	src/formats/gprof/metrics.h \
@@ -389,8 +399,11 @@ noinst_HEADERS = \
 	src/formats/json/v8.h \
 	src/formats/legacy/go_syntax.h \
 	src/formats/legacy/legacy.h \
+	src/formats/legacy/logs.h \
 	src/formats/perf/perf.h \
 	src/formats/pprof/pprof.h \
+	src/formats/pstats/marshal.h \
+	src/formats/pstats/pstats.h \
 	src/formats/xctrace/tables.h \
 	src/formats/yourkit/view.h \
 	src/model/merge/private.h \
@@ -447,6 +460,7 @@ check_PROGRAMS = \
 	tests/unit/test_properties \
 	tests/unit/test_tables \
 	tests/unit/test_text \
+	tests/unit/test_times \
 	tests/unit/test_tree \
 	tests/unit/test_trust
 

@@ -85,6 +85,10 @@ static struct row_key key_of(const struct grouper *grouper, uint32_t frame)
         key.module = grouper->name_of_module[location->module];
     if (grouping != BY_FUNCTIONS && grouping != BY_MODULES)
         key.file = profile_function(profile, frame)->file;
+    if (grouping == BY_FUNCTIONS && profile->recording.places_split_functions) {
+        key.file = profile_function(profile, frame)->file;
+        key.line = profile_function(profile, frame)->start_line;
+    }
     if (grouping == BY_LINES || grouping == BY_ADDRESSES)
         key.line = profile->frames.items[frame].line;
     if (grouping == BY_ADDRESSES)

@@ -93,12 +93,23 @@ double weight_share(struct weight part, struct weight whole)
     return all != 0 ? ((double)part.side[SIDE_AFTER] + (double)part.side[SIDE_BEFORE]) / all : 0;
 }
 
-double sample_count(const struct view *view, struct weight weight, enum side side)
+/* An allocator takes a sample in each period of bytes, whatever the sizes of the blocks. Its mean
+ * sample says little of a row, since a block of many periods is recorded for certain. */
+static double sampling_periods(const struct view *view, struct weight weight, enum side side)
 {
     const struct metric *metric = view->metric;
-    return metric->total[side] ? fabs((double)weight.side[side]) / (double)metric->total[side] *
-                                     (double)metric->samples[side]
+    const struct recording *recording = &view->profile->recording;
+    double size = fabs((double)weight.side[side]);
+    if (view->unit.family == UNIT_BYTES && recording->period > 1 &&
+        recording->period_unit == metric->unit)
+        return size / (double)recording->period;
+    return metric->total[side] ? size / (double)metric->total[side] * (double)metric->samples[side]
                                : 0;
+}
+
+double sample_count(const struct view *view, struct weight weight, enum side side)
+{
+    return MIN(sampling_periods(view, weight, side), (double)view->metric->samples[side]);
 }
 
 bool view_is_sampled(const struct view *view)
@@ -113,7 +124,7 @@ amount sampling_margin(const struct view *view, struct weight weight)
 {
     double variance = 0;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        double count = sample_count(view, weight, side);
+        double count = sampling_periods(view, weight, side);
         double figure = (double)view_side_amount(view, weight, side);
         variance += count > 0 ? figure * figure / count : 0;
     }

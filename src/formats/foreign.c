@@ -11,8 +11,6 @@
 static const char spoiled_gzip[] =
     "a gzip file that was spoiled by being converted as text; fetch it again as binary, as with "
     "`curl -o FILE` in place of a redirection";
-static const char python_stats[] =
-    "Python pstats data; convert it with `pyprof2calltree -i FILE -o callgrind.out`";
 static const char mach_o[] =
     "a Mach-O program, not a profile; symbols come only from ELF files and nm listings";
 static const char windows_trace[] =
@@ -65,11 +63,6 @@ static const struct magic magics[] = {
     {AT(0, "SQLite format 3\0"), "an SQLite database; export stacks with the tool that wrote it"},
     {AT(0, "JAVA PROFILE 1.0"), "a Java hprof dump; open it in a heap analyser, or " USE_JFR},
     {AT(0, "nBpRoFiLeR"), "a VisualVM or NetBeans snapshot; " USE_JFR},
-    {AT(0, "\xfb\xa9\3"), python_stats},
-    {AT(0, "\xfb)\3"), python_stats},
-    {AT(0, "{\xa9\3"), python_stats},
-    {AT(0, "{)\3"), python_stats},
-    {AT(0, "{(\3\0\0\0"), python_stats},
     {AT(0, "memray\0"), "a Memray capture; read it with `memray flamegraph`"},
     {AT(0, "Nettrace"),
      "a .NET nettrace file; convert it with `dotnet-trace convert --format Speedscope FILE`"},
@@ -143,9 +136,6 @@ static const struct marks marked[] = {
     {"", {"type: ", "\n-----------+-----"}, "the text of `pprof -traces`" USE_SOURCE},
     {"", {"periodtype: ", "\nsamples:"}, "the text of `pprof -raw`" USE_SOURCE},
     {"", {"profile data file '", "events recorded:"}, "the text of callgrind_annotate" USE_SOURCE},
-    {"",
-     {" function calls", "ncalls  tottime"},
-     "a report that Python's cProfile printed; record with `py-spy record -f speedscope`"},
     {"jdk.", {"  starttime = "}, jfr_report},
     {"", {"full thread dump ", "java.lang.thread.state"}, "a Java thread dump; " USE_JFR},
     {"", {"\nexception type: ", "crashed"}, crash_report},

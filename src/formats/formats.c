@@ -8,6 +8,7 @@
 const struct format *const formats[] = {
     &pprof_format,
     &jfr_format,
+    &pstats_format,
     &perf_data_format,
     &gmon_format,
     &binary_cpu_format,
@@ -18,6 +19,7 @@ const struct format *const formats[] = {
     &instruments_format,
     &callgrind_format,
     &gprof_format,
+    &pstats_table_format,
     &perf_format,
     &contention_format,
     &cpuprofile_format,

@@ -108,6 +108,7 @@ void graph_values_free(struct graph_values *values)
     VEC_FREE(&values->self);
     VEC_FREE(&values->total);
     VEC_FREE(&values->arcs);
+    VEC_FREE(&values->lines);
 }
 
 void profile_free(struct profile *profile)
@@ -133,6 +134,7 @@ void profile_free(struct profile *profile)
     VEC_FREE(&profile->series);
     VEC_FREE(&profile->graph.nodes);
     VEC_FREE(&profile->graph.arcs);
+    VEC_FREE(&profile->graph.lines);
     VEC_FREE(&profile->graph.values);
     VEC_FREE(&profile->details);
     VEC_FREE(&profile->notes);

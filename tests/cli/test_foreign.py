@@ -1,6 +1,5 @@
 """Files that are known but not read are named."""
 import bz2
-import cProfile
 import gzip
 import lzma
 import shutil
@@ -48,9 +47,6 @@ class Foreign(Case):
         for kind, words in [("zip", "zip archive"), ("gztar", "tar archive")]:
             self.assertIn(words, self.refusal(shutil.make_archive(self.folder / "a", kind, self.folder / "in")))
 
-    def test_python_statistics(self):
-        cProfile.run("len('')", str(self.folder / "a"))
-        self.assertIn("pstats", self.refusal("a"))
 
     def test_a_profile_that_mentions_one_still_opens(self):
         name = self.write("a", "<html>;render 2\n<html>;flame 1\n")

@@ -76,6 +76,8 @@ extern const struct format sample_format;
 extern const struct format instruments_format;
 extern const struct format callgrind_format;
 extern const struct format gprof_format;
+extern const struct format pstats_format;
+extern const struct format pstats_table_format;
 extern const struct format perf_format;
 extern const struct format contention_format;
 extern const struct format cpuprofile_format;

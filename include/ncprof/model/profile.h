@@ -116,10 +116,19 @@ struct arc {
     int64_t calls; /* or CALLS_UNKNOWN */
 };
 
+/* A source line's part of a node's self, or of an arc that it calls through. Lines serve only to
+ * estimate stacks. Where a graph has any, they add up to every self. */
+struct graph_line {
+    uint32_t location;
+    uint32_t node;
+    uint32_t arc; /* NO_INDEX for self */
+};
+
 struct graph_values {
     value_vec self; /* by node */
     value_vec total;
     value_vec arcs; /* by arc: the callee's total on behalf of this caller */
+    value_vec lines;
 };
 
 struct graph {
@@ -130,6 +139,7 @@ struct graph {
     bool propagated; /* we shared the totals out ourselves, and do so again for a sum of files */
     VEC(struct graph_node) nodes; /* none, if only the estimated stacks are left */
     VEC(struct arc) arcs;
+    VEC(struct graph_line) lines;
     VEC(struct graph_values) values; /* by metric */
 };
 
@@ -158,6 +168,7 @@ struct recording {
     string_id thread_key;         /* the label that is the tree's first level */
     string_id main_thread;        /* its value for the thread that comes first */
     bool modules_split_functions; /* namesakes in different modules are different functions */
+    bool places_split_functions;  /* and so are those with another file or first line */
 };
 
 struct profile {

@@ -97,6 +97,8 @@ static void collect_comments(struct pprof_writer *writer, const struct whole_col
         add_comment(writer, comments, export_caveat(profile), &rest);
     if (profile->recording.modules_split_functions)
         add_comment(writer, comments, COMMENT_MODULES, &rest);
+    if (profile->recording.places_split_functions)
+        add_comment(writer, comments, COMMENT_PLACES, &rest);
     for (size_t i = 0; i < view->spec.steps.count; i++) {
         describe_step(&view->spec.steps.items[i], &rest);
         add_comment(writer, comments, COMMENT_STEP, &rest);

@@ -1,7 +1,6 @@
 #include "ncprof/model/estimate/cycles.h"
 
-/* Lists the indexes of `keys` under the key that each holds. */
-static struct lists list_by_key(const uint32_t *keys, size_t count, size_t key_count)
+struct lists list_by_key(const uint32_t *keys, size_t count, size_t key_count)
 {
     struct lists lists = {allocate(key_count + 1, sizeof *lists.first),
                           allocate(count + 1, sizeof *lists.items)};

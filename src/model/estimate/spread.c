@@ -28,6 +28,7 @@ struct piece {
     uint32_t next; /* at the same node */
     uint32_t leaf; /* the node whose self it is part of */
     uint32_t call; /* how far it has come, in the inverted tree */
+    bool negative;
 };
 
 struct spreading {
@@ -48,15 +49,15 @@ struct spreading {
     index_vec small;  /* pieces */
 };
 
-static void place_piece(struct spreading *spreading, uint32_t index, uint32_t node)
+static void place_piece(struct spreading *spreading, uint32_t index, struct route route)
 {
+    uint32_t node = route.caller;
     struct piece *piece = &spreading->pieces.items[index];
     bool too_deep = node != NO_INDEX && piece->depth == spreading->max_depth;
     spreading->truncated |= too_deep;
     if (node == NO_INDEX || too_deep)
         return;
-    piece->call = call_tree_add(&spreading->inverted, piece->call,
-                                spreading->routes.graph->nodes.items[node].location);
+    piece->call = call_tree_add(&spreading->inverted, piece->call, route.location);
     piece->depth++;
     piece->next = spreading->first_piece[node];
     spreading->first_piece[node] = index;
@@ -71,7 +72,7 @@ static bool is_too_large(const struct spreading *spreading)
 static void send_whole(struct spreading *spreading, uint32_t piece, size_t way)
 {
     spreading->room.items[way] -= (double)spreading->pieces.items[piece].size;
-    place_piece(spreading, piece, spreading->ways.items[way].caller);
+    place_piece(spreading, piece, spreading->ways.items[way]);
 }
 
 /* Sends `size` on its way, if that and what remains are both at least `smallest`. */
@@ -145,10 +146,25 @@ static void climb_from(struct spreading *spreading, uint32_t node)
     distribute(spreading);
 }
 
+/* Returns its size. */
+static double start_piece(struct spreading *spreading, uint32_t node, uint32_t location,
+                          int64_t self)
+{
+    if (!self)
+        return 0;
+    VEC_PUSH(&spreading->pieces,
+             (struct piece){
+                 .size = magnitude(self), .leaf = node, .call = NO_INDEX, .negative = self < 0});
+    place_piece(spreading, (uint32_t)spreading->pieces.count - 1,
+                (struct route){node, location, 1});
+    return (double)magnitude(self);
+}
+
 /* False if the stacks grow too large. */
 static bool climb(struct spreading *spreading, struct min_share min_share)
 {
-    const int64_t *self = spreading->routes.values->self.items;
+    const struct graph *graph = spreading->routes.graph;
+    const struct graph_values *values = spreading->routes.values;
     const index_vec *order = &spreading->routes.order;
     spreading->inverted.calls.count = spreading->pieces.count = 0;
     spreading->frames = 0;
@@ -156,13 +172,13 @@ static bool climb(struct spreading *spreading, struct min_share min_share)
     double total = 0;
     for (uint32_t node = 0; node < order->count; node++) {
         spreading->first_piece[node] = NO_INDEX;
-        if (!self[node])
-            continue;
-        total += (double)magnitude(self[node]);
-        VEC_PUSH(&spreading->pieces,
-                 (struct piece){.size = magnitude(self[node]), .leaf = node, .call = NO_INDEX});
-        place_piece(spreading, (uint32_t)spreading->pieces.count - 1, node);
+        if (!graph->lines.count)
+            total += start_piece(spreading, node, graph->nodes.items[node].location,
+                                 values->self.items[node]);
     }
+    for (EACH_IN_LIST(line, spreading->routes.lines, graph->arcs.count))
+        total += start_piece(spreading, graph->lines.items[*line].node,
+                             graph->lines.items[*line].location, values->lines.items[*line]);
     spreading->smallest_divided = (uint64_t)MIN(total * min_share.divided, 0x1p63) + 1;
     spreading->smallest_distributed = (uint64_t)MIN(total * min_share.distributed, 0x1p63) + 1;
     if (min_share.distributed == 1)
@@ -184,9 +200,8 @@ static void add_samples(struct sample_table *table, struct spreading *spreading,
             stacks_intern(table->stacks, (struct stack){stack.items, stack.count}),
             .side = spreading->routes.graph->nodes.items[piece->leaf].side, .state = STATE_RUNNING};
         uint32_t index = samples_find(table, sample);
-        bool negative = spreading->routes.values->self.items[piece->leaf] < 0;
         table->values.items[metric].items[index] +=
-            (int64_t)(negative ? -piece->size : piece->size);
+            (int64_t)(piece->negative ? -piece->size : piece->size);
     }
     VEC_FREE(&stack);
 }
@@ -195,7 +210,8 @@ static void spread_metric(struct sample_table *table, const struct graph *graph,
                           const struct cycles *cycles, uint32_t metric)
 {
     struct spreading spreading = {
-        .max_frames = SHARED_FRAMES / graph->values.count + FRAMES_PER_NODE * graph->nodes.count,
+        .max_frames = SHARED_FRAMES / graph->values.count +
+                      FRAMES_PER_NODE * MAX(graph->nodes.count, graph->lines.count),
         .first_piece = allocate(graph->nodes.count + 1, sizeof *spreading.first_piece),
     };
     routes_start(&spreading.routes, graph, cycles, &graph->values.items[metric]);
