@@ -7,9 +7,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "ncprof/base/limits.h"
+#include "ncprof/base/replace.h"
 #include "ncprof/base/vec.h"
 
 #define MESSAGE_BYTES 600
+#define BLOCK_BYTES 65536
 
 #ifdef __APPLE__
 extern char **environ;
@@ -26,7 +29,7 @@ static char **child_environment(void)
     return kept.items;
 }
 
-static int spawn(struct process *process, const char *const *arguments, int output)
+static int spawn(struct process *process, const char *const *arguments, int input, int output)
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -36,7 +39,10 @@ static int spawn(struct process *process, const char *const *arguments, int outp
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (input < 0)
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    else
+        posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, fileno(process->errors), STDERR_FILENO);
     char **environment = child_environment();
@@ -48,7 +54,8 @@ static int spawn(struct process *process, const char *const *arguments, int outp
     return cause;
 }
 
-bool process_start(struct process *process, const char *const *arguments, struct error *error)
+static bool start(struct process *process, const char *const *arguments, int input,
+                  struct error *error)
 {
     int ends[2] = {-1, -1};
     process->errors = tmpfile();
@@ -56,7 +63,7 @@ bool process_start(struct process *process, const char *const *arguments, struct
     if (ends[0] >= 0) {
         fcntl(ends[0], F_SETFD, FD_CLOEXEC);
         fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-        cause = spawn(process, arguments, ends[1]);
+        cause = spawn(process, arguments, input, ends[1]);
         close(ends[1]);
         process->output = ends[0];
         if (!cause)
@@ -68,6 +75,11 @@ bool process_start(struct process *process, const char *const *arguments, struct
     error_record(error, "cannot run %s: %s", arguments[0], strerror(cause));
     errno = cause;
     return false;
+}
+
+bool process_start(struct process *process, const char *const *arguments, struct error *error)
+{
+    return start(process, arguments, -1, error);
 }
 
 static bool report_failure(FILE *errors, int status, struct error *error)
@@ -95,4 +107,37 @@ bool process_finish(struct process *process, bool abandoned, struct error *error
     bool succeeded = status == 0 || stopped_by_us || report_failure(process->errors, status, error);
     fclose(process->errors);
     return succeeded;
+}
+
+static bool collect(struct process *process, struct text *output, struct error *error)
+{
+    ssize_t length = 0;
+    do {
+        length = read(process->output, text_extend(output, BLOCK_BYTES), BLOCK_BYTES);
+        output->length -= BLOCK_BYTES - (size_t)MAX(length, 0);
+    } while ((length > 0 || (length < 0 && errno == EINTR)) && output->length < LIMIT_WHOLE_BYTES);
+    if (length != 0)
+        error_record(error, "its output cannot be read to the end");
+    return process_finish(process, length != 0, error) && length == 0;
+}
+
+bool process_filter(const char *const *arguments, struct slice input, struct text *output,
+                    struct error *error)
+{
+    /* With a pipe, both sides could wait to write. */
+    FILE *file = tmpfile();
+    if (!file)
+        error_record(error, "cannot make a temporary file: %s", strerror(errno));
+    struct process process;
+    int cause = 0;
+    if (file && write_all(fileno(file), input, error) && lseek(fileno(file), 0, SEEK_SET) == 0) {
+        if (!start(&process, arguments, fileno(file), error))
+            cause = errno;
+        else if (!collect(&process, output, error))
+            error_add_context(error, arguments[0]);
+    }
+    if (file)
+        fclose(file);
+    errno = cause;
+    return !error->failed;
 }

@@ -1,11 +1,13 @@
 /* Lines and inlined calls from DWARF, indexed as they are asked for. It uses libdw directly and not
  * through libdwfl, whose standard callbacks ask debuginfod servers. */
-#include "program.h"
+#include "lookup.h"
 
 #ifdef HAVE_LIBDW
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+
+#include "elf_sections.h"
 
 /* A stretch of code that belongs to a unit or a function. */
 struct span {
@@ -16,19 +18,28 @@ struct span {
 
 typedef VEC(struct span) span_vec;
 
+/* A function with code, or a call that was inlined in one. */
+struct scope {
+    Dwarf_Die die;
+    bool indexed;     /* a function: its calls have been found */
+    span_vec inlined; /* of those calls, each before the ones inlined in it */
+};
+
 struct compile_unit {
     Dwarf_Die die;
     Dwarf_Die contents; /* the same, unless they were split into a file of their own */
-    bool indexed;
-    VEC(Dwarf_Die) functions;
-    span_vec spans;
+    const char *end;    /* of the contents' bytes; NULL until they are indexed */
+    VEC(struct scope) scopes;
+    span_vec spans; /* of the functions */
 };
 
 struct debug_info {
     Dwarf *dwarf;
     VEC(struct compile_unit) units;
     span_vec spans; /* .debug_aranges will not do: Clang and Go write none */
-    VEC(Dwarf_Die) calls;
+    index_vec calls;
+    struct text path;
+    const char *fault; /* the first thing that could not be read, or NULL */
 };
 
 /* False if it has no code. Linkers leave the address 0 on the code that they discard. */
@@ -70,51 +81,128 @@ static uint32_t find_owner(const span_vec *spans, uint64_t address)
     return span && address < span->limit ? span->owner : NO_INDEX;
 }
 
-static struct debug_info *debug_info_open(Elf *elf)
+/* libdw reads and decompresses every section that it knows, unless it seems to be empty. */
+static void hide_unused_sections(const struct image *image)
+{
+    static const char *const unused[] = {"_loc",   "_loclists", "_macro",    "_macinfo",
+                                         "_frame", "_pubnames", "_pubtypes", "_aranges"};
+    GElf_Shdr header;
+    struct slice name;
+    for (Elf_Scn *section = NULL; (section = elf_next_section(image, section, &header, &name));) {
+        if (!slice_take_prefix(&name, ".debug"))
+            continue;
+        header.sh_type = SHT_NOBITS;
+        for (size_t i = 0; i < COUNT_OF(unused); i++)
+            if (slice_is(name, unused[i]))
+                gelf_update_shdr(section, &header);
+    }
+}
+
+static void note_fault(struct debug_info *info, const char *fault)
+{
+    info->fault = info->fault ? info->fault : fault;
+}
+
+static struct debug_info *debug_info_open(const struct image *image)
 {
     struct debug_info *info = allocate(1, sizeof *info);
-    info->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    hide_unused_sections(image);
+    info->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
     Dwarf_CU *at = NULL;
     Dwarf_Die die;
-    while (info->dwarf && dwarf_get_units(info->dwarf, at, &at, NULL, NULL, &die, NULL) == 0) {
+    int end = info->dwarf ? 0 : -1;
+    while (!end && !(end = dwarf_get_units(info->dwarf, at, &at, NULL, NULL, &die, NULL)))
         if (die.addr && add_spans(&info->spans, &die, info->units.count))
             VEC_PUSH(&info->units, (struct compile_unit){.die = die});
-    }
+    if (end < 0)
+        note_fault(info, dwarf_errmsg(-1));
+    if (!info->units.count)
+        note_fault(info, "it describes no code");
     sort_spans(&info->spans);
     return info;
 }
 
-/* Functions are defined at any depth: in namespaces, classes and other functions. */
-static void index_unit(struct compile_unit *unit)
+/* Moves to the next entry in the file, whatever its depth; or past the children if `skip`. Clang
+ * does not record where siblings are, so a walk level by level would read an entry once for each
+ * level above it. False at the end of the unit. */
+static bool next_entry(struct debug_info *info, const struct compile_unit *unit, Dwarf_Die *die,
+                       bool skip)
 {
-    uint8_t type = 0;
-    if (dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &unit->contents, NULL, NULL, NULL) != 0 ||
-        type != DW_UT_skeleton || !unit->contents.addr)
-        unit->contents = unit->die;
-    VEC(Dwarf_Die) parents = {0};
-    VEC_PUSH(&parents, unit->contents);
-    while (parents.count) {
-        Dwarf_Die die = parents.items[--parents.count];
-        for (int end = dwarf_child(&die, &die); !end; end = dwarf_siblingof(&die, &die)) {
-            int tag = dwarf_tag(&die);
-            if (tag == DW_TAG_subprogram && add_spans(&unit->spans, &die, unit->functions.count))
-                VEC_PUSH(&unit->functions, die);
-            if (tag != DW_TAG_inlined_subroutine && dwarf_haschildren(&die) > 0)
-                VEC_PUSH(&parents, die);
-        }
-    }
-    VEC_FREE(&parents);
-    sort_spans(&unit->spans);
-    unit->indexed = true;
+    Dwarf_Die next = {0};
+    int end = skip ? 1 : dwarf_child(die, &next);
+    if (end > 0)
+        end = dwarf_siblingof(die, &next);
+    if (end < 0)
+        note_fault(info, dwarf_errmsg(-1));
+    if (end < 0 || !next.addr || (char *)next.addr <= (char *)die->addr)
+        return false;
+    char *entry = next.addr;
+    while (entry < unit->end && *entry == 0) /* ends a list of children */
+        entry++;
+    *die = (Dwarf_Die){.addr = entry, .cu = die->cu};
+    return entry < unit->end;
 }
 
-/* Moves `scope` to its block or inlined call that holds the address. */
-static bool enter_scope(Dwarf_Die *scope, uint64_t address)
+/* NULL if the unit claims to run past its section. */
+static const char *end_of_unit(Dwarf_Die *unit)
 {
-    for (int end = dwarf_child(scope, scope); !end; end = dwarf_siblingof(scope, scope))
-        if (dwarf_tag(scope) != DW_TAG_subprogram && dwarf_haspc(scope, address) > 0)
-            return true;
-    return false;
+    Dwarf *dwarf = dwarf_cu_getdwarf(unit->cu);
+    Dwarf_Off start = dwarf_dieoffset(unit) - dwarf_cuoffset(unit);
+    Dwarf_Off end = 0;
+    Dwarf_Die last;
+    if (dwarf_nextcu(dwarf, start, &end, NULL, NULL, NULL, NULL) != 0 ||
+        !dwarf_offdie(dwarf, end - 1, &last))
+        return NULL;
+    return (const char *)last.addr + 1;
+}
+
+static void add_scope(struct compile_unit *unit, span_vec *spans, Dwarf_Die *die)
+{
+    if (add_spans(spans, die, unit->scopes.count))
+        VEC_PUSH(&unit->scopes, (struct scope){.die = *die});
+}
+
+/* Functions are defined at any depth: in namespaces, classes and other functions. */
+static void index_unit(struct debug_info *info, struct compile_unit *unit)
+{
+    uint8_t type = 0;
+    dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &unit->contents, NULL, NULL, NULL);
+    if (type == DW_UT_skeleton && !unit->contents.addr)
+        note_fault(info, "a .dwo file is missing");
+    if (type != DW_UT_skeleton || !unit->contents.addr)
+        unit->contents = unit->die;
+    unit->end = end_of_unit(&unit->contents);
+    if (!unit->end) {
+        note_fault(info, "a unit is cut short");
+        unit->end = unit->contents.addr;
+    }
+    Dwarf_Lines *lines;
+    size_t line_count;
+    if (dwarf_getsrclines(&unit->die, &lines, &line_count) != 0)
+        note_fault(info, dwarf_errmsg(-1));
+    int tag = 0;
+    for (Dwarf_Die die = unit->contents;
+         next_entry(info, unit, &die, tag == DW_TAG_inlined_subroutine);) {
+        tag = dwarf_tag(&die);
+        if (tag == DW_TAG_subprogram &&
+            (dwarf_hasattr(&die, DW_AT_low_pc) || dwarf_hasattr(&die, DW_AT_ranges)))
+            add_scope(unit, &unit->spans, &die);
+    }
+    sort_spans(&unit->spans);
+}
+
+static void index_function(struct debug_info *info, struct compile_unit *unit, uint32_t function)
+{
+    Dwarf_Die die = unit->scopes.items[function].die;
+    Dwarf_Die after = die;
+    bool is_last = !next_entry(info, unit, &after, true);
+    span_vec inlined = {0};
+    while (next_entry(info, unit, &die, false) &&
+           (is_last || (char *)die.addr < (char *)after.addr))
+        if (dwarf_tag(&die) == DW_TAG_inlined_subroutine)
+            add_scope(unit, &inlined, &die);
+    unit->scopes.items[function].inlined = inlined;
+    unit->scopes.items[function].indexed = true;
 }
 
 /* The function that holds the address, and then the calls inlined in it. */
@@ -124,11 +212,15 @@ static void find_calls(struct debug_info *info, struct compile_unit *unit, uint6
     uint32_t function = find_owner(&unit->spans, address);
     if (function == NO_INDEX)
         return;
-    Dwarf_Die scope = unit->functions.items[function];
-    VEC_PUSH(&info->calls, scope);
-    while (enter_scope(&scope, address))
-        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
-            VEC_PUSH(&info->calls, scope);
+    if (!unit->scopes.items[function].indexed)
+        index_function(info, unit, function);
+    VEC_PUSH(&info->calls, function);
+    const span_vec *inlined = &unit->scopes.items[function].inlined;
+    for (size_t i = 0; i < inlined->count; i++) {
+        struct span span = inlined->items[i];
+        if (address - span.start < span.limit - span.start && span.owner != VEC_LAST(&info->calls))
+            VEC_PUSH(&info->calls, span.owner);
+    }
 }
 
 static struct slice optional_string(const char *string)
@@ -161,42 +253,66 @@ static void name_frame(struct source_frame *frame, Dwarf_Die *call)
     frame->start_line = number_attribute(call, DW_AT_decl_line);
 }
 
-static void move_to_call_site(struct source_frame *frame, struct compile_unit *unit,
-                              Dwarf_Die *call)
+/* Valid until the next call. A relative path starts from where the unit was compiled. */
+static struct slice whole_path(struct debug_info *info, struct compile_unit *unit, const char *file)
 {
-    Dwarf_Files *files = NULL;
-    dwarf_getsrcfiles(&unit->die, &files, NULL);
-    frame->file =
-        optional_string(dwarf_filesrc(files, number_attribute(call, DW_AT_call_file), NULL, NULL));
-    frame->line = number_attribute(call, DW_AT_call_line);
+    struct slice path = optional_string(file);
+    if (!path.length || slice_starts(path, "/"))
+        return path;
+    const char *folder = string_attribute(&unit->die, DW_AT_comp_dir);
+    if (!folder || slice_starts(path, folder))
+        return path;
+    text_clear(&info->path);
+    text_add_string(&info->path, folder);
+    text_add_char(&info->path, '/');
+    text_add(&info->path, path);
+    return text_slice(&info->path);
 }
 
-void debug_info_frames(struct image *image, uint64_t address, source_frame_vec *frames)
+static void add_frames(struct debug_info *info, struct compile_unit *unit, uint64_t address,
+                       struct lookup *lookup)
 {
-    if (!image->debug_info)
-        image->debug_info = debug_info_open(image->elf);
-    struct debug_info *info = image->debug_info;
-    uint32_t owner = find_owner(&info->spans, address);
-    if (owner == NO_INDEX)
-        return;
-    struct compile_unit *unit = &info->units.items[owner];
-    if (!unit->indexed)
-        index_unit(unit);
+    if (!unit->end)
+        index_unit(info, unit);
     Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
     int line = 0;
     dwarf_lineno(row, &line);
-    struct source_frame frame = {.file = optional_string(dwarf_linesrc(row, NULL, NULL)),
-                                 .folder = string_attribute(&unit->die, DW_AT_comp_dir),
-                                 .line = (uint32_t)line};
+    struct source_frame frame = {.file = whole_path(info, unit, dwarf_linesrc(row, NULL, NULL)),
+                                 .line = line_number(line)};
     find_calls(info, unit, address);
     if (!info->calls.count)
-        VEC_PUSH(frames, frame);
+        lookup_add_frame(lookup, frame);
+    Dwarf_Files *files = NULL;
+    dwarf_getsrcfiles(&unit->die, &files, NULL);
     for (size_t i = info->calls.count; i-- > 0;) {
-        name_frame(&frame, &info->calls.items[i]);
-        VEC_PUSH(frames, frame);
-        if (i)
-            move_to_call_site(&frame, unit, &info->calls.items[i]);
+        Dwarf_Die *call = &unit->scopes.items[info->calls.items[i]].die;
+        name_frame(&frame, call);
+        lookup_add_frame(lookup, frame);
+        if (!i)
+            break;
+        const char *file =
+            dwarf_filesrc(files, number_attribute(call, DW_AT_call_file), NULL, NULL);
+        frame.file = whole_path(info, unit, file);
+        frame.line = line_number(number_attribute(call, DW_AT_call_line));
     }
+}
+
+void debug_info_look_up(struct image *image, struct lookup *lookup)
+{
+    if (!image->debug_info)
+        image->debug_info = debug_info_open(image);
+    struct debug_info *info = image->debug_info;
+    for (size_t i = 0; i < lookup->addresses.count; i++) {
+        uint32_t unit = find_owner(&info->spans, lookup->addresses.items[i]);
+        if (unit != NO_INDEX)
+            add_frames(info, &info->units.items[unit], lookup->addresses.items[i], lookup);
+        lookup_end_address(lookup);
+    }
+    if (info->fault)
+        error_record(
+            &lookup->fault,
+            "%s: its DWARF cannot all be read (%s), so lines and inlined calls are missing",
+            image->path, info->fault);
 }
 
 void debug_info_free(struct debug_info *info)
@@ -204,12 +320,16 @@ void debug_info_free(struct debug_info *info)
     if (!info)
         return;
     for (size_t i = 0; i < info->units.count; i++) {
-        VEC_FREE(&info->units.items[i].functions);
-        VEC_FREE(&info->units.items[i].spans);
+        struct compile_unit *unit = &info->units.items[i];
+        for (size_t j = 0; j < unit->scopes.count; j++)
+            VEC_FREE(&unit->scopes.items[j].inlined);
+        VEC_FREE(&unit->scopes);
+        VEC_FREE(&unit->spans);
     }
     VEC_FREE(&info->units);
     VEC_FREE(&info->spans);
     VEC_FREE(&info->calls);
+    text_free(&info->path);
     dwarf_end(info->dwarf);
     free(info);
 }

@@ -1,11 +1,24 @@
 /* Reads the headers and the symbol table of an ELF file. */
-#include "program.h"
+#include "lookup.h"
 
 #ifdef HAVE_LIBDW
 
 #include <elfutils/libdwelf.h>
-#include <gelf.h>
-#include <sys/stat.h>
+
+#include "elf_sections.h"
+
+Elf_Scn *elf_next_section(const struct image *image, Elf_Scn *section, GElf_Shdr *header,
+                          struct slice *name)
+{
+    size_t names = 0;
+    elf_getshdrstrndx(image->elf, &names);
+    section = elf_nextscn(image->elf, section);
+    if (!gelf_getshdr(section, header))
+        return NULL;
+    const char *string = elf_strptr(image->elf, names, header->sh_name);
+    *name = slice_of(string ? string : "");
+    return section;
+}
 
 static void read_dynamic_section(struct image *image, Elf_Scn *section, const GElf_Shdr *header)
 {
@@ -22,44 +35,61 @@ static void read_dynamic_section(struct image *image, Elf_Scn *section, const GE
     }
 }
 
-/* Returns the fullest symbol table, or NULL. */
-static Elf_Scn *read_sections(struct image *image)
+static void read_sections(struct image *image)
 {
-    size_t names = 0;
-    elf_getshdrstrndx(image->elf, &names);
-    Elf_Scn *symbols = NULL;
     image->table.stripped = true;
     GElf_Shdr header;
-    for (Elf_Scn *section = NULL;
-         (section = elf_nextscn(image->elf, section)) && gelf_getshdr(section, &header);) {
-        const char *name = elf_strptr(image->elf, names, header.sh_name);
-        if (header.sh_type == SHT_SYMTAB || (header.sh_type == SHT_DYNSYM && !symbols)) {
-            symbols = section;
-            image->table.stripped = header.sh_type == SHT_DYNSYM;
-        } else if (header.sh_type == SHT_DYNAMIC) {
+    struct slice name;
+    for (Elf_Scn *section = NULL; (section = elf_next_section(image, section, &header, &name));) {
+        if (header.sh_type == SHT_SYMTAB)
+            image->table.stripped = false;
+        else if (header.sh_type == SHT_DYNAMIC)
             read_dynamic_section(image, section, &header);
-        } else if (header.sh_type == SHT_PROGBITS && header.sh_flags & SHF_EXECINSTR) {
+        else if (header.sh_type == SHT_PROGBITS && header.sh_flags & SHF_EXECINSTR)
             image->has_code = true;
-        } else if (header.sh_type != SHT_NOBITS && name) {
-            image->has_debug_info |= slice_ends(slice_of(name), "debug_info");
-        }
+        else if (header.sh_type != SHT_NOBITS && slice_ends(name, "debug_info"))
+            image->has_debug_info = true;
     }
-    return symbols;
 }
 
+/* A debug file has lost its segments' offsets. Linkers put each at the first place, after the one
+ * before, that has the alignment of its address. */
 static void read_segments(struct image *image)
 {
     GElf_Phdr segment;
+    uint64_t used = 0;
     image->first_address = UINT64_MAX;
     for (int i = 0; gelf_getphdr(image->elf, i, &segment); i++) {
         image->runnable |= segment.p_type == PT_INTERP;
-        if (segment.p_type == PT_LOAD)
-            image->first_address = MIN(image->first_address, segment.p_vaddr);
-        if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X))
+        if (segment.p_type != PT_LOAD)
+            continue;
+        if (!image->has_code && used)
+            segment.p_offset = used + (segment.p_vaddr - used) % MAX(segment.p_align, 1);
+        used = segment.p_offset + segment.p_memsz;
+        image->first_address = MIN(image->first_address, segment.p_vaddr);
+        if (!(segment.p_flags & PF_X))
             continue;
         VEC_PUSH(&image->segments,
                  (struct segment){segment.p_vaddr, segment.p_memsz, segment.p_offset});
         image->table.end = MAX(image->table.end, segment.p_vaddr + segment.p_memsz);
+    }
+}
+
+static const char *architecture_name(const GElf_Ehdr *header)
+{
+    switch (header->e_machine) {
+    case EM_X86_64:
+        return "x86_64";
+    case EM_386:
+        return "i386";
+    case EM_AARCH64:
+        return "arm64";
+    case EM_ARM:
+        return "arm";
+    case EM_RISCV:
+        return header->e_ident[EI_CLASS] == ELFCLASS64 ? "riscv64" : "";
+    default:
+        return "";
     }
 }
 
@@ -72,16 +102,14 @@ static bool is_code_symbol(Elf *elf, const GElf_Sym *symbol)
            header.sh_flags & SHF_EXECINSTR;
 }
 
-static void read_symbols(struct image *image, Elf_Scn *section, unsigned machine)
+static void read_symbols(struct image *image, Elf_Scn *section, const GElf_Shdr *header)
 {
-    GElf_Shdr header;
-    if (!gelf_getshdr(section, &header))
-        return;
     Elf_Data *data = elf_getdata(section, NULL);
-    uint64_t address_mask = machine == EM_ARM ? ~UINT64_C(1) : UINT64_MAX; /* 1 marks Thumb code */
+    /* On ARM the lowest bit marks Thumb code. */
+    uint64_t address_mask = strcmp(image->architecture, "arm") == 0 ? ~UINT64_C(1) : UINT64_MAX;
     GElf_Sym entry;
     for (int i = 0; gelf_getsym(data, i, &entry); i++) {
-        const char *string = elf_strptr(image->elf, header.sh_link, entry.st_name);
+        const char *string = elf_strptr(image->elf, header->sh_link, entry.st_name);
         if (!string)
             continue;
         struct slice name = slice_of(string);
@@ -90,39 +118,52 @@ static void read_symbols(struct image *image, Elf_Scn *section, unsigned machine
         struct symbol symbol = {.address = entry.st_value & address_mask,
                                 .size = entry.st_size,
                                 .name = slice_head(name, slice_find(name, "@")),
-                                .local = GELF_ST_BIND(entry.st_info) == STB_LOCAL};
+                                .local = GELF_ST_BIND(entry.st_info) == STB_LOCAL,
+                                .weak = GELF_ST_BIND(entry.st_info) == STB_WEAK};
         if (is_code_symbol(image->elf, &entry))
             symbol_table_add(&image->table, symbol);
     }
+}
+
+void elf_read_symbols(struct image *image)
+{
+    GElf_Shdr header;
+    struct slice name;
+    for (Elf_Scn *section = NULL; (section = elf_next_section(image, section, &header, &name));)
+        if (header.sh_type == (image->table.stripped ? SHT_DYNSYM : SHT_SYMTAB))
+            read_symbols(image, section, &header);
     symbol_table_finish(&image->table);
 }
 
-bool image_read_elf(struct image *image, struct error *error)
+static void start_libelf(void)
 {
-    struct stat status;
-    if (fstat(image->descriptor, &status) != 0 || !S_ISREG(status.st_mode))
-        return error_set(error, "an ELF file must be a regular file, not a pipe");
     elf_version(EV_CURRENT);
-    image->elf = elf_begin(image->descriptor, ELF_C_READ_MMAP, NULL);
+}
+
+bool elf_read_headers(struct image *image, struct error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_libelf);
+    image->elf = elf_begin(image->descriptor, ELF_C_READ, NULL);
     GElf_Ehdr header;
     if (!gelf_getehdr(image->elf, &header))
         return error_set(error, "the ELF header is damaged or cut short");
     if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
         return error_set(error, "this ELF file is not a linked program or library");
-    if (header.e_shoff >= (uint64_t)status.st_size)
+    if (header.e_shoff >= (uint64_t)image->status.st_size)
         return error_set(error, "the ELF file is cut short");
     image->runnable = image->fixed = header.e_type == ET_EXEC;
+    image->architecture = architecture_name(&header);
+    read_sections(image);
     read_segments(image);
-    read_symbols(image, read_sections(image), header.e_machine);
     image->debug_link = dwelf_elf_gnu_debuglink(image->elf, &image->debug_checksum);
     const void *id = NULL;
     ssize_t length = dwelf_elf_gnu_build_id(image->elf, &id);
-    for (ssize_t i = 0; i < length; i++)
-        text_format(&image->build_id, "%02x", ((const unsigned char *)id)[i]);
+    image_set_build_id(image, (struct slice){id, (size_t)MAX(length, 0)});
     return true;
 }
 
-void image_close_elf(struct image *image)
+void elf_close(struct image *image)
 {
     debug_info_free(image->debug_info);
     elf_end(image->elf);
@@ -133,17 +174,25 @@ void image_close_elf(struct image *image)
 /* No ELF file ever opens, so the rest have nothing to do. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-bool image_read_elf(struct image *image, struct error *error)
+bool elf_read_headers(struct image *image, struct error *error)
 {
     return error_set(error, "this ncprof was built without libdw, which reads ELF files; pass the "
                             "output of `nm PROGRAM` with --symbols");
 }
 
-void image_close_elf(struct image *image)
+void elf_close(struct image *image)
 {
 }
 
-void debug_info_frames(struct image *image, uint64_t address, source_frame_vec *frames)
+void elf_read_symbols(struct image *image)
+{
+}
+
+void elf_read_stubs(struct image *image)
+{
+}
+
+void debug_info_look_up(struct image *image, struct lookup *lookup)
 {
 }
 

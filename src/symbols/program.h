@@ -1,73 +1,57 @@
-/* What `struct symbols` holds. One thread uses a program at a time. */
+/* A program or library: the images of one build, and what they say of its addresses. */
 #ifndef NCPROF_SYMBOLS_PROGRAM_H
 #define NCPROF_SYMBOLS_PROGRAM_H
 
-#include <pthread.h>
-
+#include "image.h"
 #include "ncprof/symbols/symbols.h"
 
-/* A part of a file that is loaded as code. */
-struct segment {
-    uint64_t address;
-    uint64_t size;
-    uint64_t offset;
-};
+#define KERNEL_MODULE_NAME "[kernel.kallsyms]"
 
-/* One file: a program, a library, a debug file or a listing. */
-struct image {
-    char *path;
-    struct text build_id;      /* lower-case hexadecimal, or empty */
-    struct slice library_name; /* the one it is linked by, or empty */
-    bool runnable;
-    bool fixed;    /* it is always loaded at its own addresses */
-    bool has_code; /* a debug file keeps only the headers of the code */
-    bool has_debug_info;
-    uint64_t first_address;
-    VEC(struct segment) segments;
-    const char *debug_link; /* the name of its debug file, or NULL */
-    uint32_t debug_checksum;
-    struct symbol_table table;
-    struct text listing;
-    int descriptor;
-    struct Elf *elf;               /* NULL for a listing */
-    struct debug_info *debug_info; /* NULL until it is needed */
-};
-
+/* Zeroed, it has no file yet. It borrows its images. */
 struct program {
     const char *path; /* of the first of its files */
     struct image *code;
     struct image *debug; /* may be the same */
 };
 
-struct symbols {
-    VEC(struct image *) images;
-    VEC(struct program) programs;
-    pthread_mutex_t lock; /* for the images */
+/* Where the files of one build are sought. */
+struct search {
+    struct program *program;
+    image_vec *images;     /* takes those that are found */
+    struct slice build_id; /* as it was recorded */
 };
 
-/* A frame as the debug information gives it. The strings belong to the image. */
-struct source_frame {
-    struct slice name; /* may be empty in the outermost frame */
-    bool mangled;      /* the name is the linker's */
-    struct slice file;
-    const char *folder; /* what a relative `file` starts from, or NULL */
-    uint32_t line;
-    uint32_t start_line;
-};
+/* Ids are hexadecimal. A recorded one may have capitals, a UUID's dashes, or perf's padding. */
+bool is_same_build_id(struct slice recorded, struct slice own);
+bool is_same_build(const struct image *a, const struct image *b);
 
-typedef VEC(struct source_frame) source_frame_vec;
+/* Takes an image for its code or its debug information, if it has more than the program had. */
+bool program_take(struct program *program, struct image *image);
 
-static inline const struct symbol_table *program_table(const struct program *program)
+/* Each takes what is of the right build, unless the program lacks nothing: the file at a path;
+ * those that perf and the system file under the build id; and the debug file that belongs beside
+ * `path`.
+ */
+PRINTF_LIKE(2) void search_file(struct search *search, const char *format, ...);
+void search_by_build_id(struct search *search);
+void search_beside(struct search *search, const char *path);
+
+/* Appends the path of a build's entry in perf's cache. False if there can be none. */
+bool add_cache_path(struct slice build_id, struct text *path);
+
+/* Reads the symbol tables, once. The functions below need them. */
+void program_read_symbols(const struct program *program);
+
+static inline struct image *program_symbol_image(const struct program *program)
 {
-    return program->debug->table.stripped ? &program->code->table : &program->debug->table;
+    return program->debug->table.stripped ? program->code : program->debug;
 }
 
-/* Fills in an image from the ELF file at its descriptor. Close it even if this fails. */
-bool image_read_elf(struct image *image, struct error *error);
-void image_close_elf(struct image *image);
+/* The function or stub that holds one of the program's own addresses, or NULL. */
+const struct symbol *program_symbol(const struct program *program, uint64_t address);
 
-/* Appends the frames at one of the image's own addresses, innermost first. */
-void debug_info_frames(struct image *image, uint64_t address, source_frame_vec *frames);
-void debug_info_free(struct debug_info *info);
+/* Turns an address in a module into the program's own. False if it lies outside the code. */
+bool program_address(const struct program *program, const struct symbol_request *request,
+                     const struct module *module, uint64_t *address);
 
 #endif

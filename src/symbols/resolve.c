@@ -1,261 +1,275 @@
-/* Decides which file belongs to which of a profile's modules, and names the addresses in them. */
-#include "program.h"
-
+/* Names a profile's addresses. Its files are found and read side by side, each as a target, and
+ * their frames are then added to the profile in order. */
+#include "ncprof/base/parallel.h"
 #include "ncprof/model/draft.h"
+#include "resolution.h"
 
-#define SMALLEST_PAGE 4096
-
-struct resolution {
-    struct symbols *symbols;
-    struct builder *builder;
-    const struct profile *profile;
-    struct program **file_of; /* by module */
-    bool *matched;            /* by file */
-    bool *has_unsymbolized;   /* by module */
-    source_frame_vec found;
-    VEC(struct frame) frames;
-    struct text path;
-};
-
-static struct slice module_build_id(const struct profile *profile, size_t module)
-{
-    return profile_string(profile, profile->modules.items[module].build_id);
-}
-
-/* perf pads short ids with zeros. */
-static bool is_same_id(struct slice recorded, struct slice own)
-{
-    while (recorded.length > own.length && slice_take_suffix(&recorded, "0"))
-        continue;
-    return own.length && slice_equal_ignoring_case(recorded, own);
-}
-
-static bool has_name(const struct program *file, struct slice name)
-{
-    struct slice own = slice_base_name(slice_of(file->path));
-    slice_take_suffix(&name, " (deleted)");
-    if (!name.length)
-        return false;
-    if (slice_equal(name, own) || slice_equal(name, file->code->library_name))
-        return true;
-    /* prog.debug and prog.nm stand for prog; libz.so and libz.so.1.3 for one another. */
-    size_t stem = slice_find(name, ".so");
-    if (stem != SLICE_NOT_FOUND)
-        return slice_equal(slice_head(own, stem + 3), slice_head(name, stem + 3));
-    return slice_equal(slice_head(own, slice_find_last(own, ".")), name);
-}
-
-static void assign(struct resolution *resolution, size_t module, size_t index)
-{
-    struct program *file = &resolution->symbols->programs.items[index];
-    const struct profile *profile = resolution->profile;
-    struct slice recorded = module_build_id(profile, module);
-    struct slice own = text_slice(&file->code->build_id);
-    if (resolution->has_unsymbolized[module] && recorded.length && own.length &&
-        !is_same_id(recorded, own))
-        error_record(resolution->builder->error,
-                     "%s is not the build that was profiled: its build id is %.*s, but the "
-                     "profile's %.*s has %.*s",
-                     file->path, SLICE_EXCERPT(own),
-                     SLICE_EXCERPT(profile_module_name(profile, (uint32_t)module)),
-                     SLICE_EXCERPT(recorded));
-    resolution->file_of[module] = file;
-    resolution->matched[index] = true;
-}
-
-/* How well a file suits a module; 0 if not at all. The whole path tells two builds apart where the
- * profile has no ids. */
-static int suitability(const struct profile *profile, size_t module, const struct program *file)
-{
-    if (is_same_id(module_build_id(profile, module), text_slice(&file->code->build_id)))
-        return 3;
-    if (!has_name(file, profile_module_name(profile, (uint32_t)module)))
-        return 0;
-    struct slice path = profile_string(profile, profile->modules.items[module].path);
-    struct slice own = slice_of(file->path);
-    slice_take_prefix(&own, "./");
-    return slice_ends(path, own.start) ? 2 : 1;
-}
-
-static void match_module(struct resolution *resolution, size_t module)
-{
-    int best = 0;
-    size_t chosen = 0;
-    for (size_t i = 0; i < resolution->symbols->programs.count; i++) {
-        int score =
-            suitability(resolution->profile, module, &resolution->symbols->programs.items[i]);
-        if (score > best) {
-            best = score;
-            chosen = i;
-        }
-    }
-    if (best)
-        assign(resolution, module, chosen);
-}
-
-/* The first module that is no library and not the kernel's, or 0. */
-static size_t main_module(const struct profile *profile)
-{
-    for (uint32_t module = 1; module < profile->modules.count; module++) {
-        struct slice name = profile_module_name(profile, module);
-        if (!slice_starts(name, "[") && !slice_ends(name, ".so") && !slice_contains(name, ".so."))
-            return module;
-    }
-    return 0;
-}
-
-/* A program that matches nothing was renamed, as pprof assumes too. Addresses in no module are the
- * main program's. */
-static void match_main_program(struct resolution *resolution)
+/* Target 0 is that of the addresses in no module. */
+static void find_targets(struct resolution *resolution)
 {
     const struct profile *profile = resolution->profile;
-    size_t first = main_module(profile);
-    for (size_t i = 0; i < resolution->symbols->programs.count && !resolution->file_of[first];
-         i++) {
-        const struct image *code = resolution->symbols->programs.items[i].code;
-        if (resolution->matched[i] || !code->runnable || code->library_name.length)
+    struct interner keys = {0};
+    resolution->target_of = allocate(profile->modules.count, sizeof *resolution->target_of);
+    for (uint32_t i = 0; i < profile->modules.count; i++) {
+        const struct module *module = &profile->modules.items[i];
+        uint32_t inode = module->build_id ? 0 : id_map_get(&resolution->request->inodes, i);
+        uint32_t key[] = {i > 0, module->path, module->build_id, inode};
+        resolution->target_of[i] = interner_add(&keys, BYTES_OF(key));
+        if (resolution->target_of[i] == resolution->targets.count)
+            VEC_PUSH(&resolution->targets,
+                     (struct target){.module = i,
+                                     .path = profile_string(profile, module->path),
+                                     .build_id = profile_string(profile, module->build_id)});
+    }
+    interner_free(&keys);
+}
+
+static bool is_candidate(const struct target *target, const struct candidate *candidate)
+{
+    return is_same_build_id(target->build_id, candidate->build_id);
+}
+
+/* Only in the modules that may get names: the others keep the addresses that the file shows. */
+static void move_callers(struct resolution *resolution)
+{
+    const struct symbols *symbols = resolution->symbols;
+    bool *modules = allocate(resolution->profile->modules.count, sizeof *modules);
+    for (size_t i = 1; i < resolution->profile->modules.count; i++) {
+        const struct target *target = &resolution->targets.items[resolution->target_of[i]];
+        modules[i] = target->given || resolution->request->open_recorded;
+        for (size_t j = 0; j < symbols->candidates.count && !modules[i]; j++)
+            modules[i] = is_candidate(target, &symbols->candidates.items[j]);
+    }
+    move_callers_back(resolution->builder, modules);
+    free(modules);
+}
+
+static void find_places(struct resolution *resolution)
+{
+    const struct profile *profile = resolution->profile;
+    for (uint32_t i = 0; i < profile->locations.count; i++) {
+        const struct location *location = &profile->locations.items[i];
+        struct target *target = &resolution->targets.items[resolution->target_of[location->module]];
+        if (!location->frame_count)
+            target->unsymbolized++;
+        if (location->address)
+            VEC_PUSH(&target->places, (struct place){i, NO_INDEX});
+    }
+}
+
+static bool wants_frames(const struct resolution *resolution, const struct location *location)
+{
+    return !location->frame_count ||
+           (resolution->request->replace_names &&
+            !resolution->profile->frames.items[location->first_frame].line);
+}
+
+/* Also tells each module its program. No other target has that module. */
+static void find_addresses(struct resolution *resolution, struct target *target,
+                           const struct program *program)
+{
+    struct id_map known = {0};
+    struct lookup *lookup = &target->lookup;
+    for (size_t i = 0; i < target->places.count; i++) {
+        struct place *place = &target->places.items[i];
+        const struct location *location = &resolution->profile->locations.items[place->location];
+        struct module *module = &resolution->profile->modules.items[location->module];
+        uint64_t own = location->address;
+        if (!program_address(program, resolution->request, module, &own))
             continue;
-        for (size_t module = first; module < profile->modules.count; module++)
-            if (!resolution->file_of[module] &&
-                profile->modules.items[module].path == profile->modules.items[first].path)
-                assign(resolution, module, i);
+        module->program_start = own - (location->address - module->start);
+        if (!wants_frames(resolution, location))
+            continue;
+        place->address = id_map_add(&known, own, (uint32_t)lookup->addresses.count);
+        if (place->address == lookup->addresses.count)
+            VEC_PUSH(&lookup->addresses, own);
     }
-    resolution->file_of[0] = resolution->file_of[first];
+    id_map_free(&known);
 }
 
-/* A debug file has lost its segments' offsets. A mapping is then taken to start at the first page
- * of the file, or else of the segment. */
-static uint64_t address_in_segment(const struct image *image, const struct segment *segment,
-                                   const struct module *mapping, uint64_t address)
+static void read_program(struct resolution *resolution, struct target *target,
+                         const struct program *program)
 {
-    if (image->fixed || (!mapping->start && !mapping->offset))
-        return address;
-    uint64_t into_mapping = address - mapping->start;
-    if (image->has_code)
-        return into_mapping + mapping->offset - segment->offset + segment->address;
-    uint64_t first = mapping->offset ? segment->address : image->first_address;
-    return into_mapping + first / SMALLEST_PAGE * SMALLEST_PAGE;
+    program_read_symbols(program);
+    find_addresses(resolution, target, program);
+    look_up(&target->lookup, program, resolution->request->open_recorded);
+    target->stripped = program_symbol_image(program)->table.stripped;
+    target->has_listing = program->code->kind == IMAGE_LISTING;
+    text_add_string(&target->program, program->code->path);
+    const struct image *images[] = {program->code, program->debug};
+    for (size_t i = 0; i < COUNT_OF(images); i++)
+        if (image_has_changed(images[i]))
+            error_record(&target->error, "%s changed while it was being read", images[i]->path);
 }
 
-/* Turns an address in a mapping into the image's own. False if it lies outside the code. */
-static bool own_address(const struct image *image, const struct module *mapping, uint64_t *address)
+/* A file of the right build comes first, from wherever it is, and then the user's by its name. */
+static void find_program(struct resolution *resolution, struct target *target,
+                         struct search *search)
 {
-    for (size_t i = 0; i < image->segments.count; i++) {
-        const struct segment *segment = &image->segments.items[i];
-        uint64_t own = address_in_segment(image, segment, mapping, *address);
-        if (own - segment->address < segment->size) {
-            *address = own;
-            return true;
-        }
+    const struct symbols *symbols = resolution->symbols;
+    if (target->suitability == SUITS_BY_BUILD_ID)
+        *search->program = *target->given;
+    for (size_t i = 0; i < symbols->candidates.count; i++)
+        if (is_candidate(target, &symbols->candidates.items[i]))
+            search_file(search, "%s", symbols->candidates.items[i].path.start);
+    if (resolution->request->open_recorded)
+        search_recorded(resolution, target, search);
+    target->used_given = target->suitability == SUITS_BY_BUILD_ID;
+    if (target->given && !target->used_given) {
+        const struct image *found = search->program->code;
+        target->used_given = !found || is_same_build(found, target->given->code);
+        if (found && target->used_given)
+            program_take(search->program, target->given->debug);
+        else if (!found && !is_other_build(target))
+            *search->program = *target->given;
     }
-    /* A listing does not say how the file is mapped. Either its addresses are absolute, or they are
-     * offsets in the file, as GNU ld lays out position-independent code. */
-    if (!image->elf && !symbol_table_find(&image->table, *address))
-        *address += mapping->offset - mapping->start;
-    return !image->elf;
 }
 
-/* Debug information gives only a plain name for a C++ function that is not exported, and nothing
- * for assembly. The symbol table knows better then. */
-static void find_frames(source_frame_vec *found, const struct program *file, uint64_t address)
+static void read_target(void *context, size_t worker, size_t index, size_t end)
 {
-    found->count = 0;
-    debug_info_frames(file->debug, address, found);
-    if (!found->count)
-        VEC_PUSH(found, (struct source_frame){0});
-    struct source_frame *outermost = &VEC_LAST(found);
-    const struct symbol *symbol = symbol_table_find(program_table(file), address);
-    if (symbol && !outermost->name.length)
-        outermost->name = symbol->name;
-    else if (symbol && !outermost->mangled && slice_starts(symbol->name, "_Z"))
-        outermost->name = slice_head(symbol->name, slice_find(symbol->name, "."));
-    if (!outermost->name.length)
-        found->count = 0;
-}
-
-static struct frame add_frame(struct resolution *resolution, const struct source_frame *found)
-{
-    struct builder *builder = resolution->builder;
-    text_clear(&resolution->path);
-    if (found->folder && found->file.length && !slice_starts(found->file, "/") &&
-        !slice_starts(found->file, found->folder))
-        text_format(&resolution->path, "%s/", found->folder);
-    text_add(&resolution->path, found->file);
-    struct function function = {.name = builder_string(builder, found->name),
-                                .file = builder_string(builder, text_slice(&resolution->path)),
-                                .start_line = found->start_line};
-    return (struct frame){.function = builder_function(builder, function), .line = found->line};
-}
-
-static void resolve_location(struct resolution *resolution, uint32_t index)
-{
-    const struct profile *profile = resolution->profile;
-    struct location location = profile->locations.items[index];
-    const struct program *file = resolution->file_of[location.module];
-    if (location.frame_count || !file ||
-        !own_address(file->code, &profile->modules.items[location.module], &location.address))
+    (void)worker;
+    (void)end;
+    struct resolution *resolution = context;
+    struct target *target = &resolution->targets.items[index];
+    if (!target->places.count) {
+        target->used_given = target->given != NULL;
         return;
-    find_frames(&resolution->found, file, location.address);
-    resolution->frames.count = 0;
-    for (size_t i = 0; i < resolution->found.count; i++)
-        if (resolution->found.items[i].name.length)
-            VEC_PUSH(&resolution->frames, add_frame(resolution, &resolution->found.items[i]));
-    if (resolution->frames.count)
-        draft_resolve_location(resolution->builder, index, resolution->frames.items,
-                               resolution->frames.count);
+    }
+    struct program program = {0};
+    image_vec images = {0};
+    if (target->given)
+        pthread_mutex_lock(&resolution->symbols->lock);
+    find_program(resolution, target, &(struct search){&program, &images, target->build_id});
+    if (program.code)
+        read_program(resolution, target, &program);
+    /* A name alone is no match unless the addresses fit, and they need the module's load address.
+     */
+    if (program.code && program.code->kind == IMAGE_MACH_O && !target->build_id.length &&
+        !target->lookup.addresses.count)
+        target->used_given = false;
+    if (target->given)
+        pthread_mutex_unlock(&resolution->symbols->lock);
+    images_free(&images);
 }
 
-static void note_useless_files(const struct resolution *resolution)
+/* The frames of a lookup, as the profile holds them. A function of NO_STACK has no name. */
+static struct frame *add_functions(struct builder *builder, const struct lookup *lookup)
 {
-    bool any_matched = false;
-    for (size_t i = 0; i < resolution->symbols->programs.count; i++)
-        any_matched |= resolution->matched[i];
-    for (size_t i = 0; i < resolution->symbols->programs.count; i++) {
-        const struct program *file = &resolution->symbols->programs.items[i];
-        if (!any_matched)
-            builder_note(resolution->builder, "%s is none of the profile's modules", file->path);
-        else if (resolution->matched[i] && program_table(file)->stripped)
-            builder_note(resolution->builder, "%s is stripped: pass its debug file too",
-                         file->path);
+    struct frame *frames = allocate(lookup->frames.count, sizeof *frames);
+    for (size_t i = 0; i < lookup->frames.count; i++) {
+        const struct source_frame *found = &lookup->frames.items[i];
+        if (!found->name.length)
+            continue;
+        struct function function = {.name = builder_string(builder, found->name),
+                                    .file = builder_string(builder, found->file),
+                                    .start_line = found->start_line};
+        frames[i] =
+            (struct frame){.function = builder_function(builder, function), .line = found->line};
+    }
+    return frames;
+}
+
+/* Returns whether any location had frames before. */
+static bool add_frames(struct resolution *resolution, struct target *target)
+{
+    const struct lookup *lookup = &target->lookup;
+    struct frame *frames = add_functions(resolution->builder, lookup);
+    VEC(struct frame) named = {0};
+    bool replaced = false;
+    for (size_t i = 0; i < target->places.count; i++) {
+        struct place place = target->places.items[i];
+        if (place.address == NO_INDEX || !frames[lookup->ends.items[place.address] - 1].function)
+            continue;
+        named.count = 0;
+        for (size_t j = lookup_first_frame(lookup, place.address);
+             j < lookup->ends.items[place.address]; j++)
+            if (frames[j].function)
+                VEC_PUSH(&named, frames[j]);
+        struct location *location = &resolution->profile->locations.items[place.location];
+        if (location->frame_count)
+            replaced = true;
+        else
+            target->unsymbolized--;
+        location->symbol_offset = 0;
+        draft_resolve_location(resolution->builder, place.location, named.items, named.count);
+    }
+    VEC_FREE(&named);
+    free(frames);
+    return replaced;
+}
+
+/* A row is known by its first frame, which must not be one that was replaced. */
+static void drop_replaced_frames(struct profile *profile)
+{
+    struct frame *old = profile->frames.items;
+    memset(&profile->frames, 0, sizeof profile->frames);
+    for (size_t i = 0; i < profile->locations.count; i++) {
+        struct location *location = &profile->locations.items[i];
+        uint32_t first = (uint32_t)profile->frames.count;
+        VEC_APPEND(&profile->frames, old + location->first_frame, location->frame_count);
+        location->first_frame = first;
+    }
+    free(old);
+}
+
+static void add_results(struct resolution *resolution)
+{
+    struct profile *profile = resolution->profile;
+    bool replaced = false;
+    for (size_t i = 0; i < resolution->targets.count; i++)
+        if (!resolution->targets.items[i].error.failed)
+            replaced |= add_frames(resolution, &resolution->targets.items[i]);
+    if (replaced)
+        drop_replaced_frames(profile);
+    for (size_t i = 0; i < profile->modules.count; i++) {
+        const struct target *target = &resolution->targets.items[resolution->target_of[i]];
+        if (!target->has_listing)
+            profile->modules.items[i].program =
+                builder_string(resolution->builder, text_slice(&target->program));
     }
 }
 
-static bool find_unsymbolized_modules(struct resolution *resolution)
+static void resolution_free(struct resolution *resolution)
 {
-    const struct profile *profile = resolution->profile;
-    bool any = false;
-    for (size_t i = 0; i < profile->locations.count; i++)
-        if (!profile->locations.items[i].frame_count)
-            any = resolution->has_unsymbolized[profile->locations.items[i].module] = true;
-    return any;
+    for (size_t i = 0; i < resolution->targets.count; i++) {
+        struct target *target = &resolution->targets.items[i];
+        VEC_FREE(&target->places);
+        text_free(&target->program);
+        lookup_free(&target->lookup);
+        error_clear(&target->error);
+    }
+    VEC_FREE(&resolution->targets);
+    free(resolution->target_of);
+    text_free(&resolution->kallsyms);
+    pthread_mutex_destroy(&resolution->kernel_lock);
 }
 
-bool symbols_resolve(struct symbols *symbols, struct builder *builder)
+static void resolve(struct symbols *symbols, const struct symbol_request *request,
+                    struct builder *builder)
 {
-    const struct profile *profile = draft_profile(builder);
-    struct resolution resolution = {
-        .symbols = symbols,
-        .builder = builder,
-        .profile = profile,
-        .file_of = allocate(profile->modules.count, sizeof *resolution.file_of),
-        .matched = allocate(symbols->programs.count + 1, sizeof *resolution.matched),
-        .has_unsymbolized = allocate(profile->modules.count, sizeof *resolution.has_unsymbolized),
-    };
-    if (find_unsymbolized_modules(&resolution)) {
-        for (size_t module = 1; module < profile->modules.count; module++)
-            match_module(&resolution, module);
-        match_main_program(&resolution);
-        note_useless_files(&resolution);
-        pthread_mutex_lock(&symbols->lock);
-        for (uint32_t i = 0; i < profile->locations.count && !builder->error->failed; i++)
-            resolve_location(&resolution, i);
-        pthread_mutex_unlock(&symbols->lock);
+    struct resolution resolution = {symbols, request, builder, .profile = draft_profile(builder)};
+    pthread_mutex_init(&resolution.kernel_lock, NULL);
+    find_targets(&resolution);
+    match_given_files(&resolution);
+    if (request->return_addresses)
+        move_callers(&resolution);
+    find_places(&resolution);
+    if (parallel_run(&(struct parallel_loop){resolution.targets.count, 1, read_target, &resolution,
+                                             request->progress, "Reading symbols"})) {
+        add_results(&resolution);
+        judge_resolution(&resolution);
+    } else {
+        error_record(builder->error, "cancelled");
     }
-    free((void *)resolution.file_of);
-    free(resolution.matched);
-    free(resolution.has_unsymbolized);
-    VEC_FREE(&resolution.found);
-    VEC_FREE(&resolution.frames);
-    text_free(&resolution.path);
+    resolution_free(&resolution);
+}
+
+bool symbols_resolve(struct symbols *symbols, const struct symbol_request *request,
+                     struct builder *builder)
+{
+    if (symbols || request->open_recorded)
+        resolve(symbols ? symbols : &(struct symbols){0}, request, builder);
+    if (!builder->error->failed)
+        demangle_swift_names(builder);
     return !builder->error->failed;
 }

@@ -48,6 +48,8 @@ static inline size_t run_end(struct slice name, size_t offset, const char *set)
     return offset;
 }
 
+#define LONGEST_DEMANGLED_NAME 16384
+
 #define DIGITS "0123456789"
 #define HEX_DIGITS "0123456789abcdef"
 

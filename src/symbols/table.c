@@ -13,6 +13,9 @@ static bool is_mark(struct slice name)
 void symbol_table_add(struct symbol_table *table, struct symbol symbol)
 {
     symbol.order = (uint32_t)table->symbols.count;
+    if (slice_is(symbol.name, "_text") || (slice_is(symbol.name, "_stext") && !table->text))
+        table->text = symbol.address;
+    table->is_kernel |= slice_is(symbol.name, "start_kernel");
     if (slice_is(symbol.name, "etext") || slice_is(symbol.name, "_etext") ||
         slice_is(symbol.name, "__etext"))
         table->etext = symbol.address;
@@ -31,31 +34,73 @@ static int rank(const struct symbol *symbol)
     return 4 * symbol->local + slice_starts(symbol->name, "_") + slice_starts(symbol->name, "__");
 }
 
+static size_t leading_underscores(struct slice name)
+{
+    size_t count = 0;
+    while (count < name.length && name.start[count] == '_')
+        count++;
+    return count;
+}
+
+/* Whether perf prefers an alias to one that came before it. It stretches the last of those with no
+ * size up to the next symbol, and then goes by size, binding, underscores and length. */
+static bool perf_prefers(const struct symbol *later, const struct symbol *earlier, bool is_last)
+{
+    bool sized = later->size || is_last;
+    if (sized != (earlier->size > 0))
+        return sized;
+    if (later->weak != earlier->weak)
+        return earlier->weak;
+    if (later->local != earlier->local)
+        return earlier->local;
+    if (leading_underscores(later->name) != leading_underscores(earlier->name))
+        return leading_underscores(later->name) < leading_underscores(earlier->name);
+    return later->name.length > earlier->name.length;
+}
+
+static struct symbol join_aliases(const struct symbol *aliases, size_t count)
+{
+    const struct symbol *for_gprof = aliases, *for_perf = aliases;
+    uint64_t size = aliases->size;
+    for (size_t i = 1; i < count; i++) {
+        if (rank(&aliases[i]) < rank(for_gprof))
+            for_gprof = &aliases[i];
+        if (perf_prefers(&aliases[i], for_perf, i + 1 == count))
+            for_perf = &aliases[i];
+        size = MAX(size, aliases[i].size);
+    }
+    struct symbol joined = *for_gprof;
+    joined.perf_name = for_perf->name;
+    joined.size = size;
+    return joined;
+}
+
 static int compare_symbols(const void *left, const void *right)
 {
     const struct symbol *a = left;
     const struct symbol *b = right;
     if (a->address != b->address)
         return a->address < b->address ? -1 : 1;
-    if (rank(a) != rank(b))
-        return rank(a) - rank(b);
     return (a->order > b->order) - (a->order < b->order);
 }
 
 void symbol_table_finish(struct symbol_table *table)
 {
     struct symbol *symbols = table->symbols.items;
-    if (!table->symbols.count)
-        return;
-    qsort(symbols, table->symbols.count, sizeof *symbols, compare_symbols);
-    size_t last = 0;
-    for (size_t i = 1; i < table->symbols.count; i++) {
-        if (symbols[i].address == symbols[last].address)
-            symbols[last].size = MAX(symbols[last].size, symbols[i].size);
-        else
-            symbols[++last] = symbols[i];
+    size_t count = table->symbols.count;
+    size_t sorted = 1; /* kallsyms is long, and in order already */
+    while (sorted < count && symbols[sorted - 1].address <= symbols[sorted].address)
+        sorted++;
+    if (sorted < count)
+        qsort(symbols, count, sizeof *symbols, compare_symbols);
+    table->symbols.count = 0;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && symbols[end].address == symbols[first].address)
+            end++;
+        symbols[table->symbols.count++] = join_aliases(symbols + first, end - first);
     }
-    table->symbols.count = last + 1;
+    table->is_kernel &= table->text != 0;
+    table->finished = true;
 }
 
 /* "ADDRESS [SIZE] TYPE NAME", and with nm -l a tab and a place in the source. */
@@ -72,6 +117,7 @@ static bool parse_listing_line(struct slice line, struct symbol *symbol, char *t
         return false;
     *type = word.start[0];
     symbol->local = *type == 't';
+    symbol->weak = *type == 'W' || *type == 'w';
     return true;
 }
 
@@ -97,8 +143,10 @@ bool symbol_table_read_listing(struct symbol_table *table, struct slice listing,
     while (slice_take_line(&listing, &line)) {
         struct symbol symbol = {0};
         char type;
-        symbol_table_mention(table, slice_from(line, slice_find_last(line, " ") + 1));
-        if (!parse_listing_line(line, &symbol, &type))
+        bool defined = parse_listing_line(line, &symbol, &type);
+        symbol_table_mention(table, defined ? symbol.name
+                                            : slice_from(line, slice_find_last(line, " ") + 1));
+        if (!defined)
             continue;
         if (type == 'T' || type == 't')
             last_function = MAX(last_function, symbol.address);
@@ -111,9 +159,28 @@ bool symbol_table_read_listing(struct symbol_table *table, struct slice listing,
     VEC_FREE(&data);
     symbol_table_finish(table);
     return table->symbols.count ||
-           error_set(error,
-                     "neither an ELF file nor an nm listing with functions in it; for a program in "
-                     "another format, pass the output of `nm PROGRAM` with --symbols");
+           error_set(error, "neither an ELF or Mach-O file nor an nm listing with functions in it; "
+                            "for a program in "
+                            "another format, pass the output of `nm PROGRAM` with --symbols");
+}
+
+void symbol_table_read_jit_map(struct symbol_table *table, struct slice map)
+{
+    struct id_map known = {0};
+    struct slice line, start, size;
+    while (slice_take_line(&map, &line)) {
+        struct symbol symbol = {0};
+        if (!slice_take_word(&line, &start) || !parse_hex(start, &symbol.address) ||
+            !slice_take_word(&line, &size) || !parse_hex(size, &symbol.size) || !symbol.size)
+            continue;
+        symbol.name = slice_trim(line);
+        /* New code may take the place of old. */
+        uint32_t index = id_map_add(&known, symbol.address, (uint32_t)table->symbols.count);
+        VEC_PAD(&table->symbols, (size_t)index + 1);
+        table->symbols.items[index] = symbol;
+    }
+    id_map_free(&known);
+    symbol_table_finish(table);
 }
 
 uint32_t symbol_table_before(const struct symbol_table *table, uint64_t address)

@@ -21,4 +21,8 @@ bool process_start(struct process *process, const char *const *arguments, struct
  * of its standard error, if it failed. */
 bool process_finish(struct process *process, bool abandoned, struct error *error);
 
+/* Runs a program to its end on `input`, and appends what it prints. errno is as above. */
+bool process_filter(const char *const *arguments, struct slice input, struct text *output,
+                    struct error *error);
+
 #endif

@@ -1,0 +1,164 @@
+/* Names the kernel's addresses from kallsyms, where that is known to be of the recorded kernel. */
+#include <sys/utsname.h>
+
+#include "ncprof/base/encoding.h"
+#include "ncprof/base/number.h"
+#include "resolution.h"
+
+#define NOTE_HEADER_BYTES 12
+#define NOTE_BUILD_ID 3
+#define NOTE_ALIGNED(size) (((size) + 3) / 4 * 4)
+
+static void read_running_build_id(struct image *kernel)
+{
+    bool big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+    read_regular_file("/sys/kernel/notes", &kernel->names);
+    for (struct slice notes = text_slice(&kernel->names); notes.length >= NOTE_HEADER_BYTES;) {
+        uint64_t name_size = number_at(notes, 0, 4, big_endian);
+        uint64_t size = number_at(notes, 4, 4, big_endian);
+        bool is_id = number_at(notes, 8, 4, big_endian) == NOTE_BUILD_ID &&
+                     slice_starts(slice_from(notes, NOTE_HEADER_BYTES), "GNU");
+        notes = slice_from(notes, NOTE_HEADER_BYTES + NOTE_ALIGNED(name_size));
+        if (is_id)
+            image_set_build_id(kernel, slice_head(notes, size));
+        notes = slice_from(notes, NOTE_ALIGNED(size));
+    }
+}
+
+/* 0 if it is hidden, as all addresses are under kptr_restrict. */
+static uint64_t text_address(struct slice kallsyms)
+{
+    size_t end = slice_find(kallsyms, " T _text\n");
+    if (end == SLICE_NOT_FOUND)
+        end = slice_find(kallsyms, " T _stext\n");
+    struct slice before = slice_head(kallsyms, end);
+    struct slice word;
+    uint64_t address = 0;
+    if (end != SLICE_NOT_FOUND && slice_take_last_word(&before, &word))
+        parse_hex(word, &address);
+    return address;
+}
+
+static struct slice recorded_kernel_id(const struct resolution *resolution)
+{
+    for (size_t i = 0; i < resolution->targets.count; i++)
+        if (slice_starts(resolution->targets.items[i].path, KERNEL_MODULE_NAME))
+            return resolution->targets.items[i].build_id;
+    return SLICE("");
+}
+
+/* The running kernel's own id, if the recording has the same or else the same release. */
+static bool is_running(const struct resolution *resolution, struct image *running)
+{
+    struct slice recorded = recorded_kernel_id(resolution);
+    struct slice release = profile_string(resolution->profile, resolution->request->kernel_release);
+    struct utsname system;
+    read_running_build_id(running);
+    if (recorded.length)
+        return is_same_build_id(recorded, text_slice(&running->build_id));
+    return uname(&system) == 0 && slice_is(release, system.release);
+}
+
+/* The copy that came with the recording, or else the running kernel's. A release does not tell
+ * builds apart, so without an id the kernel must also lie where it lay. */
+static struct slice live_kallsyms(struct resolution *resolution, bool running)
+{
+    const struct symbol_request *request = resolution->request;
+    struct text *kallsyms = &resolution->kallsyms;
+    pthread_mutex_lock(&resolution->kernel_lock);
+    if (!resolution->kallsyms_sought && request->kallsyms)
+        read_regular_file(profile_string(resolution->profile, request->kallsyms).start, kallsyms);
+    if (!resolution->kallsyms_sought && !kallsyms->length && running) {
+        read_regular_file("/proc/kallsyms", kallsyms);
+        if (!recorded_kernel_id(resolution).length &&
+            text_address(text_slice(kallsyms)) != request->kernel_text)
+            text_clear(kallsyms);
+    }
+    resolution->kallsyms_sought = true;
+    pthread_mutex_unlock(&resolution->kernel_lock);
+    return text_slice(kallsyms);
+}
+
+/* The kernel takes many times longer to print its list than a file takes to read. The copy may be
+ * of another boot: it serves if the recording says where its own kernel lay. */
+static void read_cached_kallsyms(const struct symbol_request *request, struct slice build_id,
+                                 struct text *kallsyms)
+{
+    struct text path = {0};
+    if (request->kernel_text && !request->kallsyms && add_cache_path(build_id, &path)) {
+        text_add_string(&path, "/kallsyms");
+        read_regular_file(text_string(&path), kallsyms);
+    }
+    text_free(&path);
+}
+
+/* "[ext4]" for /lib/modules/6.1/ext4.ko.xz. False if it is no module of the kernel. */
+static bool add_module_mark(struct slice path, uint64_t start, struct text *mark)
+{
+    struct slice name = slice_base_name(path);
+    if (slice_take_prefix(&name, "[") && slice_take_suffix(&name, "]") && start > INT64_MAX)
+        text_format(mark, "\t[%.*s]", SLICE_ARGS(name));
+    else if (slice_ends(name, ".ko") || slice_contains(name, ".ko."))
+        text_format(mark, "\t[%.*s]", SLICE_ARGS(slice_head(name, slice_find(name, ".ko"))));
+    for (size_t i = 0; i < mark->length; i++)
+        if (mark->bytes[i] == '-')
+            mark->bytes[i] = '_';
+    return mark->length > 0;
+}
+
+/* The kernel's own lines come before those of its modules, which have a tab. */
+static struct slice core_lines(struct slice kallsyms)
+{
+    size_t tab = slice_find(kallsyms, "\t");
+    if (tab == SLICE_NOT_FOUND)
+        return kallsyms;
+    return slice_head(kallsyms, slice_find_last(slice_head(kallsyms, tab), "\n") + 1);
+}
+
+/* A module may lie elsewhere each time it is loaded, so its functions must lie in its mapping. */
+static void add_module_lines(struct slice kallsyms, const char *mark, const struct module *module,
+                             struct text *listing)
+{
+    struct slice line;
+    kallsyms = slice_from(kallsyms, core_lines(kallsyms).length);
+    while (slice_take_line(&kallsyms, &line)) {
+        uint64_t address = 0;
+        if (slice_ends(line, mark) &&
+            parse_hex(slice_head(line, slice_find(line, " ")), &address) &&
+            address >= module->start && address < module->limit)
+            text_format(listing, "%.*s\n", SLICE_ARGS(line));
+    }
+}
+
+void search_kallsyms(struct resolution *resolution, const struct target *target,
+                     struct search *search)
+{
+    const struct module *module = &resolution->profile->modules.items[target->module];
+    bool is_core = slice_starts(target->path, KERNEL_MODULE_NAME);
+    struct text mark = {0};
+    if (!is_core && !add_module_mark(target->path, module->start, &mark))
+        return;
+    struct image *running = images_add(search->images, "");
+    bool runs = is_running(resolution, running);
+    struct image *image = images_add(search->images, "kallsyms");
+    image->fixed = true;
+    if (is_core)
+        read_cached_kallsyms(resolution->request,
+                             runs ? text_slice(&running->build_id) : target->build_id,
+                             &image->names);
+    struct slice listing = text_slice(&image->names);
+    uint64_t text = text_address(listing);
+    if (!text || (!target->build_id.length && text != resolution->request->kernel_text))
+        listing = live_kallsyms(resolution, runs);
+    text = text_address(listing);
+    if (!is_core) {
+        add_module_lines(listing, text_string(&mark), module, &image->names);
+        listing = text_slice(&image->names);
+    }
+    struct error empty = {0};
+    if (text && (is_core || text == resolution->request->kernel_text) &&
+        symbol_table_read_listing(&image->table, is_core ? core_lines(listing) : listing, &empty))
+        *search->program = (struct program){image->path, image, image};
+    error_clear(&empty);
+    text_free(&mark);
+}
