@@ -15,14 +15,17 @@
 /* libiberty refuses longer C++ names, for the sake of its stack. */
 #define LONGEST_CXX_NAME (DEMANGLE_RECURSION_LIMIT / 2)
 #define LONGEST_RUST_NAME 16384
-#define LONGEST_RESULT 65536
+/* Of 400,000 names in LLVM, Z3 and rustc, none grows by more than this. */
+#define MOST_GROWTH 32
+#define ALLOWED_BYTES 256 /* whatever the length of the mangled name */
 #define MOST_COMPONENTS 20000
 
 typedef int demangler(const char *mangled, int options, demangle_callbackref receive, void *sink);
 
 struct sink {
     struct text *out;
-    size_t limit;
+    size_t start;
+    size_t most;
     jmp_buf escape;
 };
 
@@ -31,19 +34,20 @@ struct sink {
 static void receive(const char *bytes, size_t length, void *context)
 {
     struct sink *sink = context;
-    if (sink->out->length + length > sink->limit)
+    if (sink->out->length - sink->start + length > sink->most)
         longjmp(sink->escape, 1);
     text_add(sink->out, (struct slice){bytes, length});
 }
 
 static bool run_bounded(demangler *demangle, const char *mangled, int options, struct text *out)
 {
-    struct sink sink = {.out = out, .limit = out->length + LONGEST_RESULT};
+    struct sink sink = {.out = out, .start = out->length};
+    sink.most = MIN(ALLOWED_BYTES + MOST_GROWTH * strlen(mangled), LONGEST_DEMANGLED_NAME);
     if (setjmp(sink.escape) == 0) {
         if (demangle(mangled, options, receive, &sink))
             return true;
     }
-    out->length = sink.limit - LONGEST_RESULT;
+    out->length = sink.start;
     return false;
 }
 

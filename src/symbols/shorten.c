@@ -199,7 +199,8 @@ static void drop_paths_in_brackets(struct slice name, struct text *out)
     size_t inside_until = 0;
     size_t word_start = 0;
     for (size_t at = 0; at < name.length; at++) {
-        if (at >= inside_until && name.start[at] == '<' && (at == 0 || name.start[at - 1] == ':'))
+        if (at >= inside_until && name.start[at] == '<' &&
+            !slice_ends(slice_head(name, at), "operator") && byte_at(name, at - 1) != '<')
             inside_until = piece_end(name, at);
         if (at < inside_until && text_is_at(name, at, "::") && is_word(byte_at(name, at - 1)) &&
             is_word(byte_at(name, at + 2))) {
@@ -289,9 +290,9 @@ static const struct {
 } steps[] = {
     {1, rewrite_datadog},     {1, drop_unstable},          {1, drop_decorations},
     {1, drop_folders},        {2, drop_return_type},       {2, drop_parameters},
-    {3, drop_type_arguments}, {3, drop_paths_in_brackets}, {3, drop_lone_brackets},
-    {3, drop_library},        {3, drop_package},           {4, drop_place},
-    {4, drop_trait},          {4, keep_last_two_scopes},   {5, keep_last_scope},
+    {4, drop_type_arguments}, {3, drop_paths_in_brackets}, {3, drop_lone_brackets},
+    {3, drop_library},        {3, drop_package},           {5, drop_place},
+    {5, drop_trait},          {5, keep_last_two_scopes},   {6, keep_last_scope},
 };
 
 /* `-[Class(Category) first:second:]`, perhaps inside the name of a block. It loses its category,
@@ -343,7 +344,9 @@ void name_shorten(struct slice full, int level, struct text *out)
         return;
     struct text buffers[2] = {{0}};
     size_t spare = 0;
-    for (size_t i = 0; i < COUNT_OF(steps) && steps[i].level <= level; i++) {
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        if (steps[i].level > level)
+            continue;
         text_clear(&buffers[spare]);
         steps[i].apply(full, &buffers[spare]);
         if (buffers[spare].length) {

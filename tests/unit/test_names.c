@@ -6,6 +6,7 @@
 #include <cmocka.h>
 
 #include "ncprof/base/alloc.h"
+#include "ncprof/symbols/distinct.h"
 #include "ncprof/symbols/names.h"
 
 typedef bool rewriting(struct slice raw, struct text *out);
@@ -200,6 +201,117 @@ static void shortens_by_sense(void **state)
     text_free(&out);
 }
 
+static void keeps_type_arguments_at_one_level(void **state)
+{
+    static const char *const cases[][2] = {
+        {"void std::vector<shop::Order>::push_back(shop::Order const&)",
+         "std::vector<Order>::push_back"},
+        {"core::ptr::drop_in_place::<alloc::string::String>", "core::ptr::drop_in_place::<String>"},
+        {"example.com/shop/heap.Push[go.shape.int]", "heap.Push[int]"},
+        {"bool a::operator< <b::c>(b::c)", "a::operator< <c>"},
+    };
+    (void)state;
+    struct text out = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        text_clear(&out);
+        name_shorten(slice_of(cases[i][0]), NAME_TYPED_LEVEL, &out);
+        assert_string_equal(text_string(&out), cases[i][1]);
+    }
+    text_free(&out);
+}
+
+static void spell_apart(struct distinct_names *names, struct slice full, struct text *out)
+{
+    text_clear(out);
+    name_shorten(full, NAME_SHORT_LEVEL, out);
+    name_distinguish(names, full, out);
+}
+
+static void marks_what_tells_names_apart(void **state)
+{
+    static const char *const cases[][2] = {
+        {"Box<int, Heap>::put(int)", "Box::put [int]"},
+        {"Box<shop::Order, Heap>::put(int)", "Box::put [shop::Order Heap]"},
+        {"Box<shop::Order, Pool>::put(int)", "Box::put [shop::Order Pool]"},
+        {"Box<int, Heap>::get()", "Box::get"},
+        {"parse(char*)", "parse [char*]"},
+        {"parse(char&)", "parse [char&]"},
+        {"List::size()", "List::size"},
+        {"List::size() const", "List::size [const]"},
+        {"math/rand.Int", "rand.Int"},
+        {"example.com/a/util.Do", "util.Do [a]"},
+        {"example.com/b/util.Do", "util.Do [b]"},
+        {"f<a<b>, c>()", "f"},
+        {"f<a<b, c> >()", "f [#2]"},
+    };
+    (void)state;
+    struct distinct_names names = {0};
+    struct text out = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        spell_apart(&names, slice_of(cases[i][0]), &out);
+    assert_true(names.outdated);
+    names.outdated = false;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        spell_apart(&names, slice_of(cases[i][0]), &out);
+        assert_string_equal(text_string(&out), cases[i][1]);
+    }
+    assert_false(names.outdated);
+    distinct_names_free(&names);
+    text_free(&out);
+}
+
+static void different_names_never_look_alike(void **state)
+{
+    static const char *const pieces[] = {"a", "b", "a::b", "b::a", "f",
+                                         "*", "&", ", ",   "<a>",  " const"};
+    (void)state;
+    struct interner fulls = {0}, spellings = {0};
+    struct distinct_names names = {0};
+    struct text text = {0};
+    uint32_t random = 1;
+    for (int round = 0; round < 5000; round++) {
+        text_clear(&text);
+        text_add_string(&text, "f<");
+        for (int i = 0; i <= round % 6; i++) {
+            random = random * 1664525 + 1013904223;
+            text_add_string(&text, pieces[(random >> 16) % COUNT_OF(pieces)]);
+        }
+        text_add_string(&text, ">()");
+        uint32_t full = interner_add(&fulls, text_slice(&text));
+        spell_apart(&names, fulls.keys.items[full], &text);
+    }
+    for (size_t i = 0; i < fulls.keys.count; i++) {
+        spell_apart(&names, fulls.keys.items[i], &text);
+        assert_int_equal(interner_add(&spellings, text_slice(&text)), i);
+    }
+    interner_free(&fulls);
+    interner_free(&spellings);
+    distinct_names_free(&names);
+    text_free(&text);
+}
+
+/* Each level doubles the type, so these grow from 50 bytes to far more than any real name. */
+static void bounds_a_demangled_name(void **state)
+{
+    (void)state;
+    struct text name = {0}, out = {0};
+    for (int levels = 1; levels < 14; levels++) {
+        text_clear(&name);
+        text_clear(&out);
+        text_add_string(&name, "_Z1f1aI");
+        for (int i = 0; i < levels; i++)
+            text_add_string(&name, "S_I");
+        text_add_string(&name, "iE");
+        for (int i = 0; i < levels; i++)
+            text_format(&name, "S%X_E", (unsigned)i);
+        assert_true(name_demangle(text_slice(&name), &out));
+        assert_in_range(out.length, 1, 256 + 32 * name.length);
+        assert_int_equal(slice_is(text_slice(&out), "f(...)"), levels > 7);
+    }
+    text_free(&name);
+    text_free(&out);
+}
+
 /* Names made of random pieces of syntax. */
 static void never_empties_or_lengthens_a_name(void **state)
 {
@@ -237,6 +349,10 @@ int main(void)
 #endif
         cmocka_unit_test(makes_names_stable),
         cmocka_unit_test(shortens_by_sense),
+        cmocka_unit_test(keeps_type_arguments_at_one_level),
+        cmocka_unit_test(marks_what_tells_names_apart),
+        cmocka_unit_test(different_names_never_look_alike),
+        cmocka_unit_test(bounds_a_demangled_name),
         cmocka_unit_test(never_empties_or_lengthens_a_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,15 +5,16 @@
 #include "ncprof/base/text.h"
 
 /* The name with C++ and Rust mangling undone, and nothing else left out. False, appending nothing,
- * if it is not mangled. Saying so is cheap. */
+ * if it is not mangled, or would grow out of all proportion. Saying so is cheap. */
 bool name_demangle(struct slice raw, struct text *out);
 
-#define NAME_SHORT_LEVEL 3
-#define NAME_SHORTEST_LEVEL 5
+#define NAME_TYPED_LEVEL 3
+#define NAME_SHORT_LEVEL 4
+#define NAME_SHORTEST_LEVEL 6
 
 /* A demangled name with less in it at each level, from 0 (all of it) to NAME_SHORTEST_LEVEL (little
- * but the last part). By NAME_SHORT_LEVEL the path, the parameters and the template arguments are
- * gone. A name never becomes empty. */
+ * but the last part). By NAME_TYPED_LEVEL the path and the parameters are gone, and by
+ * NAME_SHORT_LEVEL the type arguments. A name never becomes empty. */
 void name_shorten(struct slice full, int level, struct text *out);
 
 /* A raw name without the parts that change from build to build or run to run, such as Rust hashes

@@ -1,0 +1,85 @@
+#include "ncprof/symbols/distinct.h"
+
+#include "spelling.h"
+
+static uint32_t child_of(struct distinct_names *names, uint32_t parent, struct slice word)
+{
+    text_clear(&names->key);
+    text_add(&names->key, BYTES_OF(parent));
+    text_add(&names->key, word);
+    uint32_t child = interner_add(&names->nodes, text_slice(&names->key));
+    if (child == names->children.count) {
+        VEC_PUSH(&names->children, 0);
+        if (parent != NO_INDEX && ++names->children.items[parent] == 2)
+            names->outdated = true;
+    }
+    return child;
+}
+
+/* An identifier with the signs of a pointer, a reference or an array. Empty at the end. */
+static struct slice take_word(struct slice *rest)
+{
+    size_t start = 0;
+    while (start < rest->length && !is_word(rest->start[start]) &&
+           !is_one_of(rest->start[start], "*&") && !text_is_at(*rest, start, "[]"))
+        start++;
+    size_t end = run_end(*rest, start, "*&[]");
+    while (is_word(byte_at(*rest, end)))
+        end++;
+    while (is_one_of(byte_at(*rest, end), "*&") || text_is_at(*rest, end, "[]"))
+        end += rest->start[end] == '[' ? strlen("[]") : 1;
+    struct slice word = slice_between(*rest, start, end);
+    *rest = slice_from(*rest, end);
+    return word;
+}
+
+/* `shop::Order` says more than `shop`, unless the spelling has the rest already. */
+static void add_mark(struct slice word, struct slice rest, struct slice spelling,
+                     struct text *marks)
+{
+    text_add_string(marks, marks->length ? " " : "");
+    text_add(marks, word);
+    while (slice_take_prefix(&rest, "::") && is_word(byte_at(rest, 0))) {
+        word = take_word(&rest);
+        if (memmem(spelling.start, spelling.length, word.start, word.length))
+            return;
+        text_add_string(marks, "::");
+        text_add(marks, word);
+    }
+}
+
+bool name_distinguish(struct distinct_names *names, struct slice full, struct text *spelling)
+{
+    struct text marks = {0};
+    struct slice rest = full;
+    struct slice word;
+    bool shared = false;
+    uint32_t node = child_of(names, NO_INDEX, text_slice(spelling));
+    do {
+        word = take_word(&rest);
+        uint32_t child = child_of(names, node, word);
+        shared |= names->children.items[node] > 1;
+        if (names->children.items[node] > 1 && word.length)
+            add_mark(word, rest, text_slice(spelling), &marks);
+        node = child;
+    } while (word.length);
+
+    /* Names with the same words differ in punctuation alone, and are numbered. */
+    uint32_t leaf = child_of(names, node, full);
+    uint32_t *number = &names->children.items[leaf];
+    *number = *number ? *number : names->children.items[node];
+    shared |= names->children.items[node] > 1;
+    if (*number > 1)
+        text_format(&marks, "%s#%u", marks.length ? " " : "", (unsigned)*number);
+    if (marks.length)
+        text_format(spelling, " [%s]", text_string(&marks));
+    text_free(&marks);
+    return shared;
+}
+
+void distinct_names_free(struct distinct_names *names)
+{
+    interner_free(&names->nodes);
+    VEC_FREE(&names->children);
+    text_free(&names->key);
+}
