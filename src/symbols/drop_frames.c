@@ -1,5 +1,7 @@
 #include "ncprof/symbols/drop_frames.h"
 
+#include <time.h>
+
 #include "ncprof/base/parallel.h"
 #include "ncprof/base/pattern.h"
 #include "ncprof/model/draft.h"
@@ -7,6 +9,12 @@
 
 #define DROPPED_WHOLE NO_INDEX
 #define BATCH_SAMPLES 8192
+
+/* The patterns come from the file, so all matching together has a budget of processor time. It
+ * grows with the names, by many times what real patterns take. */
+#define BUDGET_NANOSECONDS 250000000
+#define BUDGET_NANOSECONDS_PER_BYTE 250
+#define NAMES_BETWEEN_CHECKS 8
 
 /* What is left of a sample's stack. */
 struct cut {
@@ -31,16 +39,27 @@ struct slice simplified_name(struct slice name)
     return slice_head(name, name.length - rest.length);
 }
 
+static int64_t processor_time(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
 static bool *find_dropped_functions(const struct profile *profile, struct pattern *drop,
-                                    struct pattern *keep)
+                                    struct pattern *keep, struct error *fault)
 {
     bool *dropped = allocate(profile->functions.count, sizeof *dropped);
     struct text demangled = {0};
-    for (size_t i = NO_STACK + 1; i < profile->functions.count; i++) {
+    int64_t deadline = processor_time() + BUDGET_NANOSECONDS;
+    for (size_t i = NO_STACK + 1; i < profile->functions.count && !fault->failed; i++) {
         struct slice name = profile_string(profile, profile->functions.items[i].name);
+        deadline += (int64_t)name.length * BUDGET_NANOSECONDS_PER_BYTE;
         text_clear(&demangled);
         name = simplified_name(name_demangle(name, &demangled) ? text_slice(&demangled) : name);
         dropped[i] = pattern_matches(drop, name) && !(keep && pattern_matches(keep, name));
+        if (i % NAMES_BETWEEN_CHECKS == 0 && processor_time() > deadline)
+            error_record(fault, "its pattern takes too long to match");
     }
     text_free(&demangled);
     return dropped;
@@ -129,7 +148,7 @@ void drop_frames(struct builder *builder, string_id drop, string_id keep)
     struct pattern *keep_pattern =
         keep ? pattern_compile(profile_string(profile, keep), true, &fault) : NULL;
     bool *dropped =
-        fault.failed ? NULL : find_dropped_functions(profile, drop_pattern, keep_pattern);
+        fault.failed ? NULL : find_dropped_functions(profile, drop_pattern, keep_pattern, &fault);
     pattern_finish(drop_pattern, profile_string(profile, drop), &fault);
     pattern_finish(keep_pattern, profile_string(profile, keep), &fault);
     if (fault.failed)

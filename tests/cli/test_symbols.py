@@ -1,10 +1,13 @@
 """Symbols for bare addresses, held against addr2line."""
 import os
 import re
+import shutil
 import socket
+import threading
 
+from screen_case import ScreenCase
 from stack_profiles import message
-from support import FIXTURES
+from support import FIXTURES, Case
 from toolchain import ToolCase
 
 SOURCE = FIXTURES / "symbols" / "inlined.c"
@@ -124,3 +127,90 @@ class Symbols(ToolCase):
         self.write("half", (self.folder / "tool").read_bytes()[:5000])
         self.assertIn("half: the ELF file is cut short", self.refusal("--symbols=half", profile))
         self.assertIn("absent: ", self.refusal("--symbols=absent", profile))
+
+    def test_debug_file_alone_from_another_linker(self):
+        """lld does not put code at the offset that equals its address."""
+        if not shutil.which("ld.lld"):
+            self.skipTest("lld is not installed")
+        profile = self.build("tool", "-fPIE", "-pie", "-fuse-ld=lld") and self.record("/opt/tool")
+        self.tool("objcopy", "--only-keep-debug", "tool", "extra")
+        self.assert_resolved("extra", profile)
+
+    def test_folder_is_searched_by_build_id(self):
+        profile = self.build("tool", "-fPIE", "-pie") and self.record("/opt/tool")
+        self.write("store/a/b/any", (self.folder / "tool").read_bytes())
+        self.compile(SOURCE, "store/tool", "-O0", "-Wl,--build-id")
+        (self.folder / "store/a/loop").symlink_to("..")
+        os.mkfifo(self.folder / "store/pipe")
+        self.assert_resolved("--symbols=store", profile)
+
+    def test_unreadable_dwarf_is_noted(self):
+        profile = self.build("tool", "-fPIE", "-pie") and self.record("/opt/tool")
+        self.assertNotIn("DWARF", " ".join(self.info("tool", profile)["note"]))
+        for section in (".debug_info", ".debug_abbrev", ".debug_line"):
+            self.tool("objcopy", f"--update-section={section}={self.write('junk', bytes([200]) * 99)}",
+                      "tool", "damaged")
+            self.assertIn("damaged: its DWARF cannot all be read", " ".join(self.info("damaged", profile)["note"]))
+            self.assertIn("hidden", self.top("damaged", profile))
+
+    def test_split_dwarf(self):
+        profile = self.build("tool", "-fPIE", "-pie", "-gsplit-dwarf") and self.record("/opt/tool")
+        self.assertIn("hidden;middle;innermost", self.stacks("tool", profile))
+        for split in self.folder.glob("*.dwo"):
+            split.unlink()
+        self.assertIn(".dwo file is missing", " ".join(self.info("tool", profile)["note"]))
+
+    def test_output_spares_a_linked_debug_file(self):
+        profile = self.build("tool", "-fPIE", "-pie") and self.record("/opt/tool")
+        self.tool("objcopy", "--only-keep-debug", "tool", "extra")
+        self.tool("objcopy", "--strip-all", "--add-gnu-debuglink=extra", "tool")
+        self.assertIn("choose another output file", self.refusal("--top", "-o", "extra", "tool", profile))
+        self.assert_resolved("tool", profile)
+
+    def test_program_that_is_overwritten_meanwhile(self):
+        """The program is open by the time that ncprof opens the pipe."""
+        profile = self.build("tool", "-fPIE", "-pie") and self.record("/opt/tool")
+        os.mkfifo(self.folder / "pipe")
+
+        def overwrite():
+            with open(self.folder / "pipe", "wb") as pipe:
+                self.write("tool", "")
+                pipe.write((self.folder / profile).read_bytes())
+
+        threading.Thread(target=overwrite, daemon=True).start()
+        self.assertIn("tool changed while it was being read", self.refusal("--top", "tool", "pipe"))
+
+
+TEMPLATES = """main;void shop::Box<shop::Order, std::allocator<shop::Order> >::put(shop::Order) 5
+main;void shop::Box<int, std::allocator<int> >::put(int) 3
+main;parse(char const*) 2
+main;parse(int) 1
+"""
+
+
+class Names(Case):
+    def test_short_names_differ(self):
+        self.assertEqual({name: own for name, (own, _) in
+                          self.top("--names=short", self.write("folded", TEMPLATES)).items()},
+                         {"main": 0, "shop::Box::put [shop::Order]": 5, "shop::Box::put [int]": 3,
+                          "parse [char]": 2, "parse [int]": 1})
+
+    def test_drop_frames_has_a_budget(self):
+        """No one name takes this pattern long enough to be given up."""
+        names = [f"{'a' * 24}_{number}" for number in range(20000)]
+        fields = [(1, message((1, 1), (2, 2))), (7, 3), (2, message((1, 1), (2, 1))),
+                  (4, message((1, 1), (4, message((1, 1)))))]
+        fields += [(5, message((1, i + 1), (2, i + 4))) for i in range(len(names))]
+        fields += [(6, text.encode()) for text in ("", "samples", "count", "(a|aa)+[^_]", *names)]
+        self.assertIn("drop_frames was not applied: its pattern takes too long to match",
+                      self.info(self.write("profile", message(*fields)))["note"])
+
+
+class NamesOnScreen(ScreenCase):
+    def test_type_arguments_stay_while_there_is_room(self):
+        self.open(self.write("folded", TEMPLATES), size=(120, 24))
+        self.press("2")
+        self.expect_words("shop::Box<Order, allocator<Order> >::put", "shop::Box<int, allocator<int> >::put",
+                          "parse [char]", "parse [int]")
+        self.resize(56, 24)
+        self.expect_words("Box::put [shop::Order]", "Box::put [int]")
