@@ -23,12 +23,6 @@ static void describe_change(const struct view *view, struct text *out)
     }
 }
 
-static void describe_unit(const struct view *view, struct text *out)
-{
-    if (view->unit.family == UNIT_OTHER && view->metric->unit != view->metric->name)
-        text_format(out, " %s", profile_string(view->profile, view->metric->unit).start);
-}
-
 void describe_total(const struct view *view, struct text *out)
 {
     const struct metric *metric = view->metric;
@@ -38,7 +32,8 @@ void describe_total(const struct view *view, struct text *out)
         describe_change(view, out);
     else
         text_add_amount(out, view_total(view), view->unit);
-    describe_unit(view, out);
+    if (view->unit.family == UNIT_OTHER && metric->unit != metric->name)
+        text_format(out, " %s", profile_string(view->profile, metric->unit).start);
     if (!comparison && samples && samples != metric->total[SIDE_AFTER]) {
         text_add_string(out, " in ");
         text_add_grouped(out, samples);
@@ -51,6 +46,8 @@ void describe_total(const struct view *view, struct text *out)
         text_add_string(out, ", mean for each file");
     else if (profile_averages(view->profile, metric))
         text_format(out, ", mean of %" PRIu32 " files", view->profile->recording.files[SIDE_AFTER]);
+    if (profile_detail(view->profile, DETAIL_CUT_SHORT).length)
+        text_add_string(out, ", cut short");
 }
 
 void describe_share_left(const struct view *view, const struct summary *summary, struct text *out)
