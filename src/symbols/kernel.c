@@ -159,6 +159,7 @@ void search_kallsyms(struct resolution *resolution, const struct target *target,
     if (text && (is_core || text == resolution->request->kernel_text) &&
         symbol_table_read_listing(&image->table, is_core ? core_lines(listing) : listing, &empty))
         *search->program = (struct program){image->path, image, image};
+    image->table.is_kernel = is_core;
     error_clear(&empty);
     text_free(&mark);
 }

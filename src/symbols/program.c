@@ -50,16 +50,16 @@ static int debug_worth(const struct image *image)
 
 bool program_take(struct program *program, struct image *image)
 {
-    if (!program->code)
-        *program = (struct program){image->path, image, image};
-    if (image->has_code && !program->code->has_code)
+    if (!program->path)
+        program->path = image->path;
+    if (!program->code || (image->has_code && !program->code->has_code))
         program->code = image;
-    if (debug_worth(image) > debug_worth(program->debug))
+    if (!program->debug || debug_worth(image) > debug_worth(program->debug))
         program->debug = image;
     return program->code == image || program->debug == image;
 }
 
-static bool is_sought(const struct search *search, const struct image *image)
+bool search_wants(const struct search *search, const struct image *image)
 {
     if (search->program->code)
         return is_same_build(search->program->code, image);
@@ -78,7 +78,7 @@ void search_file(struct search *search, const char *format, ...)
     size_t kept = before;
     images_open(search->images, text_string(&path), &absent);
     for (size_t i = before; i < search->images->count; i++)
-        if (is_sought(search, search->images->items[i]) &&
+        if (search_wants(search, search->images->items[i]) &&
             program_take(program, search->images->items[i]))
             kept = i + 1;
     images_truncate(search->images, kept);

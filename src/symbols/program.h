@@ -28,6 +28,8 @@ bool is_same_build(const struct image *a, const struct image *b);
 /* Takes an image for its code or its debug information, if it has more than the program had. */
 bool program_take(struct program *program, struct image *image);
 
+bool search_wants(const struct search *search, const struct image *image);
+
 /* Each takes what is of the right build, unless the program lacks nothing: the file at a path;
  * those that perf and the system file under the build id; and the debug file that belongs beside
  * `path`.

@@ -21,8 +21,12 @@ static void search_by_inode(const struct symbol_request *request, const struct t
     error_clear(&absent);
 }
 
+/* Anyone may write to /tmp, so a map must be the user's own or root's, as perf requires. */
 static bool read_jit_map(const char *path, struct search *search)
 {
+    struct stat status;
+    if (lstat(path, &status) != 0 || (status.st_uid != geteuid() && status.st_uid && geteuid()))
+        return false;
     struct image *image = images_add(search->images, path);
     if (!read_regular_file(path, &image->names))
         return false;
@@ -31,7 +35,6 @@ static bool read_jit_map(const char *path, struct search *search)
     return program_take(search->program, image);
 }
 
-/* Anyone may write to /tmp, so a map there must be the user's own or root's, as perf requires. */
 static void search_jit_map(const struct symbol_request *request, struct slice name,
                            struct search *search)
 {
@@ -42,10 +45,7 @@ static void search_jit_map(const struct symbol_request *request, struct slice na
     if (!read_jit_map(text_string(&path), search)) {
         text_clear(&path);
         text_format(&path, "/tmp/%.*s", SLICE_ARGS(name));
-        struct stat status;
-        if (lstat(text_string(&path), &status) == 0 &&
-            (status.st_uid == geteuid() || status.st_uid == 0 || geteuid() == 0))
-            read_jit_map(text_string(&path), search);
+        read_jit_map(text_string(&path), search);
     }
     text_free(&path);
 }

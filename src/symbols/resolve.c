@@ -24,11 +24,6 @@ static void find_targets(struct resolution *resolution)
     interner_free(&keys);
 }
 
-static bool is_candidate(const struct target *target, const struct candidate *candidate)
-{
-    return is_same_build_id(target->build_id, candidate->build_id);
-}
-
 /* Only in the modules that may get names: the others keep the addresses that the file shows. */
 static void move_callers(struct resolution *resolution)
 {
@@ -38,7 +33,7 @@ static void move_callers(struct resolution *resolution)
         const struct target *target = &resolution->targets.items[resolution->target_of[i]];
         modules[i] = target->given || resolution->request->open_recorded;
         for (size_t j = 0; j < symbols->candidates.count && !modules[i]; j++)
-            modules[i] = is_candidate(target, &symbols->candidates.items[j]);
+            modules[i] = is_same_build_id(target->build_id, symbols->candidates.items[j].build_id);
     }
     move_callers_back(resolution->builder, modules);
     free(modules);
@@ -102,27 +97,40 @@ static void read_program(struct resolution *resolution, struct target *target,
             error_record(&target->error, "%s changed while it was being read", images[i]->path);
 }
 
+/* Takes what the user has of the build that is sought. */
+static void search_given(const struct symbols *symbols, struct target *target,
+                         struct search *search)
+{
+    for (size_t i = 0; i < symbols->programs.count; i++) {
+        const struct program *given = &symbols->programs.items[i];
+        if (!search_wants(search, given->code))
+            continue;
+        program_take(search->program, given->code);
+        program_take(search->program, given->debug);
+        target->given = given;
+        target->used_given = true;
+    }
+    for (size_t i = 0; i < symbols->candidates.count; i++)
+        if (is_same_build_id(search->build_id, symbols->candidates.items[i].build_id))
+            search_file(search, "%s", symbols->candidates.items[i].path.start);
+}
+
 /* A file of the right build comes first, from wherever it is, and then the user's by its name. */
 static void find_program(struct resolution *resolution, struct target *target,
                          struct search *search)
 {
-    const struct symbols *symbols = resolution->symbols;
-    if (target->suitability == SUITS_BY_BUILD_ID)
-        *search->program = *target->given;
-    for (size_t i = 0; i < symbols->candidates.count; i++)
-        if (is_candidate(target, &symbols->candidates.items[i]))
-            search_file(search, "%s", symbols->candidates.items[i].path.start);
-    if (resolution->request->open_recorded)
+    search_given(resolution->symbols, target, search);
+    if (resolution->request->open_recorded) {
         search_recorded(resolution, target, search);
-    target->used_given = target->suitability == SUITS_BY_BUILD_ID;
-    if (target->given && !target->used_given) {
-        const struct image *found = search->program->code;
-        target->used_given = !found || is_same_build(found, target->given->code);
-        if (found && target->used_given)
-            program_take(search->program, target->given->debug);
-        else if (!found && !is_other_build(target))
-            *search->program = *target->given;
+        /* The recorded file may have told which build it is. */
+        if (!target->build_id.length && search->program->code)
+            search_given(resolution->symbols, target, search);
     }
+    if (search->program->code || !target->given)
+        return;
+    target->used_given = true;
+    if (!is_other_build(target))
+        *search->program = *target->given;
 }
 
 static void read_target(void *context, size_t worker, size_t index, size_t end)
@@ -137,7 +145,7 @@ static void read_target(void *context, size_t worker, size_t index, size_t end)
     }
     struct program program = {0};
     image_vec images = {0};
-    if (target->given)
+    if (resolution->symbols->programs.count)
         pthread_mutex_lock(&resolution->symbols->lock);
     find_program(resolution, target, &(struct search){&program, &images, target->build_id});
     if (program.code)
@@ -147,7 +155,7 @@ static void read_target(void *context, size_t worker, size_t index, size_t end)
     if (program.code && program.code->kind == IMAGE_MACH_O && !target->build_id.length &&
         !target->lookup.addresses.count)
         target->used_given = false;
-    if (target->given)
+    if (resolution->symbols->programs.count)
         pthread_mutex_unlock(&resolution->symbols->lock);
     images_free(&images);
 }
