@@ -81,32 +81,15 @@ static uint32_t find_owner(const span_vec *spans, uint64_t address)
     return span && address < span->limit ? span->owner : NO_INDEX;
 }
 
-/* libdw reads and decompresses every section that it knows, unless it seems to be empty. */
-static void hide_unused_sections(const struct image *image)
-{
-    static const char *const unused[] = {"_loc",   "_loclists", "_macro",    "_macinfo",
-                                         "_frame", "_pubnames", "_pubtypes", "_aranges"};
-    GElf_Shdr header;
-    struct slice name;
-    for (Elf_Scn *section = NULL; (section = elf_next_section(image, section, &header, &name));) {
-        if (!slice_take_prefix(&name, ".debug"))
-            continue;
-        header.sh_type = SHT_NOBITS;
-        for (size_t i = 0; i < COUNT_OF(unused); i++)
-            if (slice_is(name, unused[i]))
-                gelf_update_shdr(section, &header);
-    }
-}
-
 static void note_fault(struct debug_info *info, const char *fault)
 {
     info->fault = info->fault ? info->fault : fault;
 }
 
-static struct debug_info *debug_info_open(const struct image *image)
+static struct debug_info *debug_info_open(struct image *image)
 {
     struct debug_info *info = allocate(1, sizeof *info);
-    hide_unused_sections(image);
+    prepare_debug_sections(image);
     info->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
     Dwarf_CU *at = NULL;
     Dwarf_Die die;

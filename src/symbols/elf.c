@@ -114,10 +114,11 @@ static void read_symbols(struct image *image, Elf_Scn *section, const GElf_Shdr 
             continue;
         struct slice name = slice_of(string);
         symbol_table_mention(&image->table, name);
-        /* A name may end in the version of its interface. */
+        /* A name may end in the version of its interface, which perf keeps. */
         struct symbol symbol = {.address = entry.st_value & address_mask,
                                 .size = entry.st_size,
                                 .name = slice_head(name, slice_find(name, "@")),
+                                .perf_name = name,
                                 .local = GELF_ST_BIND(entry.st_info) == STB_LOCAL,
                                 .weak = GELF_ST_BIND(entry.st_info) == STB_WEAK};
         if (is_code_symbol(image->elf, &entry))

@@ -10,4 +10,7 @@
 Elf_Scn *elf_next_section(const struct image *image, Elf_Scn *section, GElf_Shdr *header,
                           struct slice *name);
 
+/* Call it once, before libdw opens the image. */
+void prepare_debug_sections(struct image *image);
+
 #endif

@@ -137,7 +137,7 @@ void images_truncate(image_vec *images, size_t count)
         free(image->path);
         text_free(&image->build_id);
         text_free(&image->names);
-        arena_free(&image->stub_names);
+        arena_free(&image->arena);
         VEC_FREE(&image->segments);
         VEC_FREE(&image->table.symbols);
         VEC_FREE(&image->stubs.symbols);

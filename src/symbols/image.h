@@ -35,6 +35,7 @@ struct image {
     bool fixed;    /* it is always loaded at its own addresses */
     bool has_code; /* a debug file keeps only the headers of the code */
     bool has_debug_info;
+    bool is_temporary; /* it cannot be opened again */
     uint64_t first_address;
     VEC(struct segment) segments;
     const char *debug_link; /* the name of its debug file, or NULL */
@@ -43,8 +44,8 @@ struct image {
     /* These are empty until they are needed. */
     struct symbol_table table;
     struct symbol_table stubs; /* by which it calls other libraries */
-    struct arena stub_names;
-    struct text names; /* what the tables borrow, unless libelf holds it */
+    struct arena arena;        /* for the names of stubs, and inflated sections */
+    struct text names;         /* what the tables borrow, unless libelf holds it */
     struct debug_info *debug_info;
 
     struct Elf *elf;

@@ -1,8 +1,15 @@
-/* Names the kernel's addresses from kallsyms, where that is known to be of the recorded kernel. */
+/* Names the kernel's addresses from kallsyms, where that is known to be of the recorded kernel, and
+ * those of its vDSO from our own. */
+#include <stdio.h>
 #include <sys/utsname.h>
+#ifdef __linux__
+#include <link.h>
+#include <sys/auxv.h>
+#endif
 
 #include "ncprof/base/encoding.h"
 #include "ncprof/base/number.h"
+#include "ncprof/base/replace.h"
 #include "resolution.h"
 
 #define NOTE_HEADER_BYTES 12
@@ -162,4 +169,42 @@ void search_kallsyms(struct resolution *resolution, const struct target *target,
     image->table.is_kernel = is_core;
     error_clear(&empty);
     text_free(&mark);
+}
+
+/* Empty if there is none. The table of sections comes last. */
+static struct slice own_vdso(void)
+{
+#ifdef __linux__
+    const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR); // NOLINT(*-int-to-ptr)
+    if (header)
+        return (struct slice){(const char *)header,
+                              header->e_shoff + (size_t)header->e_shnum * header->e_shentsize};
+#endif
+    return SLICE("");
+}
+
+void search_own_vdso(const struct resolution *resolution, const struct target *target,
+                     struct search *search)
+{
+    /* A 32-bit process has another vDSO. */
+    bool same_kind = resolution->profile->modules.items[target->module].start > UINT32_MAX;
+    bool trusted = !target->build_id.length && same_kind &&
+                   is_running(resolution, images_add(search->images, ""));
+    struct slice vdso = own_vdso();
+    FILE *copy = tmpfile();
+    if (!copy)
+        return;
+    struct text path = {0};
+    struct error absent = {0};
+    text_format(&path, "/proc/self/fd/%d", fileno(copy));
+    if (write_all(fileno(copy), vdso, &absent) &&
+        images_open(search->images, text_string(&path), &absent)) {
+        struct image *image = VEC_LAST(search->images);
+        image->is_temporary = true;
+        if (trusted || search_wants(search, image))
+            program_take(search->program, image);
+    }
+    fclose(copy);
+    error_clear(&absent);
+    text_free(&path);
 }

@@ -66,6 +66,8 @@ void search_recorded(struct resolution *resolution, const struct target *target,
     else if (path[0] == '/' && !search->program->code)
         search_by_inode(resolution->request, target, path, search);
     search_by_build_id(search);
+    if (!search->program->code && slice_is(recorded, "[vdso]"))
+        search_own_vdso(resolution, target, search);
     search_beside(search, path);
     if (!search->program->code || program_symbol_image(search->program)->table.stripped)
         search_kallsyms(resolution, target, search);

@@ -35,7 +35,7 @@ struct target {
     struct text program; /* the path of the file that was used, or empty */
     bool used_given;
     bool stripped;
-    bool has_listing; /* and no program */
+    bool is_program; /* that can be opened again, and no listing */
     struct lookup lookup;
     struct error error;
 };
@@ -58,11 +58,13 @@ void match_given_files(struct resolution *resolution);
 /* Whether the target's file from the user is known to be another build than the one profiled. */
 bool is_other_build(const struct target *target);
 
-/* Seek a target among the files of the recording, and among the kernel's lists of its symbols. Any
- * thread may call them. */
+/* Seek a target among the files of the recording, among the kernel's lists of its symbols, and in
+ * our own process. Any thread may call them. */
 void search_recorded(struct resolution *resolution, const struct target *target,
                      struct search *search);
 void search_kallsyms(struct resolution *resolution, const struct target *target,
+                     struct search *search);
+void search_own_vdso(const struct resolution *resolution, const struct target *target,
                      struct search *search);
 
 /* Moves the callers in the marked modules from their return addresses back into their calls. */

@@ -89,7 +89,7 @@ static void read_program(struct resolution *resolution, struct target *target,
     find_addresses(resolution, target, program);
     look_up(&target->lookup, program, resolution->request->open_recorded);
     target->stripped = program_symbol_image(program)->table.stripped;
-    target->has_listing = program->code->kind == IMAGE_LISTING;
+    target->is_program = program->code->kind != IMAGE_LISTING && !program->code->is_temporary;
     text_add_string(&target->program, program->code->path);
     const struct image *images[] = {program->code, program->debug};
     for (size_t i = 0; i < COUNT_OF(images); i++)
@@ -231,7 +231,7 @@ static void add_results(struct resolution *resolution)
         drop_replaced_frames(profile);
     for (size_t i = 0; i < profile->modules.count; i++) {
         const struct target *target = &resolution->targets.items[resolution->target_of[i]];
-        if (!target->has_listing)
+        if (target->is_program)
             profile->modules.items[i].program =
                 builder_string(resolution->builder, text_slice(&target->program));
     }

@@ -83,11 +83,11 @@ static void read_ordered_stubs(struct image *image, const GElf_Shdr *header,
 static void name_stubs(struct image *image)
 {
     for (size_t i = 0; i < image->stubs.symbols.count; i++) {
-        struct slice *name = &image->stubs.symbols.items[i].name;
-        size_t length = name->length + strlen("@plt");
-        char *bytes = arena_allocate(&image->stub_names, length + 1);
-        snprintf(bytes, length + 1, "%.*s@plt", SLICE_ARGS(*name));
-        *name = (struct slice){bytes, length};
+        struct symbol *stub = &image->stubs.symbols.items[i];
+        size_t length = stub->name.length + strlen("@plt");
+        char *bytes = arena_allocate(&image->arena, length + 1);
+        snprintf(bytes, length + 1, "%.*s@plt", SLICE_ARGS(stub->name));
+        stub->name = stub->perf_name = (struct slice){bytes, length};
     }
     symbol_table_finish(&image->stubs);
 }

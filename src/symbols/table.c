@@ -13,6 +13,8 @@ static bool is_mark(struct slice name)
 void symbol_table_add(struct symbol_table *table, struct symbol symbol)
 {
     symbol.order = (uint32_t)table->symbols.count;
+    if (!symbol.perf_name.length)
+        symbol.perf_name = symbol.name;
     if (slice_is(symbol.name, "_text") || (slice_is(symbol.name, "_stext") && !table->text))
         table->text = symbol.address;
     table->is_kernel |= slice_is(symbol.name, "start_kernel");
@@ -55,7 +57,7 @@ static bool perf_prefers(const struct symbol *later, const struct symbol *earlie
         return earlier->local;
     if (leading_underscores(later->name) != leading_underscores(earlier->name))
         return leading_underscores(later->name) < leading_underscores(earlier->name);
-    return later->name.length > earlier->name.length;
+    return later->perf_name.length > earlier->perf_name.length;
 }
 
 static struct symbol join_aliases(const struct symbol *aliases, size_t count)
@@ -70,7 +72,7 @@ static struct symbol join_aliases(const struct symbol *aliases, size_t count)
         size = MAX(size, aliases[i].size);
     }
     struct symbol joined = *for_gprof;
-    joined.perf_name = for_perf->name;
+    joined.perf_name = for_perf->perf_name;
     joined.size = size;
     return joined;
 }
@@ -173,7 +175,7 @@ void symbol_table_read_jit_map(struct symbol_table *table, struct slice map)
         if (!slice_take_word(&line, &start) || !parse_hex(start, &symbol.address) ||
             !slice_take_word(&line, &size) || !parse_hex(size, &symbol.size) || !symbol.size)
             continue;
-        symbol.name = slice_trim(line);
+        symbol.name = symbol.perf_name = slice_trim(line);
         /* New code may take the place of old. */
         uint32_t index = id_map_add(&known, symbol.address, (uint32_t)table->symbols.count);
         VEC_PAD(&table->symbols, (size_t)index + 1);

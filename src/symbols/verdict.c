@@ -5,6 +5,7 @@
 #include "resolution.h"
 
 #define MOST_LISTED 4
+#define LONGEST_QUOTED_PATH 256
 #define UUID_DIGITS 32
 
 /* As Apple's tools print it. */
@@ -130,8 +131,10 @@ static size_t list_unnamed(const struct resolution *resolution, bool stripped, s
     sort_ranked(ranks.items, count);
     for (size_t i = 0; i < MIN(count, MOST_LISTED); i++) {
         const struct target *target = &resolution->targets.items[ranks.items[i].index];
-        text_format(out, "%s%.*s", i ? ", " : "", SLICE_ARGS(slice_head(target->path, 256)));
-        if (target->build_id.length)
+        struct slice name = stripped ? slice_base_name(target->path) : target->path;
+        text_format(out, "%s%.*s", i ? ", " : "",
+                    SLICE_ARGS(slice_head(name, LONGEST_QUOTED_PATH)));
+        if (target->build_id.length && !stripped)
             text_format(out, " (build id %.*s)", SLICE_EXCERPT(target->build_id));
     }
     if (count > MOST_LISTED)

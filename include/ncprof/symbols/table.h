@@ -10,8 +10,9 @@ struct symbol {
     uint64_t address;
     uint64_t size; /* 0 if unknown: it then runs to the next symbol */
     struct slice name;
-    struct slice perf_name; /* the alias that perf prefers; the table sets this and the order */
-    uint32_t order;         /* in the file */
+    struct slice perf_name; /* as perf spells it, if that differs; once finished, the alias that
+                               perf prefers */
+    uint32_t order;         /* in the file; the table sets this */
     bool local;
     bool weak;
 };
