@@ -46,18 +46,10 @@ static uint64_t text_address(struct slice kallsyms)
     return address;
 }
 
-static struct slice recorded_kernel_id(const struct resolution *resolution)
-{
-    for (size_t i = 0; i < resolution->targets.count; i++)
-        if (slice_starts(resolution->targets.items[i].path, KERNEL_MODULE_NAME))
-            return resolution->targets.items[i].build_id;
-    return SLICE("");
-}
-
-/* The running kernel's own id, if the recording has the same or else the same release. */
+/* By build id, or else by release. It leaves the running kernel's id in `running`. */
 static bool is_running(const struct resolution *resolution, struct image *running)
 {
-    struct slice recorded = recorded_kernel_id(resolution);
+    struct slice recorded = resolution->kernel_id;
     struct slice release = profile_string(resolution->profile, resolution->request->kernel_release);
     struct utsname system;
     read_running_build_id(running);
@@ -77,7 +69,7 @@ static struct slice live_kallsyms(struct resolution *resolution, bool running)
         read_regular_file(profile_string(resolution->profile, request->kallsyms).start, kallsyms);
     if (!resolution->kallsyms_sought && !kallsyms->length && running) {
         read_regular_file("/proc/kallsyms", kallsyms);
-        if (!recorded_kernel_id(resolution).length &&
+        if (!resolution->kernel_id.length &&
             text_address(text_slice(kallsyms)) != request->kernel_text)
             text_clear(kallsyms);
     }

@@ -48,6 +48,7 @@ struct resolution {
     VEC(struct target) targets;
     uint32_t *target_of; /* by module */
 
+    struct slice kernel_id; /* as recorded, or empty */
     pthread_mutex_t kernel_lock;
     struct text kallsyms; /* of the recorded boot, once it has been sought */
     bool kallsyms_sought;

@@ -14,6 +14,8 @@ static void find_targets(struct resolution *resolution)
         const struct module *module = &profile->modules.items[i];
         uint32_t inode = module->build_id ? 0 : id_map_get(&resolution->request->inodes, i);
         uint32_t key[] = {i > 0, module->path, module->build_id, inode};
+        if (slice_starts(profile_string(profile, module->path), KERNEL_MODULE_NAME))
+            resolution->kernel_id = profile_string(profile, module->build_id);
         resolution->target_of[i] = interner_add(&keys, BYTES_OF(key));
         if (resolution->target_of[i] == resolution->targets.count)
             VEC_PUSH(&resolution->targets,

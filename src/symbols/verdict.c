@@ -1,12 +1,21 @@
 /* Tells the user which files were of no use, and which modules still lack names. */
 #include <ctype.h>
 
+#include "ncprof/base/number.h"
 #include "ncprof/base/sort.h"
 #include "resolution.h"
 
 #define MOST_LISTED 4
 #define LONGEST_QUOTED_PATH 256
+#define LEAST_NOTED_SHARE 0.01
 #define UUID_DIGITS 32
+
+#ifdef HAVE_LIBDW
+#define WHY_MISSING \
+    "missing here, or not known to be what was recorded; pass the right files with --symbols"
+#else
+#define WHY_MISSING "this ncprof was built without libdw; pass nm listings with --symbols"
+#endif
 
 /* As Apple's tools print it. */
 static void add_uuid(struct text *out, struct slice id)
@@ -116,16 +125,47 @@ static void judge_target(struct builder *builder, struct target *target)
                      SLICE_EXCERPT(name), target->given->path);
 }
 
-/* Those with the most addresses first. Returns how many there are. */
-static size_t list_unnamed(const struct resolution *resolution, bool stripped, struct text *out)
+/* For each target, the share of the first metric that ends in its unnamed addresses. */
+static double *weigh_unnamed(const struct resolution *resolution)
+{
+    const struct profile *profile = resolution->profile;
+    const struct sample_table *samples = &profile->samples;
+    double *shares = allocate(resolution->targets.count, sizeof *shares);
+    double total = 0;
+    for (size_t i = 0; i < samples->list.count && profile->metrics.count; i++) {
+        uint32_t leaf = stacks_leaf(samples->stacks, samples->list.items[i].stack);
+        double size = (double)magnitude(builder_values(resolution->builder, 0)[i]);
+        if (!profile->locations.items[leaf].frame_count)
+            shares[resolution->target_of[profile->locations.items[leaf].module]] += size;
+        total += size;
+    }
+    for (size_t i = 0; i < resolution->targets.count && total > 0; i++)
+        shares[i] /= total;
+    return shares;
+}
+
+/* Not "//anon", "[stack]" or the like, where only a failed unwinding leads. */
+static bool is_code_file(const struct target *target)
+{
+    return target->path.length && !slice_starts(target->path, "//") &&
+           !slice_is(target->path, "[stack]") && !slice_is(target->path, "[heap]");
+}
+
+/* The heaviest first. Returns how many there are. Most of a system's libraries are stripped, so one
+ * is listed only if it matters. */
+static size_t list_unnamed(const struct resolution *resolution, const double *shares, bool stripped,
+                           struct text *out)
 {
     VEC(struct ranked) ranks = {0};
     for (uint32_t i = 0; i < resolution->targets.count; i++) {
         const struct target *target = &resolution->targets.items[i];
-        bool lacks = stripped ? target->stripped : !target->program.length;
-        if (lacks && target->unsymbolized && target->places.count && target->path.length &&
-            !target->used_given && !(stripped && slice_starts(target->path, "[")))
-            VEC_PUSH(&ranks, (struct ranked){(double)target->unsymbolized, i});
+        bool lacks = !target->program.length;
+        if (stripped)
+            lacks = target->stripped && !slice_is(target->path, "[vdso]") &&
+                    shares[i] >= LEAST_NOTED_SHARE;
+        if (lacks && target->unsymbolized && target->places.count && !target->used_given &&
+            is_code_file(target))
+            VEC_PUSH(&ranks, (struct ranked){shares[i], i});
     }
     size_t count = ranks.count;
     sort_ranked(ranks.items, count);
@@ -145,19 +185,18 @@ static size_t list_unnamed(const struct resolution *resolution, bool stripped, s
 
 static void note_unnamed(const struct resolution *resolution)
 {
+    double *shares = weigh_unnamed(resolution);
     struct text list = {0};
-    if (list_unnamed(resolution, false, &list))
-        builder_note(resolution->builder,
-                     "no symbols for %s: missing here, or not known to be what was recorded; pass "
-                     "the right files with --symbols",
-                     text_string(&list));
+    if (list_unnamed(resolution, shares, false, &list))
+        builder_note(resolution->builder, "no symbols for %s: " WHY_MISSING, text_string(&list));
     text_clear(&list);
-    if (list_unnamed(resolution, true, &list))
+    if (list_unnamed(resolution, shares, true, &list))
         builder_note(resolution->builder,
                      "only the exported names are left in %s: install the debug files, or pass "
                      "them with --symbols",
                      text_string(&list));
     text_free(&list);
+    free(shares);
 }
 
 static void note_useless_folders(const struct resolution *resolution)
