@@ -127,6 +127,19 @@ Process:          Shop [12]
            {LOAD:#x} -                ???  Shop  <{self.build.uuid}>  /Applications/Shop.app/Contents/MacOS/Shop
 """))
 
+    def test_xctrace(self):
+        bundle = self.release()
+        binary = f'<binary name="Shop" UUID="{self.build.uuid}" load-addr="{LOAD:#x}" path="/Shop"/>'
+        leaf, caller = (f'<frame name="{address:#x}" addr="{address:#x}">{binary}</frame>'
+                        for address in (self.build.leaf, self.build.returns))
+        start = '<frame name="start" addr="0x19d7c80e0"/>'
+        rows = "".join(f"<row><weight>1000</weight><backtrace>{frames}{start}</backtrace></row>"
+                       for frames in [leaf + caller] * 7 + [caller] * 2)
+        self.assert_named("--metric=samples", bundle, self.write("export.xml", f"""<?xml version="1.0"?>
+<trace-query-result><node><schema name="time-profile"><col><mnemonic>weight</mnemonic></col>
+<col><mnemonic>stack</mnemonic></col></schema>{rows}</node></trace-query-result>
+"""))
+
     def test_program_without_its_dsym(self):
         self.release()
         self.assertEqual(self.stacks("whole", self.sample()), {"start;main;total": 7, "start;main": 2})
