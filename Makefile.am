@@ -250,16 +250,31 @@ libncprof_a_SOURCES = \
 	src/sources/sniff.c \
 	src/sources/symbol_file.c \
 	src/sources/url.c \
+	src/symbols/callers.c \
+	src/symbols/code.c \
 	src/symbols/debug_info.c \
+	src/symbols/debug_sections.c \
 	src/symbols/demangle.c \
+	src/symbols/distinct.c \
 	src/symbols/drop_frames.c \
 	src/symbols/elf.c \
+	src/symbols/image.c \
+	src/symbols/kernel.c \
+	src/symbols/lookup.c \
+	src/symbols/mach_o.c \
+	src/symbols/match.c \
+	src/symbols/program.c \
+	src/symbols/recorded.c \
 	src/symbols/resolve.c \
 	src/symbols/scopes.c \
 	src/symbols/shorten.c \
 	src/symbols/stable.c \
+	src/symbols/stubs.c \
+	src/symbols/swift.c \
+	src/symbols/symbolizer.c \
 	src/symbols/symbols.c \
-	src/symbols/table.c
+	src/symbols/table.c \
+	src/symbols/verdict.c
 
 noinst_HEADERS = \
 	include/ncprof/analysis/edges.h \
@@ -345,6 +360,8 @@ noinst_HEADERS = \
 	include/ncprof/report/report.h \
 	include/ncprof/sources/catalog.h \
 	include/ncprof/sources/sources.h \
+	include/ncprof/symbols/code.h \
+	include/ncprof/symbols/distinct.h \
 	include/ncprof/symbols/drop_frames.h \
 	include/ncprof/symbols/names.h \
 	include/ncprof/symbols/symbols.h \
@@ -409,7 +426,12 @@ noinst_HEADERS = \
 	src/model/merge/private.h \
 	src/report/printer.h \
 	src/sources/private.h \
+	src/symbols/elf_sections.h \
+	src/symbols/files.h \
+	src/symbols/image.h \
+	src/symbols/lookup.h \
 	src/symbols/program.h \
+	src/symbols/resolution.h \
 	src/symbols/spelling.h \
 	src/ui/panes/time_state.h \
 	tests/fuzz/harness.h \

@@ -225,7 +225,7 @@ static const struct option_row rows[] = {
     {"select", "KEY=VALUE", add_string, FIELD(sources.selections), CLI,
      .help = "Choose among a folder's files (repeatable)"},
     {"symbols", "FILE", add_string, FIELD(sources.symbols), CLI,
-     .help = "A program, library or nm listing (repeatable)"},
+     .help = "A program, dSYM, nm listing or folder (repeatable)"},
     {"source-path", "DIR", add_string, FIELD(source_paths), BOTH,
      .help = "Where source files are (repeatable)"},
     {"input-format", "NAME", set_input_format, 0, CLI,

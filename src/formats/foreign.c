@@ -11,8 +11,7 @@
 static const char spoiled_gzip[] =
     "a gzip file that was spoiled by being converted as text; fetch it again as binary, as with "
     "`curl -o FILE` in place of a redirection";
-static const char mach_o[] =
-    "a Mach-O program, not a profile; symbols come only from ELF files and nm listings";
+static const char mach_o[] = "a Mach-O program, not a profile";
 static const char windows_trace[] =
     "a Windows ETL trace; open it in PerfView and save its stacks for speedscope";
 static const char chrome_trace[] =

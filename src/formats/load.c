@@ -6,7 +6,6 @@
 
 #include "ncprof/io/clean.h"
 #include "ncprof/symbols/drop_frames.h"
-#include "ncprof/symbols/symbols.h"
 
 void loader_skip_line(struct loader *loader, struct slice line, const char *reason)
 {
@@ -37,7 +36,9 @@ static void complete(struct loader *loader, const struct format *format)
     recording->title = builder_string(builder, slice_base_name(slice_of(input_name(loader->path))));
     if (format->meaning)
         recording->meaning = builder_string(builder, slice_of(format->meaning));
-    if (loader->options->symbols && !symbols_resolve(loader->options->symbols, builder))
+    loader->symbols.path = loader->path;
+    loader->symbols.progress = loader->options->progress;
+    if (!symbols_resolve(loader->options->symbols, &loader->symbols, builder))
         return;
     if (loader->drop_frames)
         drop_frames(builder, loader->drop_frames, loader->keep_frames);
@@ -63,6 +64,7 @@ struct profile *load_descriptor(int descriptor, const char *path,
     input_close(loader.input);
     if (format && !error->failed)
         complete(&loader, format);
+    id_map_free(&loader.symbols.inodes);
     struct profile *profile = builder_finish(&builder);
     if (!profile)
         error_add_context(error, input_name(path));

@@ -4,6 +4,7 @@
 #include "ncprof/base/parallel.h"
 #include "ncprof/base/printable.h"
 #include "ncprof/present/facts.h"
+#include "ncprof/symbols/distinct.h"
 
 #define BATCH_ROWS ((size_t)512)
 #define ROUND_BATCHES 16
@@ -17,6 +18,33 @@ struct round {
     struct text batches[ROUND_BATCHES];
 };
 
+/* The first pass finds the rows that would look alike, and the second tells them apart. */
+static void shorten_names(struct printer *printer)
+{
+    const struct groups *groups = &printer->view->groups;
+    struct distinct_names distinct = {0};
+    struct text *name = &printer->scratch;
+    struct slice *fulls = allocate(groups->list.count, sizeof *fulls);
+    printer->short_names = allocate(groups->list.count, sizeof *printer->short_names);
+    for (uint32_t group = 0; group < groups->list.count; group++) {
+        text_clear(name);
+        group_name(groups, group, NAMES_FULL, name);
+        fulls[group] = arena_copy(&printer->name_arena, text_slice(name));
+        text_clear(name);
+        group_name(groups, group, NAMES_SHORT, name);
+        printer->short_names[group] = arena_copy(&printer->name_arena, text_slice(name));
+        name_distinguish(&distinct, fulls[group], name);
+    }
+    for (uint32_t group = 0; group < groups->list.count; group++) {
+        text_clear(name);
+        text_add(name, printer->short_names[group]);
+        if (name_distinguish(&distinct, fulls[group], name))
+            printer->short_names[group] = arena_copy(&printer->name_arena, text_slice(name));
+    }
+    distinct_names_free(&distinct);
+    free(fulls);
+}
+
 bool report_print(struct view *view, const struct settings *settings, struct output *output)
 {
     struct printer printer = {.view = view,
@@ -25,8 +53,9 @@ bool report_print(struct view *view, const struct settings *settings, struct out
                               .out = &output->buffer,
                               .error = output->error,
                               .form = settings->tsv ? &tsv_form : &text_form};
-    printer.figures =
-        (struct figures){.view = view, .denominator = view_denominator(view, view->shared)};
+    printer.figures = (struct figures){.view = view, .denominator = view_denominator(view, view->shared)};
+    if (settings->names == NAMES_SHORT)
+        shorten_names(&printer);
     struct summary summary;
     if (settings->relative && summary_build(&summary, view))
         printer.figures.denominator = view_denominator(view, summary.left);
@@ -36,6 +65,7 @@ bool report_print(struct view *view, const struct settings *settings, struct out
         error_record(printer.error, "cancelled");
     text_free(&printer.scratch);
     free(printer.names);
+    free(printer.short_names);
     arena_free(&printer.name_arena);
     return !printer.error->failed;
 }
@@ -126,6 +156,8 @@ void print_aside(struct printer *printer, struct slice raw)
 
 struct slice printer_raw_name(struct printer *printer, uint32_t group)
 {
+    if (printer->short_names)
+        return printer->short_names[group];
     int style = printer->settings->names;
     text_clear(&printer->scratch);
     group_name(&printer->view->groups, group,

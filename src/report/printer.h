@@ -19,6 +19,7 @@ struct printer {
     size_t column_count;
     struct text scratch;
     struct slice *names; /* printable, by group, once used */
+    struct slice *short_names; /* by group, under --names=short */
     struct arena name_arena;
 };
 

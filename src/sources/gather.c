@@ -112,10 +112,10 @@ static const char *add_paths(struct gatherer *gatherer, const string_vec *paths,
         struct stat status;
         if (is_url(path) || strcmp(path, "-") == 0)
             add_stream(gatherer, path);
+        else if (sniff_program(path) || is_bundle(path))
+            program = path;
         else if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
             add_folder(gatherer, path);
-        else if (sniff_program(path))
-            program = path;
         else
             add_named_file(gatherer, path, paths->count == 1);
     }

@@ -23,6 +23,8 @@ struct sniff {
 
 struct sniff sniff_file(const char *path);
 bool sniff_program(const char *path);
+/* Whether it is the folder of a dSYM or of a Mac application. */
+bool is_bundle(const char *path);
 
 /* Opens a regular file; -1 for anything else. */
 int open_regular(const char *path);

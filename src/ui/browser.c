@@ -179,4 +179,5 @@ void browser_free(struct browser *browser)
     selection_free(&browser->selection);
     session_free(&browser->session);
     text_free(&browser->overwrite);
+    distinct_names_free(&browser->names);
 }

@@ -130,7 +130,7 @@ static void draw_message(struct browser *browser, struct area screen)
                  text_slice(&browser->session.message));
 }
 
-void draw_frame(struct browser *browser)
+static struct area draw_body(struct browser *browser)
 {
     struct area area = screen_begin();
     struct area bottom = area_take_bottom(&area, area.height > 2 || browser->chrome.prompt.kind);
@@ -143,6 +143,17 @@ void draw_frame(struct browser *browser)
                     "Cancelled. Choose another pane, or press Space to try again.");
     else
         current_pane(browser)->draw(browser, area);
+    return bottom;
+}
+
+void draw_frame(struct browser *browser)
+{
+    /* A name may turn out to look like one that was drawn above it. */
+    struct area bottom;
+    do {
+        browser->names.outdated = false;
+        bottom = draw_body(browser);
+    } while (browser->names.outdated);
     if (browser->chrome.prompt.kind) {
         struct pen cursor = draw_prompt(browser, screen_size());
         screen_show(&cursor);

@@ -249,11 +249,14 @@ static bool fit_function(struct browser *browser, const struct function *functio
     spell_name(profile_string(browser->session.profile, function->name),
                style == NAMES_RAW ? NAMES_RAW : NAMES_FULL, &full);
     int last = style == NAMES_RAW ? 0 : NAME_SHORTEST_LEVEL;
-    for (int level = style == NAMES_SHORT ? NAME_SHORT_LEVEL : 0; level <= last; level++) {
+    bool shared = false;
+    for (int level = style == NAMES_SHORT ? NAME_TYPED_LEVEL : 0; level <= last; level++) {
         text_clear(&longer);
         text_add(&longer, text_slice(out));
         text_clear(out);
         name_shorten(text_slice(&full), level, out);
+        if (level && (level < last || shared))
+            shared = name_distinguish(&browser->names, text_slice(&full), out);
         if (screen_width_of(&browser->chrome.screen, text_slice(out)) <= room)
             break;
     }

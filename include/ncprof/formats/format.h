@@ -5,8 +5,7 @@
 
 #include "ncprof/io/input.h"
 #include "ncprof/model/builder.h"
-
-struct symbols;
+#include "ncprof/symbols/symbols.h"
 
 struct load_options {
     const char *format;      /* by name; NULL to go by content */
@@ -21,6 +20,9 @@ struct loader {
     struct builder *builder;
     struct error *error;
     const struct load_options *options;
+
+    /* A loader may say here how its addresses are to be named. */
+    struct symbol_request symbols;
 
     /* A loader may set these to patterns for pprof's drop_frames rule, applied after symbols. */
     string_id drop_frames;

@@ -30,6 +30,9 @@ struct module {
     uint64_t offset; /* in the file, of `start` */
     string_id path;
     string_id build_id;
+    uint64_t program_start; /* the program's own address for `start` */
+    string_id program;      /* the path of the file here that gave it its symbols, or 0 */
+    uint32_t zero;          /* in place of padding, since modules are compared as bytes */
 };
 
 struct function {

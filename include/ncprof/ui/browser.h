@@ -3,6 +3,7 @@
 #ifndef NCPROF_UI_BROWSER_H
 #define NCPROF_UI_BROWSER_H
 
+#include "ncprof/symbols/distinct.h"
 #include "ncprof/ui/neighbours.h"
 #include "ncprof/ui/prompt.h"
 #include "ncprof/ui/search.h"
@@ -38,6 +39,7 @@ struct browser {
     struct neighbour_lists lists;
     struct search search;
     struct when when;
+    struct distinct_names names; /* that have been drawn */
 
     const struct option_table *options;
     const struct action *actions;

@@ -312,6 +312,7 @@ static bool explain_no_threads(const struct sample_reader *reader)
 
 static bool load_sample(struct loader *loader)
 {
+    loader->symbols.replace_names = loader->symbols.return_addresses = true;
     struct builder *builder = loader->builder;
     struct sample_reader reader = {.builder = builder};
     call_graph_start(&reader.tree, loader, parse_row);

@@ -309,6 +309,7 @@ static void read_other_line(struct spindump_reader *reader, const struct apple_l
 
 static bool load_spindump(struct loader *loader)
 {
+    loader->symbols.replace_names = loader->symbols.return_addresses = true;
     struct builder *builder = loader->builder;
     struct spindump_reader reader = {.builder = builder, .in_header = true, .steps = INT64_MAX};
     call_graph_start(&reader.tree, loader, parse_spindump_frame);

@@ -26,7 +26,7 @@ static void resolve_mappings(struct resolver *resolver, const Pprof__Profile *re
         const Pprof__Mapping *mapping = rest->mapping[i];
         struct module module = {mapping->memory_start, mapping->memory_limit, mapping->file_offset,
                                 pprof_table_string(reader, mapping->filename),
-                                pprof_table_string(reader, mapping->build_id)};
+                                .build_id = pprof_table_string(reader, mapping->build_id)};
         if (!mapping->id)
             continue;
         uint32_t known = id_table_get(&resolver->modules, mapping->id);

@@ -120,6 +120,7 @@ static void refuse(struct error *error, const char *reason, struct slice bundle,
 
 static bool load_xctrace(struct loader *loader)
 {
+    loader->symbols.replace_names = loader->symbols.return_addresses = true;
     struct builder *builder = loader->builder;
     struct slice head = slice_head(input_peek(loader->input, CONTENTS_BYTES), CONTENTS_BYTES);
     if (!slice_contains(head, XCTRACE_ROOT) && slice_contains(head, CONTENTS_ROOT)) {
