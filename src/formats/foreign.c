@@ -3,9 +3,15 @@
 #include <ctype.h>
 #include <unistd.h>
 
+#include "ncprof/base/printable.h"
 #include "ncprof/formats/format.h"
+#include "ncprof/io/clean.h"
+#include "ncprof/io/json.h"
 
 #define LOOK_AHEAD 16384
+#define WHOLE_LOOK ((size_t)4 << 20) /* for the end of a JSON document */
+#define LONGEST_QUOTED_TEXT 1024
+#define QUOTED_COLUMNS 240
 
 #define USE_DEEP_COPY \
     "select the call tree in Instruments, choose Edit > Deep Copy, and save the text"
@@ -37,6 +43,7 @@ static const char tar_archive[] =
 static const char windows_program[] = "a Windows (PE) program, not a profile";
 static const char svg_picture[] = "an SVG picture, such as a flame graph" USE_SOURCE;
 static const char jfr_report[] = "the output of `jfr print`; open the .jfr file itself";
+static const char other_json[] = "JSON, but not of a kind that holds a profile";
 static const char memory_map[] = "a report from Apple's `vmmap`, " USE_SAMPLE;
 
 struct magic {
@@ -135,7 +142,8 @@ static const struct marks marked[] = {
     {"{", {"\"bug_type\""}, crash_report},
     {"{", {"\"error"}, error_reply},
     {"{", {"\"message\""}, error_reply},
-    {"{", {"\":"}, "JSON, but neither a V8 .cpuprofile or .heapprofile nor a speedscope file"},
+    {"{", {"\":"}, other_json},
+    {"[", {"{", "\":"}, other_json},
 
     {"",
      {"\n\x0cservice.name\x12"},
@@ -202,11 +210,32 @@ static enum match probe_foreign(struct slice head)
     return guess(head) ? MATCH_POSSIBLE : MATCH_NO;
 }
 
+void foreign_quote(struct text *out, struct slice whole)
+{
+    if (whole.length > LONGEST_QUOTED_TEXT || !is_text(whole))
+        return;
+    struct text words = {0};
+    for (struct slice word; slice_take_word(&whole, &word);) {
+        text_add_string(&words, words.length ? " " : "");
+        text_add_printable(&words, word, false);
+    }
+    struct slice shown = printable_head(text_slice(&words), QUOTED_COLUMNS);
+    text_format(out, ". It says: \"%.*s%s\"", SLICE_ARGS(shown),
+                shown.length < words.length ? "..." : "");
+    text_free(&words);
+}
+
 static bool refuse_foreign(struct loader *loader)
 {
-    struct slice head = input_peek(loader->input, LOOK_AHEAD);
+    struct slice head = input_peek(loader->input, WHOLE_LOOK);
     const char *advice = find_magic(head) ? find_magic(head) : guess(head);
-    return error_set(loader->error, "this is %s", advice ? advice : "not a known kind of file");
+    if (advice == other_json && head.length < WHOLE_LOOK && json_is_cut_short(head))
+        advice = "JSON that is cut short: truncated before anything says what it holds";
+    if (loader->error->failed)
+        return false;
+    error_record(loader->error, "this is %s", advice ? advice : "not a known kind of file");
+    foreign_quote(&loader->error->message, head);
+    return false;
 }
 
 const struct format foreign_format = {

@@ -1,3 +1,4 @@
+#include "ncprof/formats/foreign.h"
 #include "ncprof/formats/format.h"
 #include "ncprof/io/clean.h"
 
@@ -84,7 +85,9 @@ const struct format *format_recognise(struct input *input, struct error *error)
     if (!slice_trim(head).length)
         error_record(error, "the file is empty%s", head.length ? " but for blank space" : "");
     if (!best && !error->failed) {
-        error_record(error, "not a profile in a format that ncprof knows. It reads: ");
+        error_record(error, "not a profile in a format that ncprof knows");
+        foreign_quote(&error->message, head);
+        text_add_string(&error->message, ". ncprof reads: ");
         list_formats(&error->message, true);
     }
     return error->failed ? NULL : best;

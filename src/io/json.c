@@ -8,6 +8,16 @@
 
 #define LONGEST_NUMBER 400
 
+bool json_is_cut_short(struct slice text)
+{
+    struct error error = {0};
+    struct json json = {.whole = text, .rest = text, .error = &error};
+    json_skip(&json);
+    bool failed = error.failed;
+    error_clear(&error);
+    return failed;
+}
+
 bool json_finds_key(struct json json, const char *key)
 {
     struct error error = {0};
@@ -27,7 +37,7 @@ bool json_finds_key(struct json json, const char *key)
 bool json_fail(struct json *json, const char *cause)
 {
     return error_at_byte(json->error, json->whole.length - json->rest.length, "%s",
-                         json->rest.length ? cause : "the JSON document is truncated");
+                         json->rest.length ? cause : "truncated: the JSON document is cut short");
 }
 
 char json_peek(struct json *json)

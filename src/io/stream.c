@@ -119,7 +119,7 @@ static size_t decode(struct stream *stream, size_t level, char *to, size_t room)
                             layer->codec->name);
         else if (!layer->complete && buffers.room == room && buffers.from.length == offered.length)
             error_record_at(&stream->fault, "byte", offset,
-                            "truncated: the %s data stops short; was the download cut off?",
+                            "truncated: the %s data is cut short; did the download finish?",
                             layer->codec->name);
     }
     return room - buffers.room;
@@ -144,8 +144,9 @@ static size_t produce(struct stream *stream, size_t level, char *to, size_t room
 
 static const struct codec *codec_for(struct slice head)
 {
-    static const struct codec *const codecs[] = {&gzip_codec, &zstd_codec, &lz4_codec,
-                                                 &utf16le_codec, &utf16be_codec};
+    static const struct codec *const codecs[] = {&gzip_codec,   &zstd_codec,       &pzstd_codec,
+                                                 &lz4_codec,    &lz4_legacy_codec, &utf16le_codec,
+                                                 &utf16be_codec};
     for (size_t i = 0; i < COUNT_OF(codecs); i++)
         if (slice_starts(head, codecs[i]->magic))
             return codecs[i];

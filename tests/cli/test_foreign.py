@@ -43,6 +43,15 @@ class Foreign(Case):
             with self.subTest(words):
                 self.assertIn(words, self.refusal(self.write("a", content)))
 
+    def test_a_short_text_is_quoted(self):
+        for content, quoted in [("upstream connect error\r\n  try again\n", '"upstream connect error try again"'),
+                                ('{"error": "quota used up"}', "quota used up"),
+                                ("no \x1b]0;title", r'"no \x1b]0;title"'),
+                                ("é" * 400, '"' + "é" * 240 + '..."')]:
+            self.assertIn(quoted, self.refusal(self.write("a", content)))
+        for content in ["long prose. " * 200, b"\0\1secret"]:
+            self.assertNotIn("It says", self.refusal(self.write("a", content)))
+
     def test_archives(self):
         self.write("in/a", FOLDED)
         for kind, words in [("zip", "zip archive"), ("gztar", "tar archive")]:

@@ -61,6 +61,54 @@ class V8(JsonCase):
         rows = self.table("--top", self.document(self.profile))
         self.assertEqual(sorted(r["self"] for r in rows if r["function"] == "parse"), ["300000", "500000"])
 
+    def places(self, *frames):
+        """A profile in which the Nth of these (name, url, line, column) has N samples."""
+        keys = ["functionName", "url", "lineNumber", "columnNumber"]
+        return self.document({"nodes": [
+            {"id": number, "callFrame": dict(zip(keys, frame)), "hitCount": number}
+            for number, frame in enumerate(frames, 1)]})
+
+    def test_namesakes_say_where_they_are(self):
+        for frames, names in [
+            ([("run", "/a/app.js", 3, 5), ("run", "/a/app.js", 12, 5), ("stop", "/a/app.js", 3, 9)],
+             ["run (in app.js:4)", "run (in app.js:13)", "stop"]),
+            ([("e", "https://x.test/min.js?v=1", 0, 5), ("e", "https://x.test/min.js?v=1", 0, 50)],
+             ["e (in min.js:1:6)", "e (in min.js:1:51)"]),
+            ([("f", "/m/ab/lib/index.js", 0, 0), ("f", "/m/ac/lib/index.js", 0, 0)],
+             ["f (in ab/lib/index.js:1)", "f (in ac/lib/index.js:1)"]),
+            ([("", "/m/a/index.js", 0, 0), ("", "/m/b/index.js", 0, 0), ("", "/m/b/index.js", 7, 0)],
+             ["(anonymous a/index.js:1)", "(anonymous b/index.js:1)", "(anonymous index.js:8)"]),
+            ([("", "a.js", 0, 4), ("", "a.js", 0, 20)], ["(anonymous a.js:1:5)", "(anonymous a.js:1:21)"]),
+        ]:
+            self.assertEqual(self.stacks("--metric=samples", "--names=full", self.places(*frames)),
+                             {name: count for count, name in enumerate(names, 1)})
+
+    def test_namesakes_stay_apart_in_steps_and_exports(self):
+        name = self.places(("run", "a.js", 3, 5), ("run", "a.js", 12, 5))
+        expected = {"run (in a.js:4)": 1, "run (in a.js:13)": 2}
+        self.assertEqual([row["function"] for row in self.table("--top", "--metric=samples", name)], ["run", "run"])
+        self.assertEqual(self.stacks("--metric=samples", "--names=full", "--focus=^run$", name), expected)
+        self.assertEqual(self.stacks("--metric=samples", "--focus==run (in a.js:13)", name), {"run": 2})
+        for export in ("pprof", "folded", "speedscope"):
+            self.output("--metric=samples", f"--export={export}", "-o", export, name)
+            self.assertEqual(self.stacks("--metric=samples", "--names=full", export), expected)
+
+    def test_namesakes_that_an_edit_moved_still_compare(self):
+        (self.folder / self.places(("run", "a.js", 3, 5), ("run", "a.js", 12, 5))).rename(self.folder / "old")
+        rows = self.table("--top", "--metric=samples", "--diff=old", self.places(("run", "a.js", 4, 5)))
+        self.assertEqual(len(rows), 1)
+
+    def test_file_urls_are_paths(self):
+        for url, path in [("file:///my%20app/caf%C3%A9%25.js", "/my app/café%.js"), ("file:///C:/a.js", "C:/a.js"),
+                          ("file:///100%/%zz%4", "/100%/%zz%4"), ("/as%20named.js", "/as%20named.js")]:
+            self.assertEqual(list(self.top("--by=files", "--metric=samples", self.places(("f", url, 0, 0)))), [path])
+
+    def test_cut_anywhere(self):
+        for path in (CPU, HEAP, SPEEDSCOPE):
+            text = path.read_bytes().rstrip()
+            for length in range(16, len(text), 7):
+                self.assertIn("cut short", self.refusal(self.write("a", text[:length])), text[:length])
+
     def test_names_that_are_not_unicode(self):
         for spelled, shown in [(b"a\xffb", r"a\xffb"), (rb"a\u0000b", r"a\x00b"), (rb"a\ud800", "ud800")]:
             names = self.top(self.write("a", CPU.read_bytes().replace(b"parse", spelled)))
@@ -126,6 +174,13 @@ class Speedscope(JsonCase):
                  "events": [dict(zip(["type", "frame", "at"], event)) for event in events]}]})
             self.assertEqual(self.stacks(name), {"App!Main()": 3_000_000,
                                                  "App!Main();UNMANAGED_CODE_TIME": 2_000_000})
+
+    def test_namesakes_in_files_of_one_name(self):
+        frames = [{"name": "<module>", "file": f"/lib/{package}/__init__.py", "line": line}
+                  for package, line in [("re", 1), ("re", 9), ("json", 1)]]
+        name = self.document({"shared": {"frames": frames}, "profiles": [{"samples": [[0], [1], [2]]}]})
+        self.assertEqual(self.stacks("--names=full", name),
+                         {"<module> (in re/__init__.py)": 2, "<module> (in json/__init__.py)": 1})
 
     def test_units(self):
         for unit, weights, expected in [("none", [3, 0.25], [3, Decimal("0.25")]),

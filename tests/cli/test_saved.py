@@ -61,14 +61,36 @@ class Saved(SavedCase):
 
 
 class Packed(SavedCase):
-    def assert_same_after(self, tool):
-        if not shutil.which(tool):
-            self.skipTest(f"{tool} is not installed")
+    def pack(self, command, data):
+        if not shutil.which(command[0]):
+            self.skipTest(f"{command[0]} is not installed")
+        return subprocess.run([*command, "-c"], input=data, capture_output=True, check=True).stdout
 
-        def pack(text):
-            return subprocess.run([tool, "-c"], input=text.encode(), capture_output=True, check=True).stdout
+    def assert_same_after(self, *command):
+        self.pack(command, b"")
+        self.assert_same(lambda text: self.pack(command, text.encode()))
 
-        self.assert_same(pack)
+    def assert_whole_or_refused(self, *command):
+        """Several blocks, and two files joined, are read whole. Any cut is refused."""
+        lines = 1_000_000
+        packed = self.pack(command, b"main;work 3\n" * lines)
+        self.assertEqual(self.stacks(self.write("a", packed * 2)), {"main;work": 6 * lines})
+        small = self.pack(command, b"main;work 3\nmain;rest 4\n")
+        for cut in [packed[:-1], packed[:len(packed) // 2], *(small[:end] for end in range(13, len(small)))]:
+            self.assertIn("cut short", self.refusal(self.write("a", cut)))
+
+    def test_gzip_in_parts(self):
+        self.assert_whole_or_refused("gzip")
+
+    def test_pzstd(self):
+        self.assert_whole_or_refused("pzstd", "-q")
+
+    def test_zstd_with_a_long_window(self):
+        self.assert_whole_or_refused("zstd", "--long=30")
+
+    def test_legacy_lz4(self):
+        self.assert_whole_or_refused("lz4", "-l")
+        self.assertIn("damaged", self.refusal(self.write("a", b"\2\x21\x4c\x18\3\0\0\0\xff\xff\xff")))
 
     def test_gzip(self):
         self.assert_same(lambda text: gzip.compress(text.encode()))

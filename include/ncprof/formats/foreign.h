@@ -2,7 +2,13 @@
 #ifndef NCPROF_FORMATS_FOREIGN_H
 #define NCPROF_FORMATS_FOREIGN_H
 
-/* The same for a folder that is really one document. A constant, or NULL for any other folder. */
+#include "ncprof/base/text.h"
+
+/* Appends `. It says: "..."`, if the whole of an input is a short text, such as a server's reply.
+ */
+void foreign_quote(struct text *out, struct slice whole);
+
+/* Advice for a folder that is really one document. A constant, or NULL for any other folder. */
 const char *foreign_folder_advice(const char *path);
 
 #endif

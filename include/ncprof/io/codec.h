@@ -26,7 +26,8 @@ struct codec {
     void (*close)(void *state);
 };
 
-extern const struct codec gzip_codec, zstd_codec, lz4_codec, utf16le_codec, utf16be_codec;
+extern const struct codec gzip_codec, zstd_codec, pzstd_codec, lz4_codec, lz4_legacy_codec;
+extern const struct codec utf16le_codec, utf16be_codec;
 
 static inline void codec_advance(struct codec_buffers *buffers, size_t read, size_t written)
 {

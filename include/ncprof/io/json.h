@@ -17,6 +17,9 @@ struct json {
     struct text decoded; /* the caller frees it */
 };
 
+/* Whether the text ends inside the object or array with which it starts. */
+bool json_is_cut_short(struct slice text);
+
 /* Whether the next value is an object with this key; or an array whose first item is one. */
 bool json_finds_key(struct json json, const char *key);
 

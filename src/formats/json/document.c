@@ -1,9 +1,6 @@
-#include "document.h"
+#include "ncprof/formats/json/document.h"
 
 #include "ncprof/io/clean.h"
-
-/* Past this column the code is minified, and a line holds many functions. */
-#define MINIFIED_COLUMN 200
 
 /* Prose or a code fence before a document is at most this long. */
 #define MAX_PREAMBLE 65536
@@ -65,35 +62,4 @@ bool document_finish(struct json *json, struct loader *loader)
         pass_over(loader->builder, json->rest, line);
     text_free(&json->decoded);
     return !loader->error->failed;
-}
-
-static void name_after_place(struct text *name, struct slice file, int line, int64_t column)
-{
-    struct slice base = slice_base_name(slice_head(file, slice_find(file, "?")));
-    text_format(name, "(anonymous%s%.*s", file.length ? " " : "", SLICE_ARGS(base));
-    if (line)
-        text_format(name, ":%d", line);
-    if (line && column > MINIFIED_COLUMN)
-        text_format(name, ":%lld", (long long)column);
-    text_add_char(name, ')');
-}
-
-uint32_t script_location(struct builder *builder, string_id name, string_id file, int64_t line,
-                         int64_t column)
-{
-    struct text made = {0};
-    struct site site = {
-        .name = builder_text(builder, name),
-        .module = builder_text(builder, file),
-        .file = builder_text(builder, file),
-        .line = line_number(line),
-    };
-    if (!name) {
-        name_after_place(&made, site.file, (int)site.line, column);
-        site.name = text_slice(&made);
-    }
-    builder->recording->modules_split_functions = true;
-    uint32_t location = builder_site(builder, &site);
-    text_free(&made);
-    return location;
 }

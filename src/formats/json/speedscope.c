@@ -1,29 +1,39 @@
 /* speedscope's JSON: shared frames, and a profile for each thread. Members come in any order, so
  * the large ones are passed over and read once the rest is known. */
-#include "document.h"
 #include "ncprof/base/limits.h"
 #include "ncprof/base/number.h"
-#include "ncprof/model/call_tree.h"
+#include "ncprof/formats/json/document.h"
+#include "ncprof/formats/json/nesting.h"
+#include "ncprof/formats/json/scripts.h"
 
 /* Kept of a weight that has no finer unit to go to. */
 #define DECIMALS 6
 
-struct speedscope {
-    struct json json;
-    struct builder *builder;
-    index_vec frames; /* locations */
-    index_vec stack;
-    uint32_t managed_leaf; /* a location that is no frame, or NO_INDEX */
-    bool counts_waiting;
-    int64_t rows; /* in the lists of samples */
-};
-
 /* One of the document's profiles. The slices are where those members' values start. */
 struct speedscope_thread {
-    struct slice samples, weights, events, end;
+    struct slice samples, weights, events, start, end;
     struct unit unit;
     uint32_t metric;
     uint32_t labels;
+};
+
+struct speedscope_frame {
+    int64_t line;
+    uint32_t function; /* among the scripts' */
+    uint32_t location;
+    bool is_managed_leaf;
+};
+
+struct speedscope {
+    struct json json;
+    struct builder *builder;
+    struct scripts scripts;
+    VEC(struct speedscope_frame) frames;
+    VEC(struct speedscope_thread) threads;
+    index_vec stack;
+    bool counts_waiting;
+    bool lacks_times; /* in some thread, so that the times of the others would mislead */
+    int64_t rows;     /* in the lists of samples */
 };
 
 static struct slice pass_value(struct json *json)
@@ -43,7 +53,7 @@ static void read_frame(struct speedscope *document)
         if (slice_is(key, "name"))
             name = builder_string(document->builder, json_string(json));
         else if (slice_is(key, "file"))
-            file = builder_string(document->builder, json_string(json));
+            file = script_file(document->builder, json_string(json));
         else if (slice_is(key, "line") && json_peek(json) != '"')
             line = json_integer(json);
         else if (slice_is(key, "col") && json_peek(json) != '"')
@@ -51,14 +61,19 @@ static void read_frame(struct speedscope *document)
         else
             json_skip(json);
     }
-    uint32_t location = script_location(document->builder, name, file, line, column);
+    /* The line is often the one that was running, so it does not tell namesakes apart. */
+    struct script_function function = {.name = name, .file = file};
+    if (!name) {
+        function.line = line_number(line);
+        function.column = line_number(column);
+    }
     /* dotnet-trace ends stacks in one of these, which would hold all the methods' own time. Time
      * outside managed code is worth its frame, since it includes waiting. */
     struct slice text = builder_text(document->builder, name);
-    if (!file && slice_is(text, "CPU_TIME"))
-        document->managed_leaf = location;
+    struct speedscope_frame frame = {line, scripts_add(&document->scripts, function),
+                                     .is_managed_leaf = !file && slice_is(text, "CPU_TIME")};
     document->counts_waiting |= slice_is(text, "UNMANAGED_CODE_TIME");
-    VEC_PUSH(&document->frames, location);
+    VEC_PUSH(&document->frames, frame);
 }
 
 static void read_shared(struct speedscope *document)
@@ -74,13 +89,13 @@ static void read_shared(struct speedscope *document)
     }
 }
 
-static uint32_t take_frame(struct speedscope *document)
+static struct speedscope_frame take_frame(struct speedscope *document)
 {
     uint64_t index = (uint64_t)json_integer(&document->json);
     if (index < document->frames.count)
         return document->frames.items[index];
     json_fail(&document->json, "this frame is not among the shared frames");
-    return 0;
+    return (struct speedscope_frame){0};
 }
 
 /* Adds a value in the thread's unit to a sample. The first fraction gives the metric decimals. */
@@ -108,7 +123,7 @@ static uint32_t take_stack(struct speedscope *document, uint32_t labels)
     VEC_RESERVE(stack, 1);
     for (json_open(&document->json, '[');
          stack->count <= LIMIT_DEPTH && json_item(&document->json);) {
-        uint32_t location = take_frame(document);
+        uint32_t location = take_frame(document).location;
         VEC_PUSH(stack, location);
     }
     stack_id id = builder_stack_from_root(document->builder, stack->items, stack->count);
@@ -134,92 +149,86 @@ static void read_sampled(struct speedscope *document, const struct speedscope_th
         json_fail(&weights, "a profile has more weights than samples");
 }
 
-/* Events open and close frames. Each distinct stack is a node, whose sample is looked up once. */
-struct timeline {
-    struct call_tree tree;
-    struct id_map node_of; /* by parent and location */
-    struct id_map sample_of;
-    uint32_t open;
+/* Time is in nanoseconds, so that the differences add up without drift. Any other unit is as the
+ * file gives it. */
+static amount take_time(struct json *json, struct unit unit)
+{
+    return unit.family == UNIT_TIME ? (amount)json_scaled(json, unit.factor) : json_number(json);
+}
+
+struct evented {
+    const struct speedscope_thread *thread;
+    struct nesting nesting;
     amount now;
 };
 
 /* Time with nothing open is idle, and speedscope does not count it either. */
-static void advance(struct speedscope *document, const struct speedscope_thread *thread,
-                    struct timeline *timeline, amount time)
+static void advance(struct speedscope *document, struct evented *evented, amount time)
 {
-    if (timeline->open != NO_INDEX && time < timeline->now)
+    const struct speedscope_thread *thread = evented->thread;
+    bool is_open = evented->nesting.open != NO_INDEX, is_time = thread->unit.family == UNIT_TIME;
+    if (is_open && time < evented->now)
         json_fail(&document->json, "this event is earlier than the one before it");
-    if (timeline->open != NO_INDEX && time > timeline->now) {
-        uint32_t sample = id_map_get(&timeline->sample_of, timeline->open);
-        if (sample == NO_INDEX) {
-            const struct call *leaf = &timeline->tree.calls.items[timeline->open];
-            uint32_t node =
-                leaf->location == document->managed_leaf ? leaf->parent : timeline->open;
-            stack_id stack = call_tree_stack(&timeline->tree, document->builder, node);
-            sample = builder_sample(document->builder,
-                                    (struct sample){stack, .label_set = thread->labels});
-            id_map_add(&timeline->sample_of, timeline->open, sample);
-        }
-        add_weight(document, thread, sample, time - timeline->now);
-    }
-    timeline->now = time;
+    else if (is_time && !document->lacks_times)
+        nesting_advance(&evented->nesting, thread->metric, (int64_t)time);
+    else if (is_open && time > evented->now)
+        add_weight(document, thread, nesting_sample(&evented->nesting),
+                   (time - evented->now) / (amount)(is_time ? thread->unit.factor : 1));
+    evented->now = time;
 }
 
-/* To the nanosecond, so that the differences add up without drift. */
-static amount take_time(struct json *json, struct unit unit)
-{
-    if (unit.family != UNIT_TIME)
-        return json_number(json);
-    return (amount)json_scaled(json, unit.factor) / (amount)unit.factor;
-}
-
-static void read_event(struct speedscope *document, const struct speedscope_thread *thread,
-                       struct timeline *timeline)
+static void read_event(struct speedscope *document, struct evented *evented)
 {
     struct json *json = &document->json;
+    struct nesting *nesting = &evented->nesting;
     struct slice key;
-    uint32_t location = NO_INDEX;
+    struct speedscope_frame frame = {.location = NO_INDEX};
     bool opens = false;
     for (json_open(json, '{'); json_member(json, &key);) {
         if (slice_is(key, "type"))
             opens = slice_is(json_string(json), "O");
         else if (slice_is(key, "frame"))
-            location = take_frame(document);
+            frame = take_frame(document);
         else if (slice_is(key, "at"))
-            advance(document, thread, timeline, take_time(json, thread->unit));
+            advance(document, evented, take_time(json, evented->thread->unit));
         else
             json_skip(json);
     }
-    uint32_t open = timeline->open, fresh = (uint32_t)timeline->tree.calls.count;
-    if (location == NO_INDEX) {
+    uint32_t location = frame.is_managed_leaf ? NO_INDEX : frame.location;
+    if (frame.location == NO_INDEX)
         json_fail(json, "this event has no frame");
-    } else if (opens) {
-        timeline->open = id_map_add(&timeline->node_of, id_pair(open, location), fresh);
-        if (timeline->open == fresh)
-            call_tree_add(&timeline->tree, open, location);
-        builder_within(document->builder, fresh, LIMIT_SAMPLES, "nodes in a call tree");
-    } else if (open != NO_INDEX && timeline->tree.calls.items[open].location == location) {
-        timeline->open = timeline->tree.calls.items[open].parent;
-    } else {
+    else if (opens)
+        nesting_open(nesting, location);
+    else if (nesting->open != NO_INDEX &&
+             nesting->tree.calls.items[nesting->open].location == location)
+        nesting_close(nesting);
+    else
         json_fail(json, "this event closes a frame that is not the innermost open one");
-    }
+}
+
+/* dotnet-trace has put these in quotes. */
+static amount take_bound(struct json *json, struct slice value, struct unit unit)
+{
+    json->rest = value;
+    return value.start && json_peek(json) != '"' ? take_time(json, unit) : 0;
 }
 
 static void read_evented(struct speedscope *document, const struct speedscope_thread *thread)
 {
     struct json *json = &document->json;
-    struct timeline timeline = {.open = NO_INDEX};
+    struct evented evented = {
+        thread,
+        .nesting = nesting_start(document->builder, (struct sample){.label_set = thread->labels})};
     json->rest = thread->events;
     for (json_open(json, '['); json_item(json);)
-        read_event(document, thread, &timeline);
-    if (thread->end.start && timeline.open != NO_INDEX) {
-        json->rest = thread->end;
-        amount end = take_time(json, thread->unit);
-        advance(document, thread, &timeline, MAX(end, timeline.now));
-    }
-    call_tree_free(&timeline.tree);
-    id_map_free(&timeline.node_of);
-    id_map_free(&timeline.sample_of);
+        read_event(document, &evented);
+    amount end = take_bound(json, thread->end, thread->unit);
+    advance(document, &evented, MAX(end, evented.now));
+    int64_t length, *duration = &document->builder->recording->duration;
+    if (thread->unit.family == UNIT_TIME && end > 0 &&
+        round_to_integer(end - take_bound(json, thread->start, thread->unit), &length))
+        *duration = MAX(*duration, length);
+    nesting_free(&evented.nesting);
 }
 
 static uint32_t find_metric(struct builder *builder, struct unit unit)
@@ -253,20 +262,35 @@ static void read_profile(struct speedscope *document)
             thread.weights = pass_value(json);
         else if (slice_is(key, "events"))
             thread.events = pass_value(json);
+        else if (slice_is(key, "startValue"))
+            thread.start = pass_value(json);
         else if (slice_is(key, "endValue"))
             thread.end = pass_value(json);
         else
             json_skip(json);
     }
-    struct slice after = json->rest;
-    thread.metric = find_metric(document->builder, thread.unit);
-    if (thread.samples.start)
-        read_sampled(document, &thread);
-    else if (thread.events.start)
-        read_evented(document, &thread);
-    else
+    if (!thread.samples.start && !thread.events.start)
         json_fail(json, "a profile has neither samples nor events");
-    json->rest = after;
+    thread.metric = find_metric(document->builder, thread.unit);
+    document->lacks_times |= thread.samples.start != NULL;
+    VEC_PUSH(&document->threads, thread);
+}
+
+static void add_threads(struct speedscope *document)
+{
+    struct slice after = document->json.rest;
+    scripts_name(&document->scripts);
+    for (size_t i = 0; i < document->frames.count; i++) {
+        struct speedscope_frame *frame = &document->frames.items[i];
+        frame->location = scripts_location(&document->scripts, frame->function, frame->line);
+    }
+    for (size_t i = 0; i < document->threads.count; i++) {
+        if (document->threads.items[i].samples.start)
+            read_sampled(document, &document->threads.items[i]);
+        else
+            read_evented(document, &document->threads.items[i]);
+    }
+    document->json.rest = after;
 }
 
 /* The format does not say whether a row is one sample or the sum of many, nor whether blocked
@@ -284,22 +308,19 @@ static void describe_metric(struct speedscope *document)
 static void read_document(struct speedscope *document)
 {
     struct json *json = &document->json;
-    struct slice key, profiles = SLICE("[]");
+    struct slice key;
     for (json_open(json, '{'); json_member(json, &key);) {
         if (slice_is(key, "shared"))
             read_shared(document);
         else if (slice_is(key, "profiles"))
-            profiles = pass_value(json);
+            for (json_open(json, '['); json_item(json);)
+                read_profile(document);
         else if (slice_is(key, "exporter"))
             builder_detail(document->builder, "exporter", json_string(json));
         else
             json_skip(json);
     }
-    struct slice after = json->rest;
-    json->rest = profiles;
-    for (json_open(json, '['); json_item(json);)
-        read_profile(document);
-    json->rest = after;
+    add_threads(document);
     if (builder_metric_count(document->builder))
         describe_metric(document);
     else
@@ -308,10 +329,12 @@ static void read_document(struct speedscope *document)
 
 static bool load_speedscope(struct loader *loader)
 {
-    struct speedscope document = {.builder = loader->builder, .managed_leaf = NO_INDEX};
+    struct speedscope document = {.builder = loader->builder, .scripts.builder = loader->builder};
     if (document_start(&document.json, loader))
         read_document(&document);
+    scripts_free(&document.scripts);
     VEC_FREE(&document.frames);
+    VEC_FREE(&document.threads);
     VEC_FREE(&document.stack);
     return document_finish(&document.json, loader);
 }

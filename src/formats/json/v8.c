@@ -1,9 +1,11 @@
 /* V8's .cpuprofile and .heapprofile. Either is a call tree: a list of `nodes` that refer to each
  * other by id, or nested under `head`. */
+#include "ncprof/formats/json/v8.h"
+
 #include <inttypes.h>
 
 #include "ncprof/base/limits.h"
-#include "v8.h"
+#include "ncprof/formats/json/document.h"
 
 static uint32_t add_node(struct v8 *v8, uint32_t parent)
 {
@@ -16,17 +18,15 @@ static uint32_t add_node(struct v8 *v8, uint32_t parent)
  * count from 1. */
 static void read_frame_member(struct v8 *v8, struct v8_node *node, struct slice key, int origin)
 {
-    struct json *json = &v8->json;
+    struct json *json = v8->json;
     if (slice_is(key, "functionName")) {
-        node->name = builder_string(v8->builder, json_string(json));
+        node->frame.name = builder_string(v8->builder, json_string(json));
     } else if (slice_is(key, "url")) {
-        struct slice url = json_string(json);
-        slice_take_prefix(&url, "file://");
-        node->file = builder_string(v8->builder, url);
+        node->frame.file = script_file(v8->builder, json_string(json));
     } else if (slice_is(key, "lineNumber")) {
-        node->line = (int64_t)(int32_t)json_integer(json) + 1 - origin;
+        node->frame.line = line_number((int64_t)(int32_t)json_integer(json) + 1 - origin);
     } else if (slice_is(key, "columnNumber")) {
-        node->column = (int64_t)(int32_t)json_integer(json) + 1 - origin;
+        node->frame.column = line_number((int64_t)(int32_t)json_integer(json) + 1 - origin);
     } else {
         json_skip(json);
     }
@@ -34,7 +34,7 @@ static void read_frame_member(struct v8 *v8, struct v8_node *node, struct slice 
 
 static void read_ticks(struct v8 *v8, struct v8_node *node)
 {
-    struct json *json = &v8->json;
+    struct json *json = v8->json;
     node->first_tick = (uint32_t)v8->ticks.count;
     for (json_open(json, '['); json_item(json);) {
         struct tick tick = {0};
@@ -55,14 +55,14 @@ static void read_ticks(struct v8 *v8, struct v8_node *node)
 
 static void add_link(struct v8 *v8, uint32_t node, bool to_child)
 {
-    struct link link = {json_integer(&v8->json), node, to_child};
+    struct link link = {json_integer(v8->json), node, to_child};
     if (builder_within(v8->builder, v8->links.count + 1, 2 * LIMIT_SAMPLES, "links between nodes"))
         VEC_PUSH(&v8->links, link);
 }
 
 static void read_node_member(struct v8 *v8, uint32_t index, struct slice key)
 {
-    struct json *json = &v8->json;
+    struct json *json = v8->json;
     struct v8_node *node = &v8->nodes.items[index];
     if (slice_is(key, "id")) {
         if (id_map_add(&v8->node_of, (uint64_t)json_integer(json), index) != index && !v8->nested)
@@ -89,12 +89,13 @@ static void read_node_member(struct v8 *v8, uint32_t index, struct slice key)
 /* Reads a node, and all that are nested in it. */
 static void read_node(struct v8 *v8)
 {
-    struct json *json = &v8->json;
+    struct json *json = v8->json;
     struct slice key;
     uint32_t node = add_node(v8, NO_INDEX);
     json_open(json, '{');
     for (;;) {
         if (!json_member(json, &key)) {
+            v8->nodes.items[node].function = scripts_add(v8->scripts, v8->nodes.items[node].frame);
             node = v8->tree.calls.items[node].parent;
             if (node == NO_INDEX)
                 return;
@@ -114,7 +115,7 @@ static void read_node(struct v8 *v8)
 
 static void read_numbers(struct v8 *v8, value_vec *numbers, int64_t factor)
 {
-    struct json *json = &v8->json;
+    struct json *json = v8->json;
     for (json_open(json, '['); json_item(json);) {
         if (json_peek(json) == '{') { /* a heap's samples, which its tree has summed */
             json_skip(json);
@@ -133,7 +134,7 @@ static bool is_wrapper(struct json *json, struct slice key)
 
 static void read_member(struct v8 *v8, struct slice key)
 {
-    struct json *json = &v8->json;
+    struct json *json = v8->json;
     if (slice_is(key, "nodes")) {
         for (json_open(json, '['); json_item(json);)
             read_node(v8);
@@ -144,7 +145,7 @@ static void read_member(struct v8 *v8, struct slice key)
         read_numbers(v8, &v8->samples, 1);
     } else if (slice_is(key, "timeDeltas") || slice_is(key, "timestamps")) {
         v8->times_are_deltas = slice_is(key, "timeDeltas");
-        v8->times.count = 0;
+        v8->times.count = v8->earlier_times;
         read_numbers(v8, &v8->times, MICROSECOND);
     } else if (slice_is(key, "startTime")) {
         v8->start = json_number(json);
@@ -155,10 +156,11 @@ static void read_member(struct v8 *v8, struct slice key)
     }
 }
 
-static void read_document(struct v8 *v8)
+void v8_read(struct v8 *v8)
 {
-    struct json *json = &v8->json;
+    struct json *json = v8->json;
     struct slice key;
+    v8->earlier_times = v8->times.count;
     json_open(json, '{');
     for (size_t open = 1; open > 0;) {
         if (!json_member(json, &key)) {
@@ -183,11 +185,11 @@ uint32_t v8_find_node(struct v8 *v8, int64_t id)
 
 uint32_t v8_sample(struct v8 *v8, uint32_t node)
 {
-    return builder_sample(v8->builder,
-                          (struct sample){.stack = call_tree_stack(&v8->tree, v8->builder, node)});
+    stack_id stack = call_tree_stack(&v8->tree, v8->builder, node);
+    return builder_sample(v8->builder, (struct sample){stack, .label_set = v8->labels});
 }
 
-static bool build_tree(struct v8 *v8)
+bool v8_build_tree(struct v8 *v8)
 {
     struct builder *builder = v8->builder;
     struct call *calls = v8->tree.calls.items;
@@ -200,9 +202,9 @@ static bool build_tree(struct v8 *v8)
     }
     for (size_t i = 0; i < v8->nodes.count; i++) {
         const struct v8_node *node = &v8->nodes.items[i];
-        if (calls[i].parent != NO_INDEX || !slice_is(builder_text(builder, node->name), "(root)"))
-            calls[i].location =
-                script_location(builder, node->name, node->file, node->line, node->column);
+        if (calls[i].parent != NO_INDEX ||
+            !slice_is(builder_text(builder, node->frame.name), "(root)"))
+            calls[i].location = scripts_location(v8->scripts, node->function, node->frame.line);
     }
     return v8->nodes.count > 0 || error_set(builder->error, "the profile has no nodes");
 }
@@ -217,20 +219,29 @@ static void add_heap_samples(struct v8 *v8)
             builder_add_value(builder, v8_sample(v8, i), metric, v8->nodes.items[i].self);
 }
 
+void v8_free(struct v8 *v8)
+{
+    call_tree_free(&v8->tree);
+    VEC_FREE(&v8->nodes);
+    VEC_FREE(&v8->ticks);
+    VEC_FREE(&v8->links);
+    VEC_FREE(&v8->samples);
+    VEC_FREE(&v8->times);
+    id_map_free(&v8->node_of);
+}
+
 static bool load_v8(struct loader *loader, void (*add_samples)(struct v8 *))
 {
-    struct v8 v8 = {.builder = loader->builder};
-    if (document_start(&v8.json, loader))
-        read_document(&v8);
-    if (document_finish(&v8.json, loader) && build_tree(&v8))
+    struct json json;
+    struct scripts scripts = {.builder = loader->builder};
+    struct v8 v8 = {.json = &json, .builder = loader->builder, .scripts = &scripts};
+    if (document_start(&json, loader))
+        v8_read(&v8);
+    scripts_name(&scripts);
+    if (document_finish(&json, loader) && v8_build_tree(&v8))
         add_samples(&v8);
-    call_tree_free(&v8.tree);
-    VEC_FREE(&v8.nodes);
-    VEC_FREE(&v8.ticks);
-    VEC_FREE(&v8.links);
-    VEC_FREE(&v8.samples);
-    VEC_FREE(&v8.times);
-    id_map_free(&v8.node_of);
+    v8_free(&v8);
+    scripts_free(&scripts);
     return !loader->error->failed;
 }
 

@@ -1,4 +1,4 @@
-/* What the JSON formats share: finding the document among other text, and the frames of scripts. */
+/* What the JSON formats share: finding the document among other text. */
 #ifndef NCPROF_FORMATS_JSON_DOCUMENT_H
 #define NCPROF_FORMATS_JSON_DOCUMENT_H
 
@@ -15,10 +15,5 @@ bool document_probe(struct slice head, member_test *fits);
 bool document_start(struct json *json, struct loader *loader);
 /* Accounts for what follows the outermost object, and frees the reader. False on any error. */
 bool document_finish(struct json *json, struct loader *loader);
-
-/* Scripts reuse names freely, so a function's file is also its module, and tells namesakes apart. A
- * function with no name is named after its place. Lines and columns count from 1. */
-uint32_t script_location(struct builder *builder, string_id name, string_id file, int64_t line,
-                         int64_t column);
 
 #endif

@@ -2,7 +2,8 @@
 #ifndef NCPROF_FORMATS_JSON_V8_H
 #define NCPROF_FORMATS_JSON_V8_H
 
-#include "document.h"
+#include "ncprof/formats/json/scripts.h"
+#include "ncprof/io/json.h"
 #include "ncprof/model/call_tree.h"
 
 #define MICROSECOND 1000
@@ -15,12 +16,10 @@ struct tick {
 
 /* What a struct call lacks. */
 struct v8_node {
-    string_id name;
-    string_id file;
-    int64_t line; /* from 1 */
-    int64_t column;
+    struct script_function frame;
     int64_t self; /* bytes, or nanoseconds */
     int64_t hits;
+    uint32_t function; /* among the scripts' */
     uint32_t first_tick;
     uint32_t tick_count;
 };
@@ -32,9 +31,12 @@ struct link {
     bool to_child;
 };
 
+/* Start with only the first three set. */
 struct v8 {
-    struct json json;
+    struct json *json;
     struct builder *builder;
+    struct scripts *scripts;
+    uint32_t labels;
     struct call_tree tree;
     VEC(struct v8_node) nodes; /* beside tree.calls */
     VEC(struct tick) ticks;
@@ -42,10 +44,18 @@ struct v8 {
     struct id_map node_of; /* by id */
     value_vec samples;     /* ids */
     value_vec times;       /* in nanoseconds */
+    size_t earlier_times;  /* those that came before the part being read */
     bool times_are_deltas;
     bool nested;
     amount start, end;
 };
+
+/* Reads an object that holds a profile, or one more part of it. */
+void v8_read(struct v8 *v8);
+
+/* Once all is read, and the scripts' functions are named. False with the error set. */
+bool v8_build_tree(struct v8 *v8);
+void v8_free(struct v8 *v8);
 
 /* NO_INDEX, with the error set, if there is none. */
 uint32_t v8_find_node(struct v8 *v8, int64_t id);
