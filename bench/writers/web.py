@@ -1,4 +1,4 @@
-"""The JSON formats of V8 and speedscope."""
+"""The JSON formats of V8, speedscope, Chrome and the Firefox Profiler."""
 import json
 
 from bench.workload import Node, Workload, method, package
@@ -33,6 +33,35 @@ def heapprofile(work: Workload) -> bytes:
                 "children": list(map(nested, node.children.values()))}
 
     return compact({"head": {"callFrame": ROOT_FRAME, "selfSize": 0, "children": [nested(work.tree())]}})
+
+
+def chrome(work: Workload) -> bytes:
+    """A span for each node of the tree, in each of the shape's repeats. Children come first, as from a compiler."""
+    events: list[dict[str, object]] = []
+    starts = [0]  # of the next span at each depth
+    for depth, node in list(work.tree().walk()) * work.shape.repeats:
+        start = starts[depth]
+        starts[depth:] = [start + 100 * node.total, start + 100 * node.own]
+        events.append({"pid": 4242, "tid": 4242, "ph": "X", "ts": start + 0.5, "dur": 100 * node.total,
+                       "cat": "build", "name": method(node.function),
+                       "args": {"detail": f"/app/{package(node.function)}.h"}})
+    return compact({"traceEvents": events[::-1]})
+
+
+def firefox(work: Workload) -> bytes:
+    rows: dict[tuple[int | None, int], int] = {}
+    leaves: list[int | None] = []
+    for stack, count in work.samples:
+        row = None
+        for function in stack:
+            row = rows.setdefault((row, function), len(rows))
+        leaves += [row] * count
+    functions = list(work.functions)
+    return compact({"meta": {"interval": 1, "preprocessedProfileVersion": 55}, "libs": [], "threads": [{
+        "name": "main", "stringArray": [method(function) for function in functions],
+        "funcTable": {"name": functions}, "frameTable": {"func": functions},
+        "stackTable": {"prefix": [prefix for prefix, _ in rows], "frame": [frame for _, frame in rows]},
+        "samples": {"stack": leaves, "timeDeltas": [1.001] * len(leaves), "weight": None}}]})
 
 
 def speedscope(work: Workload) -> bytes:

@@ -29,9 +29,6 @@ static const char mach_o[] =
     "a Mach-O program, not a profile; symbols come only from ELF files and nm listings";
 static const char windows_trace[] =
     "a Windows ETL trace; open it in PerfView and save its stacks for speedscope";
-static const char chrome_trace[] =
-    "a Chrome trace, which is a timeline; import it at speedscope.app and export that, "
-    "or " USE_CPUPROFILE;
 static const char flame_graph[] =
     "a flame graph drawn in HTML; open the folded stacks or the recording that it was drawn from";
 static const char web_page[] =
@@ -128,11 +125,12 @@ static const struct marks marked[] = {
     {"<", {"<trace-query-result"}, "XML from `xctrace export`; " USE_DEEP_COPY},
     {"<", {"<error>", "<code>"}, "a server's error message in XML, not a profile; fetch it again"},
 
-    {"{", {"\"traceevents\""}, chrome_trace},
-    {"[", {"\"ph\"", "\"pid\""}, chrome_trace},
     {"{",
      {"\"meta\"", "\"interval\""},
-     "a Firefox Profiler file; open it at profiler.firefox.com, or record with `perf record -g`"},
+     "a raw Gecko profile; open it at profiler.firefox.com, and download it from there"},
+    {"{",
+     {"\"string_table\"", "\"debug_id\""},
+     "samply's list of symbols; name only the profile, and leave this beside it"},
     {"{",
      {"\"snapshot\"", "\"node_fields\""},
      "a V8 heap snapshot, which is a graph of objects; record with `node --heap-prof` instead"},

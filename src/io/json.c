@@ -8,6 +8,9 @@
 
 #define LONGEST_NUMBER 400
 
+/* A decimal has nine places, which round rightly for any factor up to this. */
+#define FINEST_DECIMAL_FACTOR 100000000
+
 bool json_is_cut_short(struct slice text)
 {
     struct error error = {0};
@@ -18,17 +21,21 @@ bool json_is_cut_short(struct slice text)
     return failed;
 }
 
+bool json_find_member(struct json *json, const char *key)
+{
+    struct slice name;
+    for (json_open(json, '{'); json_member(json, &name); json_skip(json))
+        if (slice_is(name, key))
+            return true;
+    return false;
+}
+
 bool json_finds_key(struct json json, const char *key)
 {
     struct error error = {0};
-    struct slice name;
-    bool found = false;
     json.error = &error;
-    if (json_peek(&json) == '[')
-        json.rest = slice_from(json.rest, 1);
-    json_open(&json, '{');
-    while (json_member(&json, &name) && !(found = slice_is(name, key)))
-        json_skip(&json);
+    json_take(&json, '[');
+    bool found = json_find_member(&json, key);
     error_clear(&error);
     return found;
 }
@@ -36,22 +43,17 @@ bool json_finds_key(struct json json, const char *key)
 /* By byte, because a document is often one line. */
 bool json_fail(struct json *json, const char *cause)
 {
-    return error_at_byte(json->error, json->whole.length - json->rest.length, "%s",
+    return error_at_byte(json->error, json->offset + json->whole.length - json->rest.length, "%s",
                          json->rest.length ? cause : "truncated: the JSON document is cut short");
 }
 
-char json_peek(struct json *json)
+uint64_t json_line(const struct json *json)
 {
-    json->rest = slice_trim_start(json->rest);
-    return (char)(json->rest.length && !json->error->failed ? json->rest.start[0] : 0);
-}
-
-static bool take(struct json *json, char wanted)
-{
-    if (json_peek(json) != wanted)
-        return false;
-    json->rest = slice_from(json->rest, 1);
-    return true;
+    uint64_t line = json->lines + 1;
+    struct slice taken = slice_head(json->whole, json->whole.length - json->rest.length);
+    for (size_t at; (at = slice_find(taken, "\n")) != SLICE_NOT_FOUND; line++)
+        taken = slice_from(taken, at + 1);
+    return line;
 }
 
 static bool take_null(struct json *json)
@@ -62,17 +64,17 @@ static bool take_null(struct json *json)
 void json_open(struct json *json, char bracket)
 {
     json->opened = (char)(take_null(json) ? 'n' : bracket);
-    if (json->opened == bracket && !take(json, bracket))
+    if (json->opened == bracket && !json_take(json, bracket))
         json_fail(json, bracket == '{' ? "expected a JSON object" : "expected a JSON array");
 }
 
-static bool goes_on(struct json *json, char closing)
+static inline bool goes_on(struct json *json, char closing)
 {
     char opened = json->opened;
     json->opened = 0;
-    if (opened == 'n' || take(json, closing) || json->error->failed)
+    if (opened == 'n' || json_take(json, closing) || json->error->failed)
         return false;
-    return opened || take(json, ',') || json_fail(json, "bad JSON: expected a comma");
+    return opened || json_take(json, ',') || json_fail(json, "bad JSON: expected a comma");
 }
 
 bool json_item(struct json *json)
@@ -80,21 +82,32 @@ bool json_item(struct json *json)
     return goes_on(json, ']');
 }
 
-/* What is between the quotes, with its escapes. */
-static struct slice take_quoted(struct json *json)
+static bool is_escaped(const char *start, const char *at)
 {
-    if (!take(json, '"')) {
+    bool escaped = false;
+    for (; at > start && at[-1] == '\\'; at--)
+        escaped = !escaped;
+    return escaped;
+}
+
+/* What is between the quotes, with its escapes. */
+static inline struct slice take_quoted(struct json *json)
+{
+    if (!json_take(json, '"')) {
         json_fail(json, "expected a JSON string");
         return SLICE("");
     }
-    struct slice text = json->rest;
-    size_t length = 0;
-    while (length < text.length && text.start[length] != '"')
-        length += text.start[length] == '\\' ? 2 : 1;
-    json->rest = slice_from(text, length);
-    if (!take(json, '"'))
+    const char *start = json->rest.start, *end = start + json->rest.length;
+    const char *quote = memchr(start, '"', json->rest.length);
+    while (quote && is_escaped(start, quote))
+        quote = memchr(quote + 1, '"', (size_t)(end - quote - 1));
+    if (!quote) {
+        json->rest = (struct slice){end, 0};
         json_fail(json, "bad JSON: a string has no end");
-    return slice_head(text, length);
+        return SLICE("");
+    }
+    json->rest = (struct slice){quote + 1, (size_t)(end - quote - 1)};
+    return (struct slice){start, (size_t)(quote - start)};
 }
 
 bool json_member(struct json *json, struct slice *key)
@@ -102,7 +115,7 @@ bool json_member(struct json *json, struct slice *key)
     if (!goes_on(json, '}'))
         return false;
     *key = take_quoted(json);
-    return take(json, ':') || json_fail(json, "bad JSON: expected a colon");
+    return json_take(json, ':') || json_fail(json, "bad JSON: expected a colon");
 }
 
 static bool ends_token(char c)
@@ -127,7 +140,7 @@ void json_skip(struct json *json)
     size_t depth = 0;
     if (json_peek(json) == '"')
         take_quoted(json);
-    else if (take(json, '{') || take(json, '['))
+    else if (json_take(json, '{') || json_take(json, '['))
         depth = 1;
     else if (take_token(json).length == 0)
         json_fail(json, "bad JSON: expected a value");
@@ -139,6 +152,17 @@ void json_skip(struct json *json)
         if (depth > 0)
             take_quoted(json);
     }
+}
+
+struct slice json_spelled(struct json *json)
+{
+    char first = json_peek(json);
+    if (first == '"')
+        return take_quoted(json);
+    if (is_digit(first) || first == '-')
+        return take_token(json);
+    json_skip(json);
+    return SLICE("");
 }
 
 /* Takes what follows `\u`. Half a surrogate pair is no character. */
@@ -182,13 +206,16 @@ static bool unescape(struct slice text, struct text *out)
 
 /* JavaScript allows half a surrogate pair in a name, and paths may hold any bytes. Such a string is
  * kept as the file spells it. */
+struct slice json_decode(struct json *json, struct slice spelled)
+{
+    if (json->error->failed || !slice_contains(spelled, "\\") || !unescape(spelled, &json->decoded))
+        return spelled;
+    return text_slice(&json->decoded);
+}
+
 struct slice json_string(struct json *json)
 {
-    struct slice raw = take_null(json) ? SLICE("") : take_quoted(json);
-    if (json->error->failed || !memchr(raw.start, '\\', raw.length) ||
-        !unescape(raw, &json->decoded))
-        return raw;
-    return text_slice(&json->decoded);
+    return json_decode(json, take_null(json) ? SLICE("") : take_quoted(json));
 }
 
 /* Whole numbers, which are most of a profile, are read directly and stay exact past 2^53. */
@@ -220,12 +247,23 @@ amount json_number(struct json *json)
     return 0;
 }
 
+/* A fraction is read as a decimal too: a double cannot hold the nanoseconds of a date. */
 int64_t json_scaled(struct json *json, int64_t factor)
 {
     int64_t value = 0;
-    bool fits = take_whole(json, &value)
-                    ? !__builtin_mul_overflow(value, factor, &value)
-                    : round_to_integer(json_number(json) * (amount)factor, &value);
+    struct decimal fraction;
+    bool fits;
+    if (take_whole(json, &value)) {
+        fits = !__builtin_mul_overflow(value, factor, &value);
+    } else {
+        struct slice start = json->rest;
+        if (factor <= FINEST_DECIMAL_FACTOR && parse_decimal(take_token(json), &fraction)) {
+            fits = decimal_times(fraction, factor, &value);
+        } else {
+            json->rest = start;
+            fits = round_to_integer(json_number(json) * (amount)factor, &value);
+        }
+    }
     if (!fits)
         json_fail(json, "a number overflows 64 bits");
     return fits ? value : 0;

@@ -12,7 +12,8 @@ TEXTS = sorted(FIXTURES.rglob("*.*.txt"))
 BOM = "\ufeff"
 
 # In these, any character may be part of a name, or a parser with its own rules reads the text.
-VERBATIM = (".folded.txt", ".cpuprofile.txt", ".heapprofile.txt", ".speedscope.txt", "-xml.yourkit.txt")
+VERBATIM = (".folded.txt", ".cpuprofile.txt", ".heapprofile.txt", ".speedscope.txt", "-xml.yourkit.txt",
+            ".chrome.txt", ".firefox.txt")
 
 
 def crlf(text):

@@ -13,6 +13,8 @@ struct json {
     struct slice whole;
     struct slice rest; /* save it to come back to a value */
     struct error *error;
+    uint64_t offset; /* of `whole` in the input, and the lines before it */
+    uint64_t lines;
     char opened; /* '{' or '[' before a container's first item, 'n' if it was null; else 0 */
     struct text decoded; /* the caller frees it */
 };
@@ -26,8 +28,26 @@ bool json_finds_key(struct json json, const char *key);
 /* Sets the error, with the place. Returns false. */
 bool json_fail(struct json *json, const char *cause);
 
+/* The line that the reader is on, from 1. It takes counting. */
+uint64_t json_line(const struct json *json);
+
 /* The first character of the next value; 0 at the end. */
-char json_peek(struct json *json);
+static inline char json_peek(struct json *json)
+{
+    if (!json->rest.length || (unsigned char)json->rest.start[0] <= ' ')
+        json->rest = slice_trim_start(json->rest);
+    return (char)(json->rest.length && !json->error->failed ? json->rest.start[0] : 0);
+}
+
+/* Takes the next character, if it is this one. */
+static inline bool json_take(struct json *json, char wanted)
+{
+    if (json_peek(json) != wanted)
+        return false;
+    json->rest.start++;
+    json->rest.length--;
+    return true;
+}
 
 /* Enters an object or an array, by its opening bracket. Then each call of json_member or
  * json_item goes to a value, which the caller must take, or leaves the container and is false. */
@@ -35,7 +55,15 @@ void json_open(struct json *json, char bracket);
 bool json_member(struct json *json, struct slice *key);
 bool json_item(struct json *json);
 
-/* Valid until the next string is taken. */
+/* Enters an object, and goes to the value of this key. If there is none, it leaves the object. */
+bool json_find_member(struct json *json, const char *key);
+
+/* Takes any value. A string or number comes as the file spells it, less quotes, and all else empty.
+ */
+struct slice json_spelled(struct json *json);
+
+/* Both undo escapes, and are valid until either is called again. */
+struct slice json_decode(struct json *json, struct slice spelled);
 struct slice json_string(struct json *json);
 amount json_number(struct json *json);
 

@@ -29,7 +29,7 @@ uint32_t nesting_sample(struct nesting *nesting)
     if (*known == NO_INDEX) {
         struct sample sample = nesting->like;
         sample.stack = call_tree_stack(&nesting->tree, nesting->builder, nesting->open);
-        *known = builder_sample(nesting->builder, sample);
+        *known = builder_append_sample(nesting->builder, sample);
     }
     return *known;
 }

@@ -240,12 +240,6 @@ static uint32_t find_metric(struct builder *builder, struct unit unit)
     return builder_metric(builder, SLICE("samples"), SLICE("count"));
 }
 
-static uint32_t thread_labels(struct builder *builder, struct slice name)
-{
-    struct label label = builder_text_label(builder, LABEL_THREAD, name);
-    return name.length ? builder_labels(builder, &label, 1) : 0;
-}
-
 static void read_profile(struct speedscope *document)
 {
     struct json *json = &document->json;
@@ -253,7 +247,8 @@ static void read_profile(struct speedscope *document)
     struct slice key;
     for (json_open(json, '{'); json_member(json, &key);) {
         if (slice_is(key, "name"))
-            thread.labels = thread_labels(document->builder, json_string(json));
+            thread.labels = document_thread_labels(
+                document->builder, &(struct thread_names){.thread = json_string(json)});
         else if (slice_is(key, "unit"))
             thread.unit = unit_named(json_string(json));
         else if (slice_is(key, "samples"))

@@ -126,10 +126,13 @@ static void read_numbers(struct v8 *v8, value_vec *numbers, int64_t factor)
     }
 }
 
-/* The inspector's reply has the profile inside {"result": {"profile": ...}}. */
+/* The inspector's reply has the profile inside {"result": {"profile": ...}}, and a trace's event
+ * inside {"data": {"cpuProfile": ...}}. */
 static bool is_wrapper(struct json *json, struct slice key)
 {
-    return (slice_is(key, "profile") || slice_is(key, "result")) && json_peek(json) == '{';
+    return (slice_is(key, "profile") || slice_is(key, "result") || slice_is(key, "data") ||
+            slice_is(key, "cpuProfile")) &&
+           json_peek(json) == '{';
 }
 
 static void read_member(struct v8 *v8, struct slice key)
