@@ -63,6 +63,8 @@ struct label {
     string_id unit;
 };
 
+typedef VEC(struct label) label_vec;
+
 struct label_set {
     uint32_t first; /* in profile.labels */
     uint32_t count;
@@ -109,6 +111,9 @@ struct graph {
     VEC(struct arc) arcs;
     VEC(struct graph_values) values; /* by metric */
 };
+
+/* The key of the detail that a profile has if its file ends too soon. */
+#define DETAIL_CUT_SHORT "cut short"
 
 /* A row of --info, under a lower-case key. */
 struct detail {

@@ -92,8 +92,7 @@ static bool send_part(struct spreading *spreading, uint32_t piece, size_t way, d
     return true;
 }
 
-/* Gives each caller its share, until the shares grow small. What remains then is to be distributed.
- */
+/* Gives each caller its share, until the shares grow small. The rest is to be distributed. */
 static void divide(struct spreading *spreading, uint32_t piece)
 {
     double size = (double)spreading->pieces.items[piece].size;
@@ -227,7 +226,7 @@ const struct sample_table *profile_with_stacks(const struct profile *profile)
     /* The profile's own samples are one location each, so their bound is that of a location. */
     table->depth_bound = stacks_deepest(table->stacks) * profile->samples.depth_bound;
     table->locations = stacks_stored(table->stacks);
-    id_map_free(&table->index);
+    samples_drop_index(table);
     cycles_free(&cycles);
     return table;
 }
