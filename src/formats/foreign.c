@@ -25,8 +25,7 @@ static const char spoiled_gzip[] =
     "`curl -o FILE` in place of a redirection";
 static const char python_stats[] =
     "Python pstats data; convert it with `pyprof2calltree -i FILE -o callgrind.out`";
-static const char mach_o[] =
-    "a Mach-O program, not a profile; symbols come only from ELF files and nm listings";
+static const char mach_o[] = "a Mach-O program, not a profile";
 static const char windows_trace[] =
     "a Windows ETL trace; open it in PerfView and save its stacks for speedscope";
 static const char flame_graph[] =

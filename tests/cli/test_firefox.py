@@ -1,5 +1,10 @@
 """The Firefox Profiler's processed JSON."""
 import json
+import re
+import shutil
+import subprocess
+import sys
+import unittest
 
 from support import FIXTURES, Case
 
@@ -33,6 +38,8 @@ class Firefox(Case):
         self.profile["meta"]["categories"].append({"name": "Idle"})
         self.thread["frameTable"]["category"][2] = 1
         self.assertEqual(self.stacks("--no-waiting", self.saved()).keys(), SAMPLES.keys() - {"start;render"})
+        self.thread["stackTable"]["category"] = [1, 0, 0]
+        self.assertEqual(self.stacks("--no-waiting", self.saved()).keys(), SAMPLES.keys() - {"start"})
 
     def test_each_change_of_layout(self):
         thread, shared = self.thread, self.profile.setdefault("shared", {})
@@ -72,6 +79,7 @@ class Firefox(Case):
         self.assertEqual(self.top("--names=full", self.saved())["<module> (in os/__init__.py)"], (3, 3))
 
     def test_names_from_the_sidecar(self):
+        self.assertIn("name the program", str(self.info(SMALL)["note"]))
         self.write("profile.syms.json", json.dumps(SIDECAR))
         self.assertEqual(self.stacks(self.saved())["start;hash"], 2)
         self.write("profile.syms.json", json.dumps(SIDECAR).replace("01234567-", "76543210-"))
@@ -88,3 +96,19 @@ class Firefox(Case):
                                (text.replace("1, 7]", "1, 1e30]"), "overflows"),
                                (text.replace("[1, 2, 1, null, 0]", "[]"), "no samples")]:
             self.assertIn(cause, self.refusal(self.write("a", content)))
+
+    @unittest.skipUnless(shutil.which("cc") and shutil.which("nm") and sys.platform == "linux", "needs cc and nm")
+    def test_names_from_the_program_that_it_names(self):
+        self.write("a.c", "void hash(void) {}\nint main(void) { hash(); }\n")
+        for flags in (["-fPIE", "-pie"], ["-no-pie"]):
+            subprocess.run(["cc", *flags, "-Wl,--build-id=0x" + "ab" * 20, "-o", "demo", "a.c"], cwd=self.folder, check=True)
+            listing = subprocess.run(["nm", "demo"], cwd=self.folder, check=True, capture_output=True, text=True).stdout
+            start = int(re.search(r"(\w+) T hash", listing)[1], 16)
+            address = start % 0x10000 + 1  # from the first segment, which a linker aligns so
+            self.thread["frameTable"]["address"][1], self.thread["stringArray"][1] = address, hex(address)
+            self.profile["libs"][0].update(path=str(self.folder / "demo"), codeId="ab" * 20)
+            if "built without" in self.run_ncprof("--top", "demo", self.saved()).stderr.decode():
+                self.skipTest("ELF files cannot be read")
+            self.assertEqual(self.stacks("profile.json")["start;hash"], 2)
+            self.profile["libs"][0].update(codeId="cd" * 20)
+            self.assertEqual(self.stacks(self.saved())[f"start;demo+{address:#x}"], 2)

@@ -35,7 +35,7 @@ class Foreign(Case):
             ("Type: cpu\n      flat  flat%   sum%        cum   cum%\n 1s 9% 9% 1s 9%  f\n", "pprof printed"),
             ("Process: a [1]\nCrashed Thread: 0\nException Type:  EXC_CRASH\n", "crash report"),
             ("Process: a [1]\n----\n\nleaks Report Version: 4.0\n", "leaks"),
-            (b"\xcf\xfa\xed\xfe\x0c\0\0\1", "Mach-O"),
+            (gzip.compress(b"\xcf\xfa\xed\xfe\x0c\0\0\1"), "Mach-O"),
             (b"MZ\x90\0\3\0", "Windows"),
             ("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 12\n", "git lfs pull"),
         ]:

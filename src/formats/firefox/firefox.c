@@ -2,6 +2,7 @@
 #include "firefox.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #include "ncprof/base/number.h"
 
@@ -78,7 +79,9 @@ static enum state category_state(struct firefox *firefox, const struct firefox_t
 {
     uint32_t frame =
         firefox_index(firefox, code, STACK_FRAME, stack, code->columns[FRAME_FUNCTION].count);
-    double category = firefox_cell(firefox, code, FRAME_CATEGORY, frame);
+    double category = firefox_cell(firefox, code, STACK_CATEGORY, stack);
+    if (isnan(category))
+        category = firefox_cell(firefox, code, FRAME_CATEGORY, frame);
     bool known = category >= 0 && category < (double)firefox->category_states.count;
     return known ? firefox->category_states.items[(size_t)category] : STATE_RUNNING;
 }
@@ -180,6 +183,17 @@ static void add_samples(struct firefox *firefox)
     round_to_integer(MAX((amount)samples.last - (amount)samples.first, 0), &recording->duration);
 }
 
+/* A recording from elsewhere reads the same on every machine, unless its program is named. */
+static bool has_program_here(const struct firefox *firefox)
+{
+    for (size_t i = 0; i < firefox->libraries.count; i++) {
+        struct slice path = builder_text(firefox->builder, firefox->libraries.items[i].module.path);
+        if (!slice_contains(slice_base_name(path), ".so") && access(path.start, F_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool load_firefox(struct loader *loader)
 {
     struct firefox firefox = {.builder = loader->builder, .scripts.builder = loader->builder};
@@ -196,6 +210,12 @@ static bool load_firefox(struct loader *loader)
         firefox_read_sidecar(&firefox, loader->path);
     if (!loader->error->failed && firefox.threads.count)
         add_samples(&firefox);
+    loader->symbols.addresses = ADDRESS_RELATIVE;
+    loader->symbols.open_recorded = loader->options->symbols || has_program_here(&firefox);
+    if (firefox.lacks_names && !loader->symbols.open_recorded && !firefox.sidecar_names.count)
+        builder_note(loader->builder,
+                     "the file has addresses in place of names, and its program is "
+                     "not here: name the program too");
     firefox_free(&firefox);
     return document_finish(&firefox.json, loader);
 }

@@ -16,6 +16,7 @@ enum firefox_column {
     STACK_FRAME,
     STACK_PREFIX,
     STACK_PREFIX_OFFSET,
+    STACK_CATEGORY,
     FRAME_FUNCTION,
     FRAME_ADDRESS,
     FRAME_LINE,
@@ -54,6 +55,7 @@ struct firefox {
     struct scripts scripts;
     index_vec category_states;
     struct id_map sidecar_names; /* strings, by debug id and address */
+    bool lacks_names;
     int64_t version;
     amount start_time; /* in milliseconds */
     struct slice cpu_unit;

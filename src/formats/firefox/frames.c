@@ -89,6 +89,7 @@ static uint32_t locate(struct firefox *firefox, const struct firefox_tables *tab
             uint32_t saved =
                 id_map_get(&firefox->sidecar_names, id_pair(own->debug_id, (uint32_t)address));
             function.name = saved == NO_INDEX ? 0 : saved;
+            firefox->lacks_names |= !function.name;
         }
     }
     if (!function.name)

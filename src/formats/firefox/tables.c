@@ -16,6 +16,7 @@ static const struct {
     [STACK_FRAME] = {"stackTable", "frame"},
     [STACK_PREFIX] = {"stackTable", "prefix"},
     [STACK_PREFIX_OFFSET] = {"stackTable", "prefixOffset"},
+    [STACK_CATEGORY] = {"stackTable", "category"},
     [FRAME_FUNCTION] = {"frameTable", "func"},
     [FRAME_ADDRESS] = {"frameTable", "address"},
     [FRAME_LINE] = {"frameTable", "line"},
