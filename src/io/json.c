@@ -23,7 +23,7 @@ bool json_is_cut_short(struct slice text)
 
 bool json_find_member(struct json *json, const char *key)
 {
-    struct slice name;
+    struct slice name = {0};
     for (json_open(json, '{'); json_member(json, &name); json_skip(json))
         if (slice_is(name, key))
             return true;
@@ -190,7 +190,7 @@ static bool unescape(struct slice text, struct text *out)
     text_clear(out);
     for (struct slice plain; slice_take_field(&text, '\\', &plain);) {
         text_add(out, plain);
-        const char *letter = text.length ? memchr(letters, text.start[0], strlen(letters)) : NULL;
+        const char *letter = text.length ? memchr(letters, text.start[0], sizeof letters - 1) : NULL;
         uint32_t character;
         if (letter) {
             text_add_char(out, meanings[letter - letters]);

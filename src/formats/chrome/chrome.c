@@ -153,7 +153,7 @@ static bool read_item(struct json *json, bool first, struct trace_event *event)
     if (!json->rest.length || next == ']' || next == '`')
         return false;
     if (!parted)
-        return json_fail(json, "bad JSON: expected a comma");
+        json_fail(json, "bad JSON: expected a comma");
     read_event(json, event);
     return true;
 }

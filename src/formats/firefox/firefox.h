@@ -53,7 +53,7 @@ struct firefox {
     VEC(struct firefox_tables) threads;
     VEC(struct firefox_library) libraries;
     struct scripts scripts;
-    index_vec category_states;
+    VEC(enum state) category_states;
     struct id_map sidecar_names; /* strings, by debug id and address */
     bool lacks_names;
     int64_t version;

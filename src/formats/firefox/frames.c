@@ -118,7 +118,7 @@ void firefox_build_tree(struct firefox *firefox, struct firefox_tables *tables)
     for (uint32_t row = 0; row < tables->columns[STACK_FRAME].count && !error->failed; row++) {
         uint32_t frame = firefox_index(firefox, tables, STACK_FRAME, row, locations.count);
         call_tree_add(&tables->tree, find_caller(firefox, tables, row),
-                      frame == NO_INDEX ? NO_INDEX : locations.items[frame]);
+                      frame < locations.count ? locations.items[frame] : NO_INDEX);
         VEC_PUSH(&tables->stacks, NO_INDEX);
     }
     VEC_FREE(&locations);

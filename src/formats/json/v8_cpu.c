@@ -190,6 +190,8 @@ static int64_t add_timed(struct v8 *v8)
     size_t count = v8->samples.count;
     struct moment *moments = list_moments(v8);
     struct hit_order order = {0};
+    VEC_RESERVE(&order.next_hit, v8->nodes.count);
+    VEC_RESERVE(&order.hits, count);
     for (size_t i = 0; i < count && !error->failed; i++)
         v8->nodes.items[moments[i].node].self += moments[i + 1].time - moments[i].time;
     for (uint32_t i = 0; i < v8->nodes.count; i++)
