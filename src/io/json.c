@@ -190,7 +190,8 @@ static bool unescape(struct slice text, struct text *out)
     text_clear(out);
     for (struct slice plain; slice_take_field(&text, '\\', &plain);) {
         text_add(out, plain);
-        const char *letter = text.length ? memchr(letters, text.start[0], sizeof letters - 1) : NULL;
+        const char *letter =
+            text.length ? memchr(letters, text.start[0], sizeof letters - 1) : NULL;
         uint32_t character;
         if (letter) {
             text_add_char(out, meanings[letter - letters]);
