@@ -128,6 +128,13 @@ libncprof_a_SOURCES = \
 	src/formats/callgrind/callgrind.c \
 	src/formats/callgrind/graph.c \
 	src/formats/callgrind/headers.c \
+	src/formats/chrome/chrome.c \
+	src/formats/chrome/profiles.c \
+	src/formats/chrome/spans.c \
+	src/formats/firefox/firefox.c \
+	src/formats/firefox/frames.c \
+	src/formats/firefox/sidecar.c \
+	src/formats/firefox/tables.c \
 	src/formats/folded/folded.c \
 	src/formats/folded/syntax.c \
 	src/formats/foreign.c \
@@ -146,6 +153,8 @@ libncprof_a_SOURCES = \
 	src/formats/jfr/stacks.c \
 	src/formats/jfr/values.c \
 	src/formats/json/document.c \
+	src/formats/json/nesting.c \
+	src/formats/json/scripts.c \
 	src/formats/json/speedscope.c \
 	src/formats/json/v8.c \
 	src/formats/json/v8_cpu.c \
@@ -190,11 +199,13 @@ libncprof_a_SOURCES = \
 	src/io/clean.c \
 	src/io/codec/gzip.c \
 	src/io/codec/lz4.c \
+	src/io/codec/lz4_legacy.c \
 	src/io/codec/utf16.c \
 	src/io/codec/zstd.c \
 	src/io/csv.c \
 	src/io/input.c \
 	src/io/json.c \
+	src/io/json_stream.c \
 	src/io/read_ahead.c \
 	src/io/stream.c \
 	src/io/xml.c \
@@ -321,6 +332,10 @@ noinst_HEADERS = \
 	include/ncprof/formats/exported.h \
 	include/ncprof/formats/format.h \
 	include/ncprof/formats/heap_sampling.h \
+	include/ncprof/formats/json/document.h \
+	include/ncprof/formats/json/nesting.h \
+	include/ncprof/formats/json/scripts.h \
+	include/ncprof/formats/json/v8.h \
 	include/ncprof/formats/load.h \
 	include/ncprof/formats/outline.h \
 	include/ncprof/formats/xctrace.h \
@@ -330,6 +345,7 @@ noinst_HEADERS = \
 	include/ncprof/io/csv.h \
 	include/ncprof/io/input.h \
 	include/ncprof/io/json.h \
+	include/ncprof/io/json_stream.h \
 	include/ncprof/io/read_ahead.h \
 	include/ncprof/io/stream.h \
 	include/ncprof/io/wire.h \
@@ -406,14 +422,14 @@ noinst_HEADERS = \
 	src/formats/apple/thread_list.h \
 	src/formats/callgrind/costs.h \
 	src/formats/callgrind/reader.h \
+	src/formats/chrome/chrome.h \
+	src/formats/firefox/firefox.h \
 	src/formats/folded/folded.h \
 	src/formats/gprof/gmon.h \
 	src/formats/gprof/metrics.h \
 	src/formats/gprof/report.h \
 	src/formats/gprof/row.h \
 	src/formats/jfr/jfr.h \
-	src/formats/json/document.h \
-	src/formats/json/v8.h \
 	src/formats/legacy/go_syntax.h \
 	src/formats/legacy/legacy.h \
 	src/formats/legacy/logs.h \
@@ -477,6 +493,7 @@ check_PROGRAMS = \
 	tests/unit/test_catalog \
 	tests/unit/test_chains \
 	tests/unit/test_csv \
+	tests/unit/test_json_times \
 	tests/unit/test_model \
 	tests/unit/test_names \
 	tests/unit/test_properties \

@@ -9,6 +9,7 @@ from bench.suite import PPROF, Profile, Suite, Target, unpacked
 from bench.timing import Command
 
 MANY_FUNCTIONS = 20_000
+TRACE_BYTES = 100_000_000
 GROWTH_TIME, GROWTH_MEMORY = 12, 11
 
 
@@ -86,6 +87,10 @@ def peers(suite: Suite) -> None:
             files = suite.inputs.sized(name)
             suite.race(f"{name}, {size(files[-1].stat().st_size)}, beside `{reader}`",
                        ["--top", *files], [*commands.get(name, reader.split()), *files], target)
+    for repeats, kind in (20, "each stack 20 times"), (1, "no stack twice"):
+        trace = suite.inputs.long_text("chrome", TRACE_BYTES, repeats)
+        suite.race(f"chrome, {size(trace.stat().st_size)}, {kind}, beside Node's `JSON.parse`", ["--top", trace],
+                   ["node", "-e", "JSON.parse(fs.readFileSync(process.argv[1], 'utf8'))", trace], Target(2, 4))
 
 
 def growth(suite: Suite) -> None:

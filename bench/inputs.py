@@ -31,7 +31,7 @@ WRITERS: dict[str, Writer] = {writer.__name__.replace("_", "-"): writer for writ
     text.sample, text.spindump, text.instruments, text.folded, text.perf, native.perf_data,
     native.gmon, native.gprof, text.callgrind, flight.jfr, text.yourkit_csv, text.yourkit_xml,
     python.pstats, python.pstats_table, xctrace.xctrace,
-    web.cpuprofile, web.heapprofile, web.speedscope)}
+    web.cpuprofile, web.heapprofile, web.speedscope, web.chrome, web.firefox)}
 
 
 def formats() -> list[str]:
@@ -63,10 +63,10 @@ class Inputs:
         return [self.file("fleet", pprof.pprof, replace(MERGED_SHAPE.scaled(self.scale), seed=seed))
                 for seed in range(MERGED_FILES)]
 
-    def long_text(self, format_name: str) -> Path:
-        """About TEXT_BYTES, going by the size of a trial."""
-        writer, trial = WRITERS[format_name], Shape(5_000, 10_000)
-        factor = TEXT_BYTES * self.scale / self.file(format_name, writer, trial).stat().st_size
+    def long_text(self, format_name: str, size: int = TEXT_BYTES, repeats: int = 1) -> Path:
+        """About that size, going by the size of a trial."""
+        writer, trial = WRITERS[format_name], Shape(5_000 // repeats, 10_000, repeats=repeats)
+        factor = size * self.scale / self.file(format_name, writer, trial).stat().st_size
         return self.file(format_name, writer, replace(trial, stacks=round(trial.stacks * factor)))
 
     def sized(self, format_name: str, factor: float = 1) -> list[Path]:

@@ -77,6 +77,8 @@ bool flat_build(struct flat *flat, const struct view *view)
         graph_count_rows(view, rows, listed);
     else
         done = count_samples(rows, view) && growth_measure(rows, view);
+    if (flat->certainty.has_calls && !view_shows_graph(view))
+        samples_count_calls(view, rows, listed);
     for (size_t group = 0; done && group < count; group++) {
         if (!listed[group] && weight_is_zero(rows[group].self) && weight_is_zero(rows[group].total))
             continue;

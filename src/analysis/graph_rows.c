@@ -21,11 +21,43 @@ struct certainty certainty_of_samples(const struct view *view)
                               .total_unknown = graph->kind == GRAPH_LIST};
 }
 
+/* Beside real stacks, this metric counts the calls of each leaf. NO_INDEX if there is none. */
+static uint32_t calls_metric(const struct view *view)
+{
+    if (view->profile->graph.kind != GRAPH_NONE)
+        return NO_INDEX;
+    return profile_find_metric(view->profile, SLICE("calls"));
+}
+
+/* A frame that a step hides takes its calls with it. */
+void samples_count_calls(const struct view *view, struct row *rows, bool *listed)
+{
+    const struct sample_table *table = view->samples;
+    const int64_t *calls = table->values.items[calls_metric(view)].items;
+    const uint32_t *group_of = view->groups.of_frame.items;
+    uint32_t *buffer = view_buffer(view);
+    for (size_t i = 0; i < table->list.count; i++) {
+        uint32_t leaf = stacks_leaf(table->stacks, table->list.items[i].stack);
+        uint32_t group = group_of[view->profile->locations.items[leaf].first_frame];
+        if (!calls[i] || table->list.items[i].side != SIDE_AFTER)
+            continue;
+        if (view->spec.steps.count) {
+            struct stack frames = view_frames(view, i, buffer);
+            if (!frames.depth || group_of[frames.items[0]] != group)
+                continue;
+        }
+        rows[group].calls = (listed[group] ? rows[group].calls : 0) + calls[i];
+        listed[group] = true;
+    }
+    free(buffer);
+}
+
 struct certainty certainty_of_tables(const struct view *view)
 {
     const struct graph *graph = &view->profile->graph;
     struct certainty certainty = certainty_of_samples(view);
     certainty.self_estimated &= view->spec.steps.count || !graph->nodes.count;
+    certainty.has_calls = calls_metric(view) != NO_INDEX;
     if (!view_shows_graph(view))
         return certainty;
     certainty = (struct certainty){.total_estimated =
@@ -41,6 +73,7 @@ struct certainty certainty_of_edges(const struct view *view)
 {
     struct certainty certainty = certainty_of_tables(view);
     certainty.self_estimated = view->profile->graph.kind > GRAPH_LIST;
+    certainty.has_calls &= view_shows_graph(view);
     return certainty;
 }
 

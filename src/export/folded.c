@@ -83,7 +83,7 @@ static void spell_frame(const void *context, uint32_t group, struct text *out)
     struct text name = {0}, escaped = {0};
     group_name(&writer->view->groups, group, writer->style, &name);
     struct slice module = group_module(&writer->view->groups, group);
-    if (writer->has_namesake[group] && module.length)
+    if (writer->has_namesake[group] && module.length && !slice_contains(text_slice(&name), " (in "))
         text_format(&name, " (in %.*s)", SLICE_ARGS(module));
     add_frame_name(&escaped, name.length ? text_slice(&name) : SLICE("[unknown]"));
     text_add_printable(out, text_slice(&escaped), false);

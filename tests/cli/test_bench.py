@@ -13,7 +13,7 @@ SCALE = 0.002
 WEIGHTS = {10**7: "pprof binary-cpu gmon gprof", 2**26: "heap jemalloc java-heap", 4096: "heapprofile",
            10**6: "instruments xctrace yourkit-csv yourkit-xml cpuprofile speedscope pstats pstats-table",
            250000: "perf perf-data",
-           1000: "callgrind contention", 1: "sample spindump folded jfr go-counts"}
+           10**5: "chrome", 1000: "callgrind contention", 1: "sample spindump folded jfr go-counts firefox"}
 UNCOUNTED = ("go-traceback", "threadz")
 
 

@@ -24,6 +24,8 @@ struct certainty certainty_of_edges(const struct view *view);
 uint32_t graph_node_group(const struct view *view, uint32_t node);
 /* Adds the nodes that the steps leave to `rows`, and sets `listed` for them. Both are by group. */
 void graph_count_rows(const struct view *view, struct row *rows, bool *listed);
+/* The same for the calls alone, where there is no graph and the tables have calls. */
+void samples_count_calls(const struct view *view, struct row *rows, bool *listed);
 void graph_count_arc(const struct view *view, size_t arc, struct row *row);
 /* How often each group called itself, for the caller to free. */
 int64_t *graph_recursive_calls(const struct view *view);

@@ -37,7 +37,7 @@ struct module {
 
 struct function {
     string_id name;        /* as the file spells it */
-    string_id system_name; /* the linker's, where the file gives it apart */
+    string_id system_name; /* the linker's, where the file gives it apart; or NAME (in PLACE) */
     string_id file;
     uint32_t start_line;
 };
