@@ -1,4 +1,3 @@
-#include "ncprof/formats/foreign.h"
 #include "ncprof/formats/format.h"
 #include "ncprof/io/clean.h"
 

@@ -98,6 +98,9 @@ extern const struct format yourkit_format;
 extern const struct format foreign_format;
 extern const struct format folded_format;
 
+/* Appends `. It says: "..."`, if all of an input is a short text, such as a server's reply. */
+void foreign_quote(struct text *out, struct slice whole);
+
 /* NULL if there is none. */
 const struct format *format_named(const char *name);
 

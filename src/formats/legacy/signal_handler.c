@@ -56,7 +56,7 @@ static string_id name_from_symbols(struct legacy *legacy, uint64_t address)
     uint32_t module =
         copy_module(&scratch, legacy->builder, memory_map_find(&legacy->map, address));
     uint32_t location = builder_location(&scratch, module, address, NULL, 0);
-    symbols_resolve(symbols, &scratch);
+    symbols_resolve(symbols, &(struct symbol_request){0}, &scratch);
     string_id name = builder_string(legacy->builder, builder_site_at(&scratch, location).name);
     profile_free(builder_finish(&scratch));
     error_clear(&error);

@@ -67,7 +67,19 @@ static bool count_whole(struct browser *browser, struct time_state *state)
     return done;
 }
 
-/* The whole's rows are in the order of their groups, as the moment's are before it is sorted. */
+/* The part of all the weight that a range would have, were it like the rest. */
+static double usual_part(const struct timeline *timeline, struct range range)
+{
+    const struct recording *recording = &timeline->view->recorded->recording;
+    if (!timeline->file_times.count)
+        return range.sum.extent / (double)timeline->length;
+    return timeline_is_by_duration(timeline)
+               ? range.sum.extent / (double)recording->timing->duration
+               : range.sum.extent / recording->files[SIDE_AFTER];
+}
+
+/* In a spike, a row's growth is how far its total is above the usual. The rows of the whole and of
+ * the moment are both in the order of their groups. */
 static bool count_moment(struct browser *browser, struct time_state *state, struct range range)
 {
     flat_free(&state->moment.flat);
@@ -76,14 +88,21 @@ static bool count_moment(struct browser *browser, struct time_state *state, stru
         return false;
     const row_list *whole = &state->whole.flat.rows;
     row_list *rows = &state->moment.flat.rows;
+    double part = usual_part(&browser->when.timeline, range);
     for (size_t i = 0, at = 0; i < rows->count; i++) {
-        while (at < whole->count && whole->items[at].group < rows->items[i].group)
+        struct row *row = &rows->items[i];
+        while (at < whole->count && whole->items[at].group < row->group)
             at++;
-        rows->items[i].growth = at < whole->count && whole->items[at].group == rows->items[i].group
-                                    ? whole->items[at].growth
-                                    : 0;
+        if (at == whole->count || whole->items[at].group != row->group)
+            continue;
+        double own = (double)row->total.side[SIDE_AFTER],
+               others = (double)whole->items[at].total.side[SIDE_AFTER] - own;
+        double excess = part < 1 ? own - others * part / (1 - part) : 0;
+        row->growth =
+            state->is_spike ? (int64_t)MIN(MAX(excess, 0), 0x1p62) : whole->items[at].growth;
     }
     state->counted = range.span;
+    state->counted_spike = state->is_spike;
     state->list = (struct list){.count = rows->count};
     state->sort = SORT_KEY_COUNT;
     return true;
@@ -102,7 +121,7 @@ static bool go_to_spike(struct time_state *state, uint32_t from)
 }
 
 /* It opens on what grows, or else on the largest spike, or else on the highest bar. */
-static void start(struct browser *browser, struct time_state *state)
+static void start(struct time_state *state)
 {
     bool grows = state->grows;
     state->is_started = true;
@@ -149,7 +168,7 @@ static bool prepare(struct browser *browser, bool place)
         return false;
     bool is_first = !state->is_started;
     if (is_first)
-        start(browser, state);
+        start(state);
     struct range range = time_range(state);
     bool is_new = is_first || (state->is_spike && state->counted.from == state->counted.to);
     bool is_counted = state->moment.flat.rows.items && state->counted_spike == state->is_spike &&
@@ -251,12 +270,8 @@ void time_zoom(struct browser *browser, int direction)
 void time_next_spike(struct browser *browser)
 {
     struct time_state *state = pane_state(browser);
-    if (!state->bins.count)
-        return;
-    if (go_to_spike(state,
-                    state->is_spike ? (uint32_t)time_bin_at(state, state->cursor) : NO_INDEX))
-        browser->panes[PANE_TIME].sort = SORT_SELF;
-    else
+    uint32_t from = state->is_spike ? (uint32_t)time_bin_at(state, state->cursor) : NO_INDEX;
+    if (state->bins.count && !go_to_spike(state, from))
         session_say(&browser->session, "Nothing here stands out from the rest");
 }
 
