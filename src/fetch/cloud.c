@@ -1,5 +1,7 @@
 /* Walks a project's listing page by page into a folder. Names keep duplicates out; the bookmark
- * only saves asking for the same pages again, which counts against a daily quota. */
+ * only saves asking for the same pages again, which counts against a daily quota. It holds
+ * the page to go on from, and then the pages that had gaps, which wait until the listing has ended.
+ */
 #include <inttypes.h>
 
 #include "folder.h"
@@ -8,6 +10,7 @@
 #include "token.h"
 
 #define STATUS_BAD_REQUEST 400
+#define MAX_EMPTY_PAGES 100 /* in a row */
 
 struct download {
     const struct cloud_options *options;
@@ -17,7 +20,10 @@ struct download {
     uint64_t identity;
     char *page_token;
     struct interner tokens_used;
+    struct interner names_listed;
+    struct text gaps; /* the tokens of pages to ask for again, each on a line */
     size_t pages;
+    size_t empty_pages; /* since the last that listed anything for the first time */
     size_t added;
     size_t unusable;
     int64_t skipped;
@@ -52,6 +58,7 @@ static void save_profile(struct download *download, const json_t *profile)
     bool usable = entry_read(&entry, profile);
     token_hide(download->listing.token, &entry.name);
     token_hide(download->listing.token, &entry.details);
+    interner_add(&download->names_listed, text_slice(&entry.name));
     if (!usable) {
         say("%.*s: its profileBytes are missing or not base64",
             SLICE_ARGS(slice_head(text_slice(&entry.name), 200)));
@@ -82,11 +89,25 @@ static bool save_page(struct download *download, const json_t *page)
     return done == count;
 }
 
+static void write_bookmark(struct download *download, const char *next)
+{
+    struct text tokens = {0};
+    if (*next)
+        text_format(&tokens, "%s\n%s", next, text_string(&download->gaps));
+    folder_write_bookmark(&download->folder, download->identity, text_slice(&tokens),
+                          download->error);
+    text_free(&tokens);
+}
+
 static void take_page(struct download *download, const json_t *page)
 {
     interner_add(&download->tokens_used, slice_of(download->page_token));
+    size_t listed = download->names_listed.keys.count;
+    int64_t missed = download->skipped + (int64_t)download->unusable;
     if (!save_page(download, page))
         return;
+    if (download->skipped + (int64_t)download->unusable > missed)
+        text_format(&download->gaps, "%s\n", download->page_token);
     const char *next = json_text(page, "nextPageToken");
     download->finished = !*next;
     if (*next && interner_find(&download->tokens_used, slice_of(next)) != NO_INDEX) {
@@ -94,9 +115,12 @@ static void take_page(struct download *download, const json_t *page)
         return;
     }
     turn_to(download, next);
-    /* The next run must ask again for a page that had gaps. */
-    if (download->finished || (!download->skipped && !download->unusable))
-        folder_write_bookmark(&download->folder, download->identity, next, download->error);
+    write_bookmark(download, next);
+    download->empty_pages =
+        download->names_listed.keys.count > listed ? 0 : download->empty_pages + 1;
+    if (*next && download->empty_pages == MAX_EMPTY_PAGES)
+        error_record(download->error, "the server sent %d pages in a row with no further profile",
+                     MAX_EMPTY_PAGES);
 }
 
 /* Returns whether it goes on from a bookmark. */
@@ -104,20 +128,42 @@ static bool choose_first_page(struct download *download)
 {
     download->identity = fingerprint(text_slice(&download->listing.url)) ^
                          fingerprint(slice_of(download->options->page_token));
-    if (!download->folder.lost_files)
-        download->page_token = folder_read_bookmark(&download->folder, download->identity);
-    if (!download->page_token) {
+    struct text bookmark = {0};
+    if (download->folder.lost_files ||
+        !folder_read_bookmark(&download->folder, download->identity, &bookmark)) {
         turn_to(download, download->options->page_token);
-        folder_write_bookmark(&download->folder, download->identity, "", download->error);
+        write_bookmark(download, "");
         return false;
     }
+    struct slice gaps = text_slice(&bookmark), token;
+    slice_take_line(&gaps, &token);
+    download->page_token = slice_copy(token);
+    text_add(&download->gaps, gaps);
+    text_free(&bookmark);
     say("resuming, with %zu in the folder", profiles_held(download));
     return true;
+}
+
+/* A page that has expired is left to the next listing. */
+static void fill_gaps(struct download *download, struct slice gaps)
+{
+    for (struct slice token;
+         !is_full(download) && !download->error->failed && slice_take_line(&gaps, &token);) {
+        char *page_token = slice_copy(token);
+        json_t *page = listing_page(&download->listing, page_token, download->error);
+        if (page)
+            save_page(download, page);
+        else if (download->listing.status == STATUS_BAD_REQUEST)
+            error_clear(download->error);
+        json_decref(page);
+        free(page_token);
+    }
 }
 
 static void walk_pages(struct download *download)
 {
     bool at_bookmark = choose_first_page(download);
+    size_t earlier_gaps = download->gaps.length;
     while (!download->finished && !is_full(download) && !download->error->failed) {
         json_t *page = listing_page(&download->listing, download->page_token, download->error);
         if (page) {
@@ -126,10 +172,12 @@ static void walk_pages(struct download *download)
             say("the place where the last run stopped has expired; listing from the start");
             error_clear(download->error);
             turn_to(download, download->options->page_token);
+            download->gaps.length = earlier_gaps = 0;
         }
         at_bookmark = false;
         json_decref(page);
     }
+    fill_gaps(download, slice_head(text_slice(&download->gaps), earlier_gaps));
 }
 
 static void sum_up(const struct download *download)
@@ -164,6 +212,8 @@ bool fetch_cloud(const struct cloud_options *options, struct error *error)
     }
     listing_close(&download.listing, error);
     interner_free(&download.tokens_used);
+    interner_free(&download.names_listed);
+    text_free(&download.gaps);
     free(download.page_token);
     return !error->failed;
 }

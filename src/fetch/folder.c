@@ -204,27 +204,28 @@ bool folder_add(struct folder *folder, const struct entry *entry, struct error *
     return !error->failed;
 }
 
-char *folder_read_bookmark(struct folder *folder, uint64_t listing)
+bool folder_read_bookmark(struct folder *folder, uint64_t listing, struct text *tokens)
 {
     struct text contents = {0};
     char start[sizeof "0123456789abcdef "];
     snprintf(start, sizeof start, BOOKMARK_START, listing);
     bool found = read_file(path_of(folder, BOOKMARK_FILE), &contents);
     struct slice bookmark = text_slice(&contents);
-    found = found && slice_take_prefix(&bookmark, start) && slice_take_suffix(&bookmark, "\n");
-    char *page_token = found ? slice_copy(bookmark) : NULL;
+    found = found && slice_take_prefix(&bookmark, start) && slice_ends(bookmark, "\n");
+    if (found)
+        text_add(tokens, bookmark);
     text_free(&contents);
-    return page_token;
+    return found;
 }
 
-bool folder_write_bookmark(struct folder *folder, uint64_t listing, const char *page_token,
+bool folder_write_bookmark(struct folder *folder, uint64_t listing, struct slice tokens,
                            struct error *error)
 {
     const char *path = path_of(folder, BOOKMARK_FILE);
-    if (!*page_token)
+    if (!tokens.length)
         return unlink(path) == 0 || errno == ENOENT || path_error(path, error);
     struct text contents = {0};
-    text_format(&contents, BOOKMARK_START "%s\n", listing, page_token);
+    text_format(&contents, BOOKMARK_START "%.*s", listing, SLICE_ARGS(tokens));
     replace_file(path, text_slice(&contents), error);
     text_free(&contents);
     return !error->failed;

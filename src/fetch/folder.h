@@ -36,12 +36,12 @@ void folder_close(struct folder *folder);
 /* False if the folder holds the entry already, or with the error set. */
 bool folder_add(struct folder *folder, const struct entry *entry, struct error *error);
 
-/* A bookmark is the page to go on from. It counts only for the listing that left it, which
- * `listing` identifies. This returns its page token, for the caller to free, or NULL. */
-char *folder_read_bookmark(struct folder *folder, uint64_t listing);
+/* A bookmark is page tokens, each on a line. It counts only for the listing that left it, which
+ * `listing` identifies. False if there is none. */
+bool folder_read_bookmark(struct folder *folder, uint64_t listing, struct text *tokens);
 
-/* An empty page token removes the bookmark. */
-bool folder_write_bookmark(struct folder *folder, uint64_t listing, const char *page_token,
+/* With no tokens, removes the bookmark. */
+bool folder_write_bookmark(struct folder *folder, uint64_t listing, struct slice tokens,
                            struct error *error);
 
 #endif

@@ -1,10 +1,14 @@
 /* A live endpoint, such as Go's /debug/pprof/profile. */
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "commands.h"
 #include "http.h"
 #include "ncprof/base/alloc.h"
 #include "ncprof/base/number.h"
+#include "ncprof/base/parallel.h"
 #include "ncprof/base/replace.h"
 
 /* Well above the 30 seconds that Go records for when the URL does not say. */
@@ -32,10 +36,29 @@ static void copy_out(void *context, struct slice bytes, struct error *error)
         error_add_context(error, "standard output");
 }
 
+static void *exit_when_unread(void *unused)
+{
+    struct pollfd output = {.fd = STDOUT_FILENO, .events = POLLHUP};
+    if (poll(&output, 1, -1) > 0 && (output.revents & (POLLERR | POLLHUP)))
+        _Exit(EXIT_FAILURE);
+    return unused;
+}
+
+/* However the reader of a pipe ends, even by SIGKILL, we must not go on waiting for the server. */
+static void watch_reader(void)
+{
+    struct stat status;
+    pthread_t watcher;
+    if (fstat(STDOUT_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) &&
+        thread_start(&watcher, exit_when_unread, NULL))
+        pthread_detach(watcher);
+}
+
 bool fetch_url(const char *url, struct error *error)
 {
     if (isatty(STDOUT_FILENO))
         return error_set(error, "a profile would garble the terminal; redirect it with > FILE");
+    watch_reader();
     CURL *client = curl_easy_init();
     struct http_request request = {
         .url = url, .patience = PATIENCE_SECONDS + recording_seconds(url), .sink = copy_out};

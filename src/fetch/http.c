@@ -178,6 +178,14 @@ bool http_get(CURL *curl, const struct http_request *request, struct http_reply 
     return !error->failed;
 }
 
+bool http_is_word(struct slice value)
+{
+    for (size_t i = 0; i < value.length; i++)
+        if (value.start[i] <= ' ' || value.start[i] > '~')
+            return false;
+    return value.length > 0;
+}
+
 void http_add_header(struct curl_slist **headers, const char *format, ...)
 {
     struct text line = {0};

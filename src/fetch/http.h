@@ -40,6 +40,8 @@ static inline bool http_succeeded(const struct http_reply *reply)
 /* False, with the cause, if http_get would refuse to send a token to this URL. */
 bool http_may_send_token(const char *url, struct error *error);
 
+/* Whether a value is one word in ASCII. Anything else could break out of its header. */
+bool http_is_word(struct slice value);
 PRINTF_LIKE(2) void http_add_header(struct curl_slist **headers, const char *format, ...);
 
 /* Appends `word` percent-encoded. */

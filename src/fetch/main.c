@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "commands.h"
+#include "http.h"
 #include "messages.h"
 #include "ncprof/base/alloc.h"
 #include "ncprof/base/number.h"
@@ -82,13 +83,17 @@ static void take_operand(struct command_line *line, const char *operand, struct 
         error_record(error, "unexpected argument '%s'", operand);
 }
 
+static const char *project_id(const char *value)
+{
+    return slice_starts(slice_of(value), "projects/") ? strchr(value, '/') + 1 : value;
+}
+
 static void take_cloud_option(struct cloud_options *cloud, int code, const char *value,
                               struct error *error)
 {
     switch (code) {
     case OPTION_PROJECT:
-        cloud->project =
-            slice_starts(slice_of(value), "projects/") ? strchr(value, '/') + 1 : value;
+        cloud->project = project_id(value);
         break;
     case OPTION_MAX_PROFILES:
         if (!parse_integer(slice_of(value), &cloud->max_profiles) || cloud->max_profiles < 0)
@@ -103,7 +108,9 @@ static void take_cloud_option(struct cloud_options *cloud, int code, const char 
         cloud->page_token = value;
         break;
     case OPTION_QUOTA_PROJECT:
-        cloud->quota_project = value;
+        cloud->quota_project = project_id(value);
+        if (!http_is_word(slice_of(cloud->quota_project)))
+            error_record(error, "--quota-project takes a project's ID or number");
         break;
     case OPTION_ENDPOINT:
         cloud->endpoint = value;

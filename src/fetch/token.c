@@ -3,26 +3,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "http.h"
 #include "ncprof/base/process.h"
 
 #define MAX_TOKEN_BYTES 16384
 #define GCLOUD_COMMAND "gcloud auth print-access-token"
-
-/* Anything else could break out of its header. */
-static bool is_token(struct slice token)
-{
-    for (size_t i = 0; i < token.length; i++)
-        if (token.start[i] <= ' ' || token.start[i] > '~')
-            return false;
-    return token.length > 0 && token.length < MAX_TOKEN_BYTES;
-}
 
 static char *accept_token(struct slice text, const char *source, struct error *error)
 {
     struct slice token = slice_trim(text);
     if (slice_take_prefix(&token, "Bearer "))
         token = slice_trim(token);
-    if (is_token(token))
+    if (http_is_word(token) && token.length < MAX_TOKEN_BYTES)
         return slice_copy(token);
     error_record(error, "%s does not give a token, which is one word in ASCII", source);
     return NULL;

@@ -96,7 +96,7 @@ static struct profile *read_reply(struct process *process, const char *name,
 
     struct error failure = {0};
     struct pollfd output = {.fd = process->output, .events = POLLIN};
-    bool abandoned = !profile && !(poll(&output, 1, 0) > 0 && (output.revents & POLLHUP));
+    bool abandoned = !(poll(&output, 1, 0) > 0 && (output.revents & POLLHUP));
     if (!process_finish(process, abandoned, &failure) && !abandoned) {
         struct slice cause = text_slice(&failure.message);
         while (slice_take_prefix(&cause, FETCHER ": ") || slice_take_prefix(&cause, name))

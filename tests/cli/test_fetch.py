@@ -7,6 +7,7 @@ import os
 import re
 import resource
 import shutil
+import signal
 import socket
 import ssl
 import subprocess
@@ -118,12 +119,12 @@ class Download(CloudCase):
             self.assertNotIn("x-goog-user-project", request.headers)
 
     def test_options_reach_the_server(self):
-        self.cloud("--page-size=7", "--page-token=c", "--quota-project=payer", "--project=a/b?c")
+        self.cloud("--page-size=7", "--page-token=c", "--quota-project=example.com:payer", "--project=a/b?c")
         self.assert_holds(3, 4, 5)
         request = self.server.requests[0]
         self.assertEqual(request.path, "/v2/projects/a%2Fb%3Fc/profiles")
         self.assertEqual(request.query, {"pageSize": "7", "pageToken": "c"})
-        self.assertEqual(request.headers["x-goog-user-project"], "payer")
+        self.assertEqual(request.headers["x-goog-user-project"], "example.com:payer")
 
     def test_metadata(self):
         self.pages = {"": page(
@@ -194,9 +195,49 @@ class Faults(CloudCase):
             self.assertEqual(len(self.asked()), 1)
 
     def test_replies_that_are_no_listing(self):
-        for body in b"", b"<html>Sign in</html>", b'{"profiles": [', b"[]", b'{"profiles": 3}', b"[" * 10**5:
+        for body in (b"", b"<html>Sign in</html>", b'{"profiles": [', b"[]", b'{"profiles": 3}', b"[" * 10**5,
+                     b'{"status": "ok"}'):
             self.pages[""] = Reply(body)
             self.assertIn("the reply is not", self.cloud(status=1))
+
+    def test_a_403_is_blamed_on_its_own_cause(self):
+        def forbidden(reason):
+            return json.dumps({"error": {"status": "PERMISSION_DENIED", "details": [{"reason": reason}]}}).encode()
+
+        for body, advice in [(forbidden("SERVICE_DISABLED"), "services enable"),
+                             (forbidden("USER_PROJECT_DENIED"), "quota project"),
+                             (forbidden("ACCESS_TOKEN_SCOPE_INSUFFICIENT"), "scope"),
+                             (forbidden("SOMETHING_NEW"), "was refused"),
+                             (refusal(403, "The API has not been used before or it is disabled").body, "turned off"),
+                             (b"<html><title>Blocked</title>", "proxy")]:
+            self.pages[""] = Reply(body, 403)
+            said = self.cloud(status=1)
+            self.assertIn(advice, said)
+            self.assertNotIn("profiles.list", said)
+        self.pages[""] = Reply(forbidden("IAM_PERMISSION_DENIED"), 403)
+        self.assertIn("profiles.list", self.cloud(status=1))
+
+    def test_pages_that_bring_nothing_further_end(self):
+        for listed in [], [1]:
+            self.server.answer = lambda request: page(*listed, nextPageToken=request.query.get("pageToken", "") + "x")
+            self.assertIn("100 pages in a row", self.cloud(status=1))
+            self.assertEqual(len(self.asked()), 100 + len(listed))
+
+    def test_any_escape_of_json_is_read(self):
+        labels = {"a\0": "\0", "half": "\ud83d \ude00", "whole": "\U0001f600", "spelled": "\\u0000"}
+        self.pages = {"": page(profile(1, labels=labels), 2)}
+        self.cloud()
+        self.assert_holds(1, 2)
+        self.assertEqual(json.loads(self.rows()[0]["Labels"]),
+                         {"a\ufffd": "\ufffd", "half": "\ufffd \ufffd", "whole": "\U0001f600", "spelled": "\\u0000"})
+
+    def test_a_lasting_gap_does_not_hold_later_pages_back(self):
+        self.pages[""] = page(1, 2, skippedProfiles=1, nextPageToken="b+/==")
+        self.server.answer = lambda request: self.answer(request) if len(self.asked()) <= 2 else refusal(429)
+        self.cloud(status=1)
+        self.cloud(status=1)
+        self.assertEqual(self.asked(), ["c", "d", ""])
+        self.assert_holds(1, 2, 3, 4, 5)
 
     def test_pages_in_a_circle(self):
         self.pages["d"] = page(5, nextPageToken="c")
@@ -398,6 +439,20 @@ class Get(FetchCase):
         self.assertEqual(self.stacks(f"{server.url}/profile?seconds=1"), {"main;work7": 7})
         self.assertIn("HTTP 404: Unknown profile", self.refusal(f"{server.url}/typo"))
 
+    def test_it_ends_with_ncprof_however_that_ends(self):
+        for number in signal.SIGTERM, signal.SIGKILL:
+            with socket.create_server(("127.0.0.1", 0)) as silent:
+                silent.settimeout(60)
+                url = f"http://127.0.0.1:{silent.getsockname()[1]}/profile?seconds=600"
+                with subprocess.Popen([NCPROF, "--top", url], stdin=subprocess.DEVNULL) as ncprof:
+                    connection, _ = silent.accept()
+                    ncprof.send_signal(number)
+                with connection:
+                    connection.settimeout(60)
+                    while connection.recv(4096):
+                        pass
+                self.assertEqual(ncprof.returncode, -number)
+
 
 class Usage(CloudCase):
     def test_help_and_version(self):
@@ -413,7 +468,8 @@ class Usage(CloudCase):
             self.assertIn(option, manual)
 
     def test_mistakes(self):
-        for extra in "--page-size=0", "--page-size=1001", "--max-profiles=x", "--project=", "more", "-o":
+        for extra in "--page-size=0", "--page-size=1001", "--max-profiles=x", "--project=", "more", "-o", \
+                "--quota-project=a\r\nX-Extra: 1":
             self.assertIn("--help", self.cloud(extra, status=2))
         for arguments in [], ["get"], ["put"], ["get", self.server.url, "-o", "file"]:
             self.assertIn("--help", self.fetch(*arguments, status=2))
