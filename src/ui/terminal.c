@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "ncprof/base/vec.h"
+#include "ncprof/ui/last_resort.h"
 
 #define ESCAPE_MILLISECONDS 25
 
@@ -150,12 +151,15 @@ static void set_modes(bool mouse)
 struct terminal *terminal_open(bool mouse, struct error *error)
 {
     struct terminal *terminal = allocate(1, sizeof *terminal);
+    struct termios modes = {0};
+    tcgetattr(STDOUT_FILENO, &modes);
     terminal->keyboard = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "r");
     if (!terminal->keyboard || !catch_signals(terminal))
         error_record(error, "cannot read keys from the terminal (%s); print a report with --top",
                      strerror(errno));
     else if (start_screen(terminal, error)) {
         set_modes(mouse);
+        last_resort_arm(&modes, mouse);
         return terminal;
     }
     release(terminal);
@@ -166,6 +170,7 @@ void terminal_rescue(void)
 {
     if (stdscr && !isendwin())
         endwin();
+    last_resort_disarm();
 }
 
 int terminal_close(struct terminal *terminal)
