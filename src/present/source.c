@@ -1,11 +1,7 @@
 #include "ncprof/present/source.h"
 
-#include <fcntl.h>
-#include <limits.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "ncprof/base/printable.h"
+#include "ncprof/present/source_file.h"
 
 #define TAB_WIDTH 4
 
@@ -17,123 +13,54 @@ struct lister {
     const struct view *view;
     const string_vec *folders;
     uint32_t context;
-    uint32_t start_line;
 };
 
-/* The profile chose this path. Opening a device can have effects, and files in /proc claim to be
- * empty and may block, so only the stated size of a regular file is read. */
-static bool read_regular_file(const char *path, struct arena *arena, struct slice *content)
+/* The old side of a comparison has no lines where they cannot be matched with the new side's. */
+static bool has_lost_old_lines(const struct line_row *lines, size_t count)
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size <= 0 ||
-        (uintmax_t)status.st_size > SOURCE_MOST_BYTES)
-        return false;
-    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    char *bytes = arena_allocate(arena, (size_t)status.st_size);
-    ssize_t count = read(descriptor, bytes, (size_t)status.st_size);
-    close(descriptor);
-    *content = (struct slice){bytes, count > 0 ? (size_t)count : 0};
-    slice_take_prefix(content, "\xef\xbb\xbf");
-    return count > 0;
+    return count > 1 && !lines->line && lines->row.total.side[SIDE_BEFORE] &&
+           !lines->row.total.side[SIDE_AFTER];
 }
 
-static bool try_tails(struct lister *lister, const char *const *folders, size_t count,
-                      struct slice path, struct text *found, struct slice *content)
+/* Adds the file's row, and returns its text. */
+static struct slice open_file(struct lister *lister, const struct line_row *lines, size_t count)
 {
-    for (struct slice part; path.length; slice_take_field(&path, '/', &part)) {
-        if (path.start[0] == '/' || slice_starts(path, "../") || slice_contains(path, "/../"))
-            continue;
-        for (size_t i = 0; i < count; i++) {
-            text_clear(found);
-            text_format(found, "%s%s%.*s", folders[i],
-                        *folders[i] && !slice_ends(slice_of(folders[i]), "/") ? "/" : "",
-                        SLICE_ARGS(path));
-            if (read_regular_file(text_string(found), &lister->source->arena, content))
-                return true;
-        }
-    }
-    return false;
-}
-
-static bool find_file(struct lister *lister, struct slice named, struct text *found,
-                      struct slice *content)
-{
-    if (named.length >= PATH_MAX)
-        return false;
-    char *path = slice_copy(named);
-    for (char *separator = path; (separator = strchr(separator, '\\'));)
-        *separator = '/';
-    bool known = try_tails(lister, lister->folders->items, lister->folders->count, slice_of(path),
-                           found, content);
-    if (!known) {
-        text_clear(found);
-        text_add_string(found, path);
-        known = read_regular_file(path, &lister->source->arena, content);
-    }
-    known =
-        known || try_tails(lister, (const char *const[]){""}, 1, slice_of(path), found, content);
-    free(path);
-    return known;
-}
-
-static size_t count_lines(struct slice content)
-{
-    size_t count = 0;
-    for (struct slice line; slice_take_line(&content, &line);)
-        count++;
-    return count;
-}
-
-/* A file that shares only its name with the profile's may be another of that name. */
-static void add_doubts(struct text *title, struct slice named, bool too_short)
-{
-    struct slice name = slice_base_name(named), found = text_slice(title);
-    struct slice folder = slice_head(named, named.length - MIN(name.length + 1, named.length));
-    struct slice found_folder =
-        slice_head(found, found.length - MIN(name.length + 1, found.length));
-    if (folder.length && !slice_is(folder, ".") &&
-        !slice_equal(slice_base_name(folder), slice_base_name(found_folder)))
-        text_format(title, " (for %.*s)", SLICE_ARGS(named));
-    if (too_short)
-        text_add_string(title, " (too short: perhaps not the version that was profiled)");
-}
-
-static struct slice open_file(struct lister *lister, string_id file, uint32_t last_line)
-{
-    struct slice named = profile_string(lister->view->profile, file);
-    struct slice content = {0};
-    struct text title = {0};
-    if (!last_line) {
-        text_format(&title, "%.*s%sthe profile gives no line numbers here", SLICE_ARGS(named),
-                    named.length ? ": " : "");
-    } else if (!named.length) {
-        text_add_string(&title, "the profile does not name the source file");
-    } else if (find_file(lister, named, &title, &content)) {
-        add_doubts(&title, named, count_lines(content) < last_line);
-    } else {
-        text_clear(&title);
-        text_format(&title, "no source; give its folder with --source-path=DIR: %.*s",
-                    SLICE_ARGS(named));
-    }
-    struct slice kept = arena_copy(&lister->source->arena, text_slice(&title));
-    VEC_PUSH(&lister->source->rows, (struct source_row){.kind = SOURCE_FILE, .text = kept});
-    text_free(&title);
+    const struct profile *profile = lister->view->profile;
+    const struct function *function = &profile->functions.items[lines[count - 1].function];
+    struct source_request request = {profile_string(profile, lines->file),
+                                     profile_string(profile, function->name), function->start_line,
+                                     lines[count - 1].line};
+    struct source_file file = {0};
+    if (!request.last_line)
+        text_format(&file.title, "%.*s%sthe profile gives no line numbers here",
+                    SLICE_ARGS(request.path), request.path.length ? ": " : "");
+    else if (!request.path.length)
+        text_add_string(&file.title, "the profile does not name the source file");
+    else
+        file = source_file_find(&request, lister->folders);
+    if (has_lost_old_lines(lines, count))
+        text_add_string(&file.title, " (the old side's lines may have moved, and are all under ?)");
+    struct arena *arena = &lister->source->arena;
+    VEC_PUSH(&lister->source->rows,
+             (struct source_row){SOURCE_FILE, .text = arena_copy(arena, text_slice(&file.title))});
+    struct slice content = arena_copy(arena, text_slice(&file.content));
+    source_file_free(&file);
     return content;
 }
 
 static void list_file(struct lister *lister, const struct line_row *lines, size_t count)
 {
-    struct slice content = open_file(lister, lines->file, lines[count - 1].line);
+    struct slice content = open_file(lister, lines, count);
     struct source *source = lister->source;
     uint32_t number = 1, shown_until = 0;
     for (size_t i = 0; i <= count; i++) {
         uint32_t target = i < count ? lines[i].line : shown_until + 1;
         uint32_t from = i == count ? target : target - MIN(target, lister->context);
-        if (i < count && !shown_until && lister->start_line &&
-            target - lister->start_line < LONGEST_LEAD)
-            from = MIN(from, lister->start_line);
+        if (i < count && !shown_until) {
+            uint32_t start = lister->view->profile->functions.items[lines[i].function].start_line;
+            if (start && target - start < LONGEST_LEAD)
+                from = MIN(from, start);
+        }
         for (struct slice text; number < target && slice_take_line(&content, &text); number++) {
             if (number <= shown_until || number >= from)
                 VEC_PUSH(&source->rows, (struct source_row){SOURCE_LINE, number, NULL, text});
@@ -154,7 +81,7 @@ void source_build(struct source *source, const struct view *view, const struct l
                   const string_vec *folders, uint32_t context)
 {
     *source = (struct source){0};
-    struct lister lister = {source, view, folders, context, listing->start_line};
+    struct lister lister = {source, view, folders, context};
     for (size_t first = 0, end; first < listing->count; first = end) {
         for (end = first + 1;
              end < listing->count && listing->lines[end].file == listing->lines[first].file;)

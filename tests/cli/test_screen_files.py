@@ -93,6 +93,16 @@ class Export(ScreenCase):
         self.press(": Up Enter", bottom="input")
         self.assertEqual((self.folder / "shop").read_text(), SHOP)
 
+    def test_anything_else_declines_to_replace_it(self):
+        self.open_shop()
+        self.write("out", "precious")
+        for between in "j", ": Escape", ":invert Enter", ":export Space pprof Space out Enter":
+            self.command("export folded out", bottom="out exists")
+            self.press(between, bottom="out exists" if "export" in between else "q quit")
+            self.command("export folded out", bottom="out exists")
+            self.press("k", bottom="q quit")
+            self.assertEqual((self.folder / "out").read_text(), "precious")
+
 
 class Reload(ScreenCase):
     def test_the_place_and_the_steps_stay(self):

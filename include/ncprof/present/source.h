@@ -4,8 +4,6 @@
 
 #include "ncprof/analysis/lines.h"
 
-#define SOURCE_MOST_BYTES ((size_t)16 << 20)
-
 enum source_row_kind {
     SOURCE_FILE,
     SOURCE_LINE,
@@ -24,9 +22,8 @@ struct source {
     struct arena arena;
 };
 
-/* Shows `context` lines around those with figures. Files are looked for by the longest tail of
- * their path that exists under one of `folders` or the current one. The rows borrow from the
- * listing. */
+/* Shows `context` lines around those with figures. `folders` are for source_file_find. The rows
+ * borrow from the listing. */
 void source_build(struct source *source, const struct view *view, const struct listing *listing,
                   const string_vec *folders, uint32_t context);
 void source_free(struct source *source);
