@@ -108,7 +108,7 @@ struct source_line *old_lines_align(const struct view *view, const bool *marks)
     struct aligner aligner = {view, .pair_of_frame = allocate(count, sizeof(uint32_t))};
     struct frame_rows *of_frame = allocate(count, sizeof *of_frame);
     pair_frames(&aligner, marks, of_frame);
-    struct row *rows = parts_count(view, marks, of_frame, aligner.frames.count + 1);
+    struct row *rows = parts_count(view, marks, of_frame, aligner.frames.count + 1, SELF_OF_FRAME);
     struct source_line *places = rows ? allocate(count, sizeof *places) : NULL;
     if (rows)
         note_sides(&aligner, rows + 1);

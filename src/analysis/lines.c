@@ -89,7 +89,7 @@ bool lines_build(struct lines *lines, struct view *view, const bool *marks)
         return false;
     struct line_table table = {.profile = view->profile};
     struct frame_rows *of_frame = number_lines(&table, view, marks, old);
-    struct row *rows = parts_count(view, marks, of_frame, table.functions.count);
+    struct row *rows = parts_count(view, marks, of_frame, table.functions.count, SELF_OF_FRAME);
     bool done = rows != NULL;
     if (done)
         gather(lines, &table, rows);

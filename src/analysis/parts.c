@@ -6,21 +6,22 @@
 
 struct part_tally {
     struct weight self, total;
-    uint32_t last_sample; /* plus one */
+    uint32_t last_self, last_total; /* samples, plus one */
 };
 
 struct part_counter {
     const bool *marks;
     const struct frame_rows *of_frame;
     size_t count;
+    enum self_rule rule;
     struct part_tally *tallies[MAX_WORKERS];
 };
 
 static void add_to(struct part_tally *tally, const struct view *view, size_t sample, bool leaf)
 {
-    weight_add_once(&tally->total, &tally->last_sample, view, sample);
+    weight_add_once(&tally->total, &tally->last_total, view, sample);
     if (leaf)
-        weight_add_sample(&tally->self, view, sample);
+        weight_add_once(&tally->self, &tally->last_self, view, sample);
 }
 
 static void tally_batch(void *context, const struct batch *batch)
@@ -40,17 +41,20 @@ static void tally_batch(void *context, const struct batch *batch)
             if (frame >= view->profile->frames.count ||
                 !counter->marks[view->groups.of_frame.items[frame]])
                 continue;
+            const struct frame *frames = view->profile->frames.items;
+            bool leaf = i == 0 || (counter->rule == SELF_OF_LOCATION &&
+                                   frames[frame].location == frames[stack.items[0]].location);
             const struct frame_rows *rows = &counter->of_frame[frame];
-            add_to(&tallies[rows->part[view_sample(view, sample)->side]], view, sample, i == 0);
-            add_to(&tallies[rows->whole], view, sample, i == 0);
+            add_to(&tallies[rows->part[view_sample(view, sample)->side]], view, sample, leaf);
+            add_to(&tallies[rows->whole], view, sample, leaf);
         }
     }
 }
 
 struct row *parts_count(const struct view *view, const bool *marks,
-                        const struct frame_rows *of_frame, size_t count)
+                        const struct frame_rows *of_frame, size_t count, enum self_rule rule)
 {
-    struct part_counter counter = {marks, of_frame, count, {0}};
+    struct part_counter counter = {marks, of_frame, count, rule, {0}};
     struct row *rows =
         view_pass(view, tally_batch, &counter) ? allocate(count, sizeof *rows) : NULL;
     for (size_t i = 0; rows && i < count; i++) {

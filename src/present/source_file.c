@@ -149,6 +149,7 @@ static void consider(struct finder *finder, const char *path, struct source_file
     if (finder->settled || !finder->file.content.length) {
         text_add_string(&file->title, path);
         add_doubts(&file->title, named, match, fit);
+        file->is_edited = fit == FIT_TOO_SHORT || fit == FIT_MOVED;
         source_file_free(&finder->file);
         finder->file = *file;
         *file = (struct source_file){0};

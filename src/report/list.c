@@ -1,5 +1,5 @@
 /* --list. */
-#include "printer.h"
+#include "listings.h"
 
 #include "ncprof/present/source.h"
 
@@ -36,12 +36,7 @@ static bool print_source_row(struct printer *printer, const struct source_row *r
 
 static bool print_listing(struct printer *printer, const struct listing *listing)
 {
-    if (printer->form->for_people) {
-        print_line_end(printer);
-        print_figures(printer, &listing->own);
-        print_text(printer, printer_raw_name(printer, listing->own.group));
-        print_line_end(printer);
-    }
+    print_listing_head(printer, &listing->own);
     struct source source;
     source_build(&source, printer->view, listing, &printer->settings->source_paths, CONTEXT_LINES);
     bool going = true;
@@ -53,27 +48,21 @@ static bool print_listing(struct printer *printer, const struct listing *listing
 
 static bool print_list(struct printer *printer)
 {
-    static const enum column columns[] = {COLUMN_SELF,        COLUMN_TOTAL,
-                                          COLUMN_TOTAL_SHARE, COLUMN_TOTAL_BEFORE,
-                                          COLUMN_TOTAL_AFTER, COLUMN_COUNT};
     bool *marks = printer_match(printer);
     if (!marks)
         return false;
     struct lines lines;
     bool going = lines_build(&lines, printer->view, marks);
     free(marks);
-    printer_choose(printer, certainty_of_samples(printer->view), SORT_TOTAL, columns);
+    size_t count = lines.listings.count;
+    uint32_t *order =
+        printer_order_listings(printer, lines.listings.items, sizeof *lines.listings.items, count);
     going = going && print_head(printer, &(struct headings){"function\tfile\tline", "source", NULL,
                                                             "  LINE"});
-    size_t count = lines.listings.count;
-    uint32_t *order = identity_order(count);
-    rows_order(printer->view, lines.listings.items, sizeof *lines.listings.items, order, count,
-               printer->figures.sort);
     for (size_t i = 0; going && i < MIN(count, printer->settings->limit); i++)
         going = print_listing(printer, &lines.listings.items[order[i]]);
     if (!count)
-        print_remark(printer, "Nothing in this view matches '%s'",
-                     printer->settings->report_pattern);
+        print_no_match(printer);
     free(order);
     lines_free(&lines);
     return going;

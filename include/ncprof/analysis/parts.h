@@ -11,10 +11,16 @@ struct frame_rows {
     uint32_t whole;
 };
 
+/* Which frames have a sample as their self. */
+enum self_rule {
+    SELF_OF_FRAME,   /* the innermost */
+    SELF_OF_LOCATION /* also those that it was inlined into */
+};
+
 /* Returns `count` rows, without their groups, for the caller to free; NULL if cancelled. `of_frame`
  * is read only for the frames of marked groups. */
 struct row *parts_count(const struct view *view, const bool *marks,
-                        const struct frame_rows *of_frame, size_t count);
+                        const struct frame_rows *of_frame, size_t count, enum self_rule rule);
 
 static inline bool row_is_empty(const struct row *row)
 {

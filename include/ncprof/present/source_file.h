@@ -16,6 +16,7 @@ struct source_request {
 struct source_file {
     struct text content; /* empty if there is no such file */
     struct text title;   /* its name and any doubts of it, or why there is none */
+    bool is_edited;      /* it seems to have changed since it was profiled */
 };
 
 /* Tries the tails of the path under each of `folders`, which may be lists with colons; then the

@@ -1,12 +1,12 @@
 /* The selected function's source, with self and total beside each line. */
 #include "ncprof/present/source.h"
-#include "ncprof/ui/table.h"
+#include "listing.h"
 #include "ncprof/ui/wrap.h"
 
 #define CONTEXT_LINES 40
 
 struct source_state {
-    struct list list;
+    struct listing_state listing;
     struct lines lines;
     struct source source;
     uint32_t group;
@@ -17,7 +17,7 @@ static void forget(void *opaque)
     struct source_state *state = opaque;
     lines_free(&state->lines);
     source_free(&state->source);
-    *state = (struct source_state){0};
+    *state = (struct source_state){.listing.wanted_line = state->listing.wanted_line};
 }
 
 static bool prepare(struct browser *browser, bool place)
@@ -36,13 +36,17 @@ static bool prepare(struct browser *browser, bool place)
     const struct listing *listing = state->lines.listings.items;
     source_build(&state->source, browser->session.view, listing,
                  &browser->session.settings->source_paths, CONTEXT_LINES);
-    state->list.count = state->source.rows.count;
-    const struct line_row *hottest = listing_hottest(listing, browser->session.view);
-    for (size_t row = 0; row < state->list.count; row++)
-        if (state->source.rows.items[row].figures == hottest)
-            list_jump(&state->list, row);
-    state->list.top =
-        state->list.cursor - MIN(state->list.cursor, (size_t)screen_size().height / 2);
+    state->listing.list.count = state->source.rows.count;
+    const struct line_row *first = listing_hottest(listing, browser->session.view);
+    for (size_t i = 0; i < listing->count; i++)
+        if (state->listing.wanted_line && listing->lines[i].line == state->listing.wanted_line)
+            first = &listing->lines[i];
+    state->listing.wanted_line = 0;
+    for (size_t row = 0; row < state->source.rows.count; row++) {
+        listing_measure(&state->listing, state->source.rows.items[row].text);
+        if (state->source.rows.items[row].figures == first)
+            listing_centre(&state->listing.list, row);
+    }
     return true;
 }
 
@@ -51,7 +55,7 @@ static void draw_row(const struct table *table, struct pen pen, const struct sou
     struct text text = {0};
     if (row->kind == SOURCE_FILE) {
         pen_take(&pen, 1);
-        pen_text(&pen, STYLE_ACCENT, row->text);
+        listing_draw_text(table->browser, pen, STYLE_ACCENT, row->text);
         return;
     }
     table_draw_figures(table, &pen, row->figures ? &row->figures->row : NULL);
@@ -60,44 +64,24 @@ static void draw_row(const struct table *table, struct pen pen, const struct sou
     else
         text_add_string(&text, row->kind == SOURCE_GAP ? "  ... " : "    ? ");
     pen_text(&pen, row->figures ? STYLE_PLAIN : STYLE_DIM, text_slice(&text));
-    text_clear(&text);
-    source_add_printable(&text, slice_head(row->text, 4096), pen.screen->ascii_text);
-    enum style style = row->figures ? STYLE_BOLD : STYLE_PLAIN;
-    pen_text(&pen, search_has_text(&table->browser->search, row->text) ? STYLE_MATCH : style,
-             text_slice(&text));
+    listing_draw_text(table->browser, pen, row->figures ? STYLE_BOLD : STYLE_PLAIN, row->text);
     text_free(&text);
 }
 
 static void draw(struct browser *browser, struct area area)
 {
-    static const struct column_choice columns[] = {{COLUMN_SELF, 14},
-                                                   {COLUMN_TOTAL, 8},
-                                                   {COLUMN_TOTAL_SHARE, 52},
-                                                   {COLUMN_TOTAL_BEFORE, 66},
-                                                   {COLUMN_TOTAL_AFTER, 66},
-                                                   {COLUMN_BAR, 70},
-                                                   {0}};
     struct source_state *state = pane_state(browser);
     if (draw_if_empty(browser, area))
         return;
-    if (!state->list.count) {
+    if (!state->listing.list.count) {
         draw_notice(&browser->chrome.screen, area,
                     "The selected row has no source lines in this view.");
         return;
     }
     struct table table;
-    table_start(&table, browser, pane_figures(browser, certainty_of_samples(browser->session.view)),
-                columns, area.width);
-    table.figures.sort = SORT_KEY_COUNT;
-    if (area.height > 4) {
-        table_draw_headings(&table, take_row(browser, &area), " LINE");
-        struct pen pen = take_row(browser, &area);
-        table_draw_figures(&table, &pen, &state->lines.listings.items->own);
-        pen_words(&pen, STYLE_PLAIN, "  all ");
-        draw_name(browser, &pen, STYLE_BOLD, state->group);
-    }
-    for (int i = 0, shown = list_fit(&state->list, area); i < shown; i++) {
-        size_t index = state->list.top + (size_t)i;
+    listing_start(&table, browser, &area, " LINE", &state->lines.listings.items->own);
+    for (int i = 0, shown = list_fit(&state->listing.list, area); i < shown; i++) {
+        size_t index = state->listing.list.top + (size_t)i;
         /* The top row names the file, however far down in it we are. */
         while (i == 0 && shown > 4 && state->source.rows.items[index].kind != SOURCE_FILE)
             index--;
@@ -108,9 +92,9 @@ static void draw(struct browser *browser, struct area area)
 static bool cursor(struct browser *browser, struct cursor *cursor)
 {
     const struct source_state *state = pane_state(browser);
-    if (!state->list.count)
+    if (!state->listing.list.count)
         return false;
-    const struct source_row *row = &state->source.rows.items[state->list.cursor];
+    const struct source_row *row = &state->source.rows.items[state->listing.list.cursor];
     *cursor = (struct cursor){.kind = row->figures ? CURSOR_LINE : CURSOR_FUNCTION,
                               .certainty = certainty_of_samples(browser->session.view),
                               .frame = NO_INDEX,
@@ -126,24 +110,51 @@ static bool matches(struct browser *browser, size_t row)
         ((struct source_state *)pane_state(browser))->source.rows.items[row].text);
 }
 
-/* Left and right go to the previous and next line with figures. */
+static bool has_figures(const void *state, size_t row)
+{
+    return ((const struct source_state *)state)->source.rows.items[row].figures != NULL;
+}
+
 static bool move(struct browser *browser, enum motion motion)
 {
-    struct source_state *state = pane_state(browser);
-    if (motion != MOTION_LEFT && motion != MOTION_RIGHT)
-        return false;
-    size_t row = state->list.cursor;
-    do
-        row += motion == MOTION_LEFT ? SIZE_MAX : 1;
-    while (row < state->list.count && !state->source.rows.items[row].figures);
-    if (row < state->list.count)
-        list_jump(&state->list, row);
-    return true;
+    return listing_move(browser, motion, has_figures);
+}
+
+/* The line to keep the cursor on in the other form. From the hottest line, that is none: the
+ * hottest instruction may belong to another. */
+static uint32_t line_to_keep(struct browser *browser)
+{
+    struct cursor at;
+    if (browser->selection.pane != PANE_SOURCE || !browser_prepare(browser) ||
+        !browser_cursor(browser, &at))
+        return 0;
+    if (current_pane(browser) == &assembly_pane)
+        return at.line;
+    const struct source_state *state = pane_state(browser);
+    const struct line_row *hottest =
+        listing_hottest(state->lines.listings.items, browser->session.view);
+    return at.line == hottest->line ? 0 : at.line;
+}
+
+void source_toggle_assembly(struct browser *browser)
+{
+    struct pane_slot *slot = &browser->panes[PANE_SOURCE];
+    const struct pane *form =
+        current_pane(browser) == &assembly_pane ? &source_pane : &assembly_pane;
+    uint32_t line = line_to_keep(browser);
+    slot->pane->forget(slot->state);
+    free(slot->state);
+    struct listing_state *state = allocate(1, form->state_size);
+    state->wanted_line = line;
+    slot->pane = form;
+    slot->state = state;
+    browser_switch_pane(browser, PANE_SOURCE);
 }
 
 const struct pane source_pane = {
     .title = "Source",
-    .hints = "Left/Right hot lines, Enter callers, / search, x explain, v metric, : command",
+    .hints = "Left/Right hot lines, A assembly, Enter callers, </> sideways, / search, x explain, "
+             "v metric",
     .state_size = sizeof(struct source_state),
     .usual_sort = SORT_TOTAL,
     .has_list = true,
