@@ -1,9 +1,5 @@
-"""The text of `perf script`, and perf.data."""
-import gzip
-import os
+"""The text of `perf script`."""
 import re
-import shutil
-import subprocess
 
 from support import FIXTURES, Case
 
@@ -145,60 +141,99 @@ class Script(Case):
         self.assertIn("perf script", self.refusal(FIXTURES / "perf" / "work.report"))
 
 
-class Data(Case):
-    MAGIC = b"PERFILE2" + bytes(100)
+class CutShort(Case):
+    def is_cut(self, name):
+        return any("cut short" in note for note in self.info(name)["note"])
 
-    def with_perf(self, script):
-        """An environment whose perf is this shell script."""
-        self.write("bin/perf", "#!/bin/sh\n" + script)
-        (self.folder / "bin" / "perf").chmod(0o755)
-        return {**os.environ, "PATH": str(self.folder / "bin"), "DEBUGINFOD_URLS": "unused"}
+    def assert_every_cut_is_seen(self, sample, header_length=0):
+        """Within a line, that is. The half sample is dropped, and the whole ones stay."""
+        whole = self.stacks(self.write("in", sample * 2))
+        for length in range(1, len(sample.rstrip("\n"))):
+            kept = sample[:length]
+            at_line_end = "\n" in sample[length - 1:length + 1] and length > header_length
+            if at_line_end or not kept.strip():
+                continue
+            with self.subTest(kept):
+                self.write("in", sample * 2 + kept)
+                self.assertEqual(self.stacks("in"), whole)
+                self.assertTrue(self.is_cut("in"))
 
-    def test_perf_gets_an_absolute_path_and_no_symbol_server(self):
-        env = self.with_perf('printf "%s\\n" "$@" "server=$DEBUGINFOD_URLS" >arguments\n'
-                             f"printf 'app 12 1.000001: 7 cycles:\n{STACK}'\n")
-        name = self.write("-s $(x); y", self.MAGIC)
-        self.assertEqual(self.stacks("--", name, env=env), {"main;leaf": 7})
-        self.assertEqual((self.folder / "arguments").read_text().splitlines()[-2:],
-                         [f"--input={self.folder / name}", "server="])
+    def test_with_call_graphs(self):
+        header = "my app 12 [001] 1.000001: 7 cycles:u: \n"
+        self.assert_every_cut_is_seen(header + "\t    1165 f<void (int)>(char)+0xc (/bin/app)\n"
+                                               "\t    1249 main+0x8 (/bin/app)\n\n", len(header))
 
-    def test_perf_is_missing(self):
-        message = self.refusal(self.write("in", self.MAGIC), env={"PATH": str(self.folder)})
-        self.assertIn("not installed", message)
+    def test_without_call_graphs(self):
+        self.assert_every_cut_is_seen("      dd 12 1.000001:          7 cycles:      5639557d7165 add+0xc (/bin/dd)\n")
 
-    def test_perf_fails_part_way(self):
-        env = self.with_perf(f"printf 'app 12 1.000001: 7 cycles:\n{STACK}'\n"
-                             "echo 'bad record' >&2; exit 1\n")
-        self.assertIn("bad record", self.refusal(self.write("in", self.MAGIC), env=env))
+    def test_without_modules(self):
+        sample = "app 12 1.000001: 7 cycles:\n\t1165 leaf\n\t1249 main\n\n"
+        self.assertEqual(self.stacks(self.write("in", sample + sample[:-4])), {"main;leaf": 7})
+        self.assertTrue(self.is_cut("in"))
 
-    def test_warnings_become_a_note(self):
-        env = self.with_perf(f"printf 'app 12 1.000001: 7 cycles:\n{STACK}'\n"
-                             "printf 'Warning:\\nlost 2 chunks\\n' >&2\n")
-        self.assertIn("perf says: Warning: lost 2 chunks",
-                      self.info(self.write("in", self.MAGIC), env=env)["note"])
+    def test_half_a_line_that_was_ended_afterwards(self):
+        sample = f"app 12 1.000001: 7 cycles:\n{STACK}"
+        for text in sample[:-6] + "\n", sample[:-20] + "\n", sample[:-6] + "\n```\n\nAny idea?\n", sample[:-6] + "\n\n":
+            with self.subTest(text):
+                self.assertEqual(self.stacks(self.write("in", sample + text)), {"main;leaf": 7})
+                self.assertTrue(self.is_cut("in"))
 
-    def test_perf_finds_nothing(self):
-        self.assertIn("no samples", self.refusal(self.write("in", self.MAGIC), env=self.with_perf("")))
+    def test_a_whole_text_needs_no_last_newline(self):
+        for text in (f"app 12 1.000001: 7 cycles:\n{STACK}app 12 1.000002: 7 cycles:\n\t12 new+0x1 (/bin/new)\n\n",
+                     "app 12 1.000001: 7 cycles:\n\t1165 leaf\n\napp 12 1.000002: 7 cycles:\n\t12 new\n\n",
+                     "app 12 1.000001: 7 cycles:\n\t1165 leaf+0x1 (/bin/app)\n  a.c:4\n\n" * 2,
+                     "dd 12 1.000001: 7 cycles: 5639557d7165 add (/bin/dd)\n" * 2,
+                     "app 12 1.000001: 7 sched:sched_switch: prev_pid=12\n" * 2,
+                     f"app 12 1.000001: 7 cycles:\n{STACK}" * 2 + "app is slow here\n"):
+            with self.subTest(text):
+                whole = self.stacks(self.write("in", text))
+                self.assertEqual(sum(whole.values()), 14)
+                for trimmed in text[:-1], text.rstrip():
+                    self.assertEqual(self.stacks(self.write("in", trimmed)), whole)
+                    self.assertFalse(self.is_cut("in"))
 
-    def test_perf_needs_a_plain_file(self):
-        self.assertIn("compressed", self.refusal(self.write("in", gzip.compress(self.MAGIC))))
-        self.assertIn("pipe", self.refusal("-", input=self.MAGIC))
 
-    def tool(self, *command):
-        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True,
-                              env={**os.environ, "DEBUGINFOD_URLS": ""})
+class Functions(Case):
+    def rows(self, *stacks):
+        self.write("in", "".join("app 12 1.000001: 1 cycles:\n" + "".join(f"\t{frame}\n" for frame in stack) + "\n"
+                                 for stack in stacks))
+        return sorted((row["function"], row["module"], int(row["total"])) for row in self.table("--top", "in"))
 
-    def test_fresh_recording_agrees_with_perf_report(self):
-        if not shutil.which("perf") or not shutil.which("cc"):
-            self.skipTest("needs perf and cc")
-        self.tool("cc", "-O1", "-fno-omit-frame-pointer", FIXTURES / "perf" / "work.c", "-o", "work")
-        for options in ([], ["-g"]):
-            if self.tool("perf", "record", "-N", "-o", "perf.data", "-e", "cpu-clock:u", *options,
-                         "./work").returncode:
-                self.skipTest("perf cannot record here")
-            report = self.tool("perf", "report", "-i", "perf.data", "--stdio", "--no-children", "-n", "-g", "none",
-                               "--sort", "symbol").stdout
-            top = self.top("perf.data", "--metric=samples")
-            for name in ("heavy", "light"):
-                self.assertEqual(top[name][0], reported(report)[name])
-            self.assertIn(f"(approx.): {self.info('perf.data')['total']}\n", report)
+    def test_inlined_frames_without_a_module_join_their_function(self):
+        main = "900 main+0x8 (/bin/app)"
+        self.assertEqual(self.rows(["30 pad+0x2 (inlined)", "30 other+0x2 (inlined)", main],
+                                   ["20 pad+0x2 (inlined)", "20 clone+0x2 (inlined)", main],
+                                   ["10 encode+0x1 (inlined)", "10 clone+0x1 (inlined)", main],
+                                   ["50 encode+0x1 (inlined)", "50 render+0x1 (/bin/app)", main]),
+                         [("clone", "app", 2), ("encode", "app", 2), ("main", "app", 4), ("other", "app", 1),
+                          ("pad", "app", 2), ("render", "app", 1)])
+
+    def test_a_module_is_not_guessed_from_the_caller_alone(self):
+        self.assertIn(("__GI_memcpy", "", 1), self.rows(["10 __GI_memcpy+0x1 (inlined)", "900 main+0x8 (/bin/app)"]))
+
+    def test_the_caller_decides_between_modules(self):
+        rows = self.rows(["10 size+0x1 (inlined)", "10 f+0x1 (/bin/app)"], ["20 size+0x1 (inlined)", "20 g+0x1 (/b.so)"],
+                         ["30 size+0x1 (inlined)", "30 clone+0x1 (inlined)", "40 g+0x21 (/b.so)"])
+        self.assertEqual([row for row in rows if row[0] == "size"], [("size", "app", 1), ("size", "b.so", 2)])
+
+    def test_frames_far_from_a_stripped_modules_symbol_go_by_address(self):
+        rows = self.rows(["2901804 Main+0x2900804 (/opt/engine)", "31000 Main+0x30000 (/opt/engine)",
+                          "1020 Main+0x20 (/opt/engine)", "32000 interpret+0x30000 (/bin/app)"],
+                         ["ffffffff8103ce3b halt+0x800047c0200b ([kernel.kallsyms])"])
+        self.assertEqual({row[0] for row in rows}, {"engine+0x2901804", "engine+0x31000", "Main", "interpret", "halt"})
+        self.assertRegex("\n".join(self.info("in")["note"]), "engine is stripped")
+
+
+class Times(Case):
+    def duration(self, event, *times, command=""):
+        text = "".join(f"app 12 {time}: 10000000 {event}:\n{STACK}" for time in times)
+        return int(self.info(self.write("in", f"# cmdline : {command}\n{text}"))["duration"]) / 10**9
+
+    def test_duration(self):
+        self.assertEqual(self.duration("cycles", "6.000000", "5.000000", "8.000000", "7.000000"), 3)
+        self.assertEqual(self.duration("cpu-clock", "5.010000", "8.000000"), 3)
+
+    def test_a_window_lasts_as_long_as_its_sleep(self):
+        for seconds, expected in ("3", 3), ("30", 2.9), ("2", 2.9):
+            self.assertEqual(self.duration("cycles", "5.100000", "8.000000", command=f"perf record -a -- sleep {seconds}"),
+                             expected)

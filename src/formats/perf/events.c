@@ -1,4 +1,11 @@
+#include <inttypes.h>
+
+#include "ncprof/base/date.h"
 #include "perf.h"
+
+/* The samples of `perf record ... sleep N` must cover this much of N for that to be their window.
+ */
+#define LEAST_SLEEP_SHARE 0.9
 
 struct perf_event {
     struct slice name;
@@ -6,37 +13,63 @@ struct perf_event {
     uint32_t counter; /* the metric of its samples; NO_INDEX while each has weighed 1 */
     int64_t samples;
     int64_t period; /* 0 if it varies */
+    bool is_timed;
 };
+
+static struct label id_label(struct builder *builder, const char *key, int64_t id)
+{
+    return (struct label){.key = builder_string(builder, slice_of(key)), .number = id};
+}
+
+uint32_t perf_task_labels(struct builder *builder, struct perf_task task)
+{
+    struct label labels[4];
+    size_t count = 0;
+    struct text thread = {0};
+    text_add(&thread, task.command);
+    if (task.has_tid)
+        text_format(&thread, thread.length ? " (%" PRId64 ")" : "%" PRId64, task.tid);
+    if (thread.length)
+        labels[count++] = builder_text_label(builder, LABEL_THREAD, text_slice(&thread));
+    if (task.command.length)
+        labels[count++] = builder_text_label(builder, "command", task.command);
+    if (task.has_pid)
+        labels[count++] = id_label(builder, "pid", task.pid);
+    if (task.has_tid)
+        labels[count++] = id_label(builder, "tid", task.tid);
+    text_free(&thread);
+    return builder_labels(builder, labels, count);
+}
 
 static bool is_clock(struct slice name)
 {
     return slice_starts(name, "cpu-clock") || slice_starts(name, "task-clock");
 }
 
-static uint32_t add_event(struct perf_events *events, const struct perf_header *header)
+static uint32_t add_event(struct perf_events *events, struct slice spelling, int64_t period)
 {
     struct text spelled = {0};
-    perf_event_name(header->event, &spelled);
+    perf_event_name(spelling, &spelled);
     if (!spelled.length)
-        text_add_string(&spelled, header->period < 0 ? "samples" : "events");
+        text_add_string(&spelled, period == PERF_NO_PERIOD ? "samples" : "events");
     struct builder *builder = events->builder;
     struct slice name = builder_text(builder, builder_string(builder, text_slice(&spelled)));
     text_free(&spelled);
     for (uint32_t i = 0; i < events->events.count; i++)
         if (slice_equal(events->events.items[i].name, name))
             return i;
-    bool timed = is_clock(name) && header->period >= 0;
+    bool timed = is_clock(name) && period != PERF_NO_PERIOD;
     uint32_t metric = builder_metric(builder, name, timed ? SLICE("nanoseconds") : SLICE("count"));
-    VEC_PUSH(&events->events, (struct perf_event){name, metric, NO_INDEX, 0, header->period});
+    VEC_PUSH(&events->events, (struct perf_event){name, metric, NO_INDEX, 0, period, timed});
     return (uint32_t)events->events.count - 1;
 }
 
-uint32_t perf_events_find(struct perf_events *events, const struct perf_header *header)
+uint32_t perf_events_find(struct perf_events *events, struct slice spelling, int64_t period)
 {
-    uint32_t spelling = interner_add(&events->spellings, header->event);
-    if (spelling == events->by_spelling.count)
-        VEC_PUSH(&events->by_spelling, add_event(events, header));
-    return events->by_spelling.items[spelling];
+    uint32_t index = interner_add(&events->spellings, spelling);
+    if (index == events->by_spelling.count)
+        VEC_PUSH(&events->by_spelling, add_event(events, spelling, period));
+    return events->by_spelling.items[index];
 }
 
 /* Each sample so far has weighed 1, so the count starts as a copy. */
@@ -60,7 +93,7 @@ void perf_events_count(struct perf_events *events, uint32_t event, uint32_t samp
                        int64_t time)
 {
     struct perf_event *counted = &events->events.items[event];
-    int64_t weight = period < 0 ? 1 : period;
+    int64_t weight = period == PERF_NO_PERIOD ? 1 : period;
     if (weight != 1 && counted->counter == NO_INDEX)
         add_counter(events->builder, counted);
     add_weight(events->builder, (struct event){time, 0, weight, sample, counted->metric});
@@ -69,6 +102,14 @@ void perf_events_count(struct perf_events *events, uint32_t event, uint32_t samp
     counted->samples++;
     if (counted->period != period)
         counted->period = 0;
+    if (time == PERF_NO_TIME)
+        return;
+    if (!events->has_times || time < events->first_time) {
+        events->first_time = time;
+        events->lead = counted->is_timed ? MIN(weight, time) : 0;
+    }
+    events->last_time = MAX(events->last_time, time);
+    events->has_times = true;
 }
 
 /* An event that says where the time goes, if there is one; among equals, the most sampled. */
@@ -90,7 +131,7 @@ static uint32_t main_event(const struct perf_events *events)
     return best;
 }
 
-static void settle(struct perf_events *events)
+static void settle_metrics(struct perf_events *events)
 {
     struct builder *builder = events->builder;
     struct perf_event *event = &events->events.items[main_event(events)];
@@ -114,10 +155,39 @@ static void settle(struct perf_events *events)
     }
 }
 
+/* How long `sleep` ran, if it is the recorded command; else 0. */
+static int64_t time_slept(struct slice command)
+{
+    struct slice number, program;
+    struct decimal seconds;
+    int64_t time;
+    if (!slice_take_last_word(&command, &number) || !slice_take_last_word(&command, &program))
+        return 0;
+    slice_take_suffix(&number, "s");
+    bool sleeps = slice_is(slice_base_name(program), "sleep") && parse_decimal(number, &seconds) &&
+                  decimal_times(seconds, NANOSECONDS_PER_SECOND, &time);
+    return sleeps ? time : 0;
+}
+
+static void settle_times(const struct perf_events *events)
+{
+    struct recording *recording = events->builder->recording;
+    int64_t start;
+    recording->duration = events->last_time - events->first_time + events->lead;
+    int64_t slept = time_slept(builder_find_detail(events->builder, "command"));
+    if ((double)recording->duration >= LEAST_SLEEP_SHARE * (double)slept)
+        recording->duration = MAX(recording->duration, slept);
+    if (events->clock_offset &&
+        !__builtin_add_overflow(events->first_time, events->clock_offset, &start) && start > 0)
+        recording->time = start;
+}
+
 void perf_events_finish(struct perf_events *events)
 {
     if (events->events.count && !events->builder->error->failed)
-        settle(events);
+        settle_metrics(events);
+    if (events->has_times)
+        settle_times(events);
     interner_free(&events->spellings);
     VEC_FREE(&events->by_spelling);
     VEC_FREE(&events->events);

@@ -3,14 +3,8 @@
 #ifndef NCPROF_FORMATS_PERF_PERF_H
 #define NCPROF_FORMATS_PERF_PERF_H
 
+#include "events.h"
 #include "ncprof/base/number.h"
-#include "ncprof/formats/format.h"
-
-#define PERF_MEANING                                                                             \
-    "perf interrupts a running thread each time a period of some event has passed, such as a "   \
-    "million cycles, and records its stack. Each sample weighs its period. A thread that waits " \
-    "is not seen, unless the event is about waiting. Code built without frame pointers loses "   \
-    "callers, unless it was recorded with --call-graph dwarf."
 
 /* COMMAND PID/TID [CPU] TIME: PERIOD EVENT: PAYLOAD */
 struct perf_header {
@@ -18,13 +12,7 @@ struct perf_header {
     struct slice time;    /* in seconds */
     struct slice event;   /* with its modifiers */
     struct slice payload; /* a tracepoint's fields, or the one frame of a sample without a stack */
-    int64_t period;       /* -1 if none is printed */
-};
-
-struct perf_task {
-    struct slice command;
-    bool has_pid, has_tid;
-    int64_t pid, tid;
+    int64_t period;       /* or PERF_NO_PERIOD */
 };
 
 /* False unless the line has a time, or a command, a number and an event. */
@@ -51,15 +39,60 @@ bool perf_read_source(struct slice line, struct site *site, bool *inlined);
 bool perf_has_headers(struct slice head);
 enum match perf_probe(struct slice head);
 
+/* Whether a frame's line ends in a module as perf prints them, or in "(inlined)". */
+bool perf_names_module(struct slice line);
+
+/* Whether it ends part of the way through one. */
+bool perf_stops_in_module(struct slice line);
+
+struct perf_location {
+    uint32_t location;
+    uint32_t module;
+    uint32_t caller_module; /* in the first stack that had it; only where its own is not printed */
+    uint32_t symbol_offset;
+    size_t first_name; /* in perf_modules.names, innermost first */
+    size_t name_count;
+    bool is_inlined; /* even its outermost frame is printed so */
+};
+
+/* The locations so far. */
+struct perf_modules {
+    VEC(struct perf_location) locations;
+    index_vec names;
+};
+
+/* Gives inlined frames their modules, drops the false names of stripped ones, and frees all. */
+void perf_modules_finish(struct perf_modules *modules, struct builder *builder);
+
+enum perf_role {
+    PERF_SAMPLED,   /* on the header's line, where an address is one in memory */
+    PERF_INNERMOST, /* the first in a call chain, or the first below the kernel's frames */
+    PERF_CALLER,
+};
+
+/* Finds the module of a frame, and may change its address to suit. */
+struct perf_placer {
+    uint32_t (*place)(void *context, struct site *site, enum perf_role role);
+    void *context;
+};
+
+static inline bool perf_is_kernel_address(uint64_t address)
+{
+    return address > INT64_MAX;
+}
+
 /* Turns the lines of stacks into locations, reading each distinct line once. Start it zeroed, but
- * for the builder. */
+ * for the builder and the placer. */
 struct perf_stack {
     struct builder *builder;
+    struct perf_placer placer;
+    struct perf_modules modules;
     index_vec pending; /* the lines of the sample being read */
     index_vec locations;
     struct interner lines;
     VEC(struct perf_line) parsed; /* by line */
     struct interner runs;         /* several lines that make one location */
+    index_vec run_key;
     index_vec run_locations;
     VEC(struct frame) frames;
 };
@@ -69,26 +102,22 @@ bool perf_stack_add(struct perf_stack *stack, struct slice line);
 
 /* The sample of the pending lines, which are then dropped. */
 uint32_t perf_stack_sample(struct perf_stack *stack, uint32_t label_set);
-void perf_stack_free(struct perf_stack *stack);
 
-#define PERF_NO_TIME (-1)
-
-/* The metrics of each event. Start it zeroed, but for the builder. */
-struct perf_events {
-    struct builder *builder;
-    struct interner spellings;
-    index_vec by_spelling;
-    VEC(struct perf_event) events;
+/* What follows a sample. The less there is, the less it takes to show that it was cut. */
+enum perf_ending {
+    PERF_MORE_TEXT,
+    PERF_NEWLINE,
+    PERF_NOTHING,
 };
 
-uint32_t perf_events_find(struct perf_events *events, const struct perf_header *header);
-void perf_events_count(struct perf_events *events, uint32_t event, uint32_t sample, int64_t period,
-                       int64_t time);
+/* Whether the last pending line is half a frame. */
+bool perf_stack_stops_short(const struct perf_stack *stack, enum perf_ending ending);
 
-/* Settles the names and the default metric, and frees everything. */
-void perf_events_finish(struct perf_events *events);
+/* Settles the modules, and frees everything. */
+void perf_stack_finish(struct perf_stack *stack);
 
-/* Reads all of `input`, which need not be the loader's own. It may hold no sample. */
-void perf_read_script(struct loader *loader, struct input *input);
+/* Reads all of `input`, which may hold no sample. `clock_offset` is as in struct perf_events. */
+void perf_read_script(struct builder *builder, struct input *input, struct perf_placer placer,
+                      int64_t clock_offset);
 
 #endif

@@ -1,11 +1,12 @@
 /* Groups the lines of `perf script` into samples. */
-#include <inttypes.h>
-
 #include "ncprof/base/date.h"
 #include "ncprof/io/clean.h"
 #include "perf.h"
 
 #define HEAD_BYTES ((size_t)256 << 10)
+
+/* No library is mapped as low as this. */
+#define LOWEST_LIBRARY_ADDRESS (1 << 28)
 
 /* The sample being read. */
 struct sample_start {
@@ -14,6 +15,8 @@ struct sample_start {
     uint32_t label_set;
     int64_t period;
     int64_t time;
+    bool has_event;
+    bool has_stack;   /* below its header */
     bool own_frame;   /* the header's frame is pending; a stack below it would replace that */
     bool after_blank; /* a blank line has been met since its last line */
 };
@@ -26,8 +29,8 @@ struct perf_reader {
     struct perf_stack stack;
     struct perf_events events;
     struct interner tasks;
-    index_vec label_sets; /* by task */
-    int64_t first_time;
+    index_vec label_sets;    /* by task */
+    enum perf_ending ending; /* of the line last taken */
 };
 
 static void skip_line(struct perf_reader *reader, const char *reason)
@@ -35,34 +38,19 @@ static void skip_line(struct perf_reader *reader, const char *reason)
     builder_skip_line(reader->builder, input_line_number(reader->input), reason);
 }
 
-static struct label id_label(struct builder *builder, const char *key, int64_t id)
+static void drop_half_sample(struct perf_reader *reader)
 {
-    return (struct label){.key = builder_string(builder, slice_of(key)), .number = id};
-}
-
-static uint32_t make_labels(struct builder *builder, struct perf_task task)
-{
-    struct label labels[4];
-    size_t count = 0;
-    struct text thread = {0};
-    text_add(&thread, task.command);
-    if (task.has_tid)
-        text_format(&thread, thread.length ? " (%" PRId64 ")" : "%" PRId64, task.tid);
-    if (thread.length)
-        labels[count++] = builder_text_label(builder, LABEL_THREAD, text_slice(&thread));
-    if (task.command.length)
-        labels[count++] = builder_text_label(builder, "command", task.command);
-    if (task.has_pid)
-        labels[count++] = id_label(builder, "pid", task.pid);
-    if (task.has_tid)
-        labels[count++] = id_label(builder, "tid", task.tid);
-    text_free(&thread);
-    return builder_labels(builder, labels, count);
+    builder_cut_short(reader->builder, "a sample stops in the middle of a frame");
+    reader->stack.pending.count = 0;
+    reader->sample.line = 0;
 }
 
 static void end_sample(struct perf_reader *reader)
 {
     struct sample_start *start = &reader->sample;
+    if (perf_stack_stops_short(&reader->stack,
+                               start->after_blank ? PERF_MORE_TEXT : reader->ending))
+        drop_half_sample(reader);
     if (start->line) {
         uint32_t sample = perf_stack_sample(&reader->stack, start->label_set);
         perf_events_count(&reader->events, start->event, sample, start->period, start->time);
@@ -70,17 +58,13 @@ static void end_sample(struct perf_reader *reader)
     start->line = 0;
 }
 
-/* The duration runs from the first time that is printed to the last. */
-static int64_t take_time(struct perf_reader *reader, struct slice text)
+static int64_t parse_time(struct slice text)
 {
     struct decimal seconds;
     int64_t time;
-    if (!parse_decimal(text, &seconds) || !decimal_times(seconds, NANOSECONDS_PER_SECOND, &time))
-        return PERF_NO_TIME;
-    if (reader->first_time == PERF_NO_TIME)
-        reader->first_time = time;
-    reader->builder->recording->duration = MAX(time - reader->first_time, 0);
-    return time;
+    bool valid = parse_decimal(text, &seconds) &&
+                 decimal_times(seconds, NANOSECONDS_PER_SECOND, &time) && time >= 0;
+    return valid ? time : PERF_NO_TIME;
 }
 
 static void start_sample(struct perf_reader *reader, const struct perf_header *header)
@@ -93,14 +77,16 @@ static void start_sample(struct perf_reader *reader, const struct perf_header *h
     }
     uint32_t task = interner_add(&reader->tasks, header->task);
     if (task == reader->label_sets.count)
-        VEC_PUSH(&reader->label_sets, make_labels(reader->builder, perf_read_task(header->task)));
+        VEC_PUSH(&reader->label_sets,
+                 perf_task_labels(reader->builder, perf_read_task(header->task)));
     struct slice frame = perf_payload_frame(header->payload);
     reader->sample = (struct sample_start){
         .line = input_line_number(reader->input),
-        .event = perf_events_find(&reader->events, header),
+        .event = perf_events_find(&reader->events, header->event, header->period),
         .label_set = reader->label_sets.items[task],
         .period = header->period,
-        .time = take_time(reader, header->time),
+        .time = parse_time(header->time),
+        .has_event = header->event.length > 0,
         .own_frame = frame.length && perf_stack_add(&reader->stack, frame),
     };
 }
@@ -111,6 +97,7 @@ static bool add_stack_line(struct perf_reader *reader, struct slice line)
     if (!sample->line || !perf_stack_add(&reader->stack, line))
         return false;
     sample->after_blank = false;
+    sample->has_stack |= !sample->own_frame;
     if (sample->own_frame && line.start[0] == '\t') {
         index_vec *pending = &reader->stack.pending;
         pending->items[0] = VEC_LAST(pending);
@@ -131,7 +118,7 @@ static bool start_sparse_sample(struct perf_reader *reader, struct slice line)
 {
     if (line.start[0] == '\t') {
         if (is_frame(line))
-            start_sample(reader, &(struct perf_header){.period = -1});
+            start_sample(reader, &(struct perf_header){.period = PERF_NO_PERIOD});
         return add_stack_line(reader, line);
     }
     char *copy = slice_copy(line); /* looking ahead may move the line */
@@ -144,7 +131,19 @@ static bool start_sparse_sample(struct perf_reader *reader, struct slice line)
     return framed;
 }
 
-static void read_comment(struct builder *builder, struct slice line)
+/* DATE TIME = SECONDS (TOD) = SECONDS (CLOCK) */
+static void read_reference_time(struct perf_events *events, struct slice text)
+{
+    int64_t times[2] = {PERF_NO_TIME, PERF_NO_TIME};
+    struct slice word;
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        if (slice_take_field(&text, '=', &word) && slice_take_word(&text, &word))
+            times[i] = parse_time(word);
+    if (times[0] != PERF_NO_TIME && times[1] != PERF_NO_TIME)
+        events->clock_offset = times[0] - times[1];
+}
+
+static void read_comment(struct perf_reader *reader, struct slice line)
 {
     static const char *const keys[][2] = {
         {"captured on", "recorded"}, {"hostname", "host"},     {"os release", "kernel"},
@@ -157,7 +156,9 @@ static void read_comment(struct builder *builder, struct slice line)
         return;
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (slice_is(slice_trim(key), keys[i][0]))
-            builder_detail(builder, keys[i][1], slice_trim(line));
+            builder_detail(reader->builder, keys[i][1], slice_trim(line));
+    if (slice_is(slice_trim(key), "reference time"))
+        read_reference_time(&reader->events, line);
 }
 
 /* Frames that have lost their tab, and source lines. */
@@ -177,7 +178,7 @@ static void read_line(struct perf_reader *reader, struct slice line)
         if (reader->sparse)
             end_sample(reader);
     } else if (slice_starts(trimmed, "# ") || slice_is(trimmed, "#")) {
-        read_comment(reader->builder, trimmed);
+        read_comment(reader, trimmed);
     } else if (line.start[0] == '|') {
         skip_line(reader, "of source code");
     } else if (perf_read_header(line, &header)) {
@@ -203,28 +204,102 @@ static bool is_tabbed_header(struct slice head)
     return false;
 }
 
-void perf_read_script(struct loader *loader, struct input *input)
+/* Whether a line starts as the header of an earlier sample does, and goes on as one could. */
+static bool starts_as_header(const struct perf_reader *reader, struct slice line)
 {
-    struct builder *builder = loader->builder;
+    line = slice_trim(line);
+    for (size_t i = 0; line.length && i < reader->tasks.keys.count; i++) {
+        struct slice command = perf_read_task(reader->tasks.keys.items[i]).command;
+        struct slice rest = slice_trim_start(slice_from(line, command.length));
+        if (command.length &&
+            slice_equal(slice_head(line, command.length), slice_head(command, line.length)) &&
+            (!rest.length || is_digit(rest.start[0])))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the last line is a header that lacks what the sample before it has. */
+static bool is_half_sample(const struct perf_reader *reader, struct slice line,
+                           enum perf_ending ending)
+{
+    const struct sample_start *before = &reader->sample;
+    struct perf_header header;
+    if (!perf_read_header(line, &header))
+        return ending == PERF_NOTHING && (before->after_blank || before->own_frame) &&
+               !(reader->sparse && perf_payload_frame(line).length) &&
+               starts_as_header(reader, line);
+    if (perf_payload_frame(header.payload).length || slice_contains(line, "PERF_RECORD_"))
+        return false;
+    return before->has_stack || (before->has_event && !header.event.length) ||
+           (before->own_frame && ending == PERF_NOTHING);
+}
+
+static void read_any_line(struct perf_reader *reader, struct slice line)
+{
+    if (!slice_starts(line, "\t") || !add_stack_line(reader, line))
+        read_line(reader, line);
+}
+
+static void read_last_line(struct perf_reader *reader, struct slice line, enum perf_ending ending)
+{
+    const struct sample_start *sample = &reader->sample;
+    bool in_stack = sample->line && !sample->own_frame && !sample->after_blank;
+    if (is_half_sample(reader, line, ending)) {
+        builder_cut_short(reader->builder, "the last sample stops in or after its first line");
+    } else if (in_stack && ending == PERF_NOTHING && line.length && is_blank(line.start[0]) &&
+               !is_fence(slice_trim(line))) {
+        if (!add_stack_line(reader, line) && (slice_trim(line).length || line.start[0] == '\t'))
+            drop_half_sample(reader);
+    } else {
+        read_any_line(reader, line);
+    }
+    reader->ending = ending;
+}
+
+void perf_read_script(struct builder *builder, struct input *input, struct perf_placer placer,
+                      int64_t clock_offset)
+{
     struct slice line, head = slice_head(input_peek(input, HEAD_BYTES), HEAD_BYTES);
     struct perf_reader reader = {.builder = builder,
                                  .input = input,
-                                 .first_time = PERF_NO_TIME,
                                  .sparse = !perf_has_headers(head),
-                                 .stack.builder = builder,
-                                 .events.builder = builder};
+                                 .stack = {.builder = builder, .placer = placer},
+                                 .events = {.builder = builder, .clock_offset = clock_offset}};
     bool indented = is_tabbed_header(head);
-    while (input_line(input, &line)) {
+    struct text copy = {0};
+    for (uint64_t start = input_offset(input); input_line(input, &line);
+         start = input_offset(input)) {
+        bool has_newline = input_offset(input) - start > line.length;
         if (indented)
             slice_take_prefix(&line, "\t");
-        if (!slice_starts(line, "\t") || !add_stack_line(&reader, line))
-            read_line(&reader, line);
+        if (!input_peek(input, 0).length) { /* looking further may move the line */
+            text_clear(&copy);
+            text_add(&copy, line);
+            line = text_slice(&copy);
+        }
+        if (input_peek(input, 1).length)
+            read_any_line(&reader, line);
+        else
+            read_last_line(&reader, line, has_newline ? PERF_NEWLINE : PERF_NOTHING);
     }
     end_sample(&reader);
     perf_events_finish(&reader.events);
-    perf_stack_free(&reader.stack);
+    perf_stack_finish(&reader.stack);
     interner_free(&reader.tasks);
     VEC_FREE(&reader.label_sets);
+    text_free(&copy);
+}
+
+/* The text does not say where modules are mapped. */
+static uint32_t place_by_path(void *context, struct site *site, enum perf_role role)
+{
+    struct loader *loader = context;
+    if (role != PERF_SAMPLED && site->address < LOWEST_LIBRARY_ADDRESS &&
+        slice_contains(site->module, ".so"))
+        loader->symbols.addresses = ADDRESS_FILE_OFFSET;
+    struct module module = {.path = builder_string(loader->builder, site->module)};
+    return builder_module(loader->builder, module);
 }
 
 static bool load(struct loader *loader)
@@ -234,7 +309,9 @@ static bool load(struct loader *loader)
         return error_set(loader->error,
                          "this is the output of `perf report`, which has no samples: "
                          "open perf.data itself, or the output of `perf script`");
-    perf_read_script(loader, loader->input);
+    loader->symbols.return_addresses = true;
+    perf_read_script(loader->builder, loader->input, (struct perf_placer){place_by_path, loader},
+                     0);
     if (!builder_sample_count(loader->builder))
         return error_set(loader->error, "this output of `perf script` has no samples");
     return !loader->error->failed;

@@ -165,13 +165,13 @@ static bool read_timeless_header(struct slice line, bool placed, struct perf_hea
 
 bool perf_read_header(struct slice line, struct perf_header *header)
 {
-    *header = (struct perf_header){.period = -1};
+    *header = (struct perf_header){.period = PERF_NO_PERIOD};
     return read_timed_header(line, header) || read_timeless_header(line, true, header);
 }
 
 struct perf_header perf_read_sparse_header(struct slice line)
 {
-    struct perf_header header = {.period = -1};
+    struct perf_header header = {.period = PERF_NO_PERIOD};
     if (!read_timeless_header(line, false, &header)) {
         struct slice frame = perf_payload_frame(line);
         struct slice task =
@@ -241,13 +241,19 @@ struct slice perf_payload_frame(struct slice payload)
     return whole ? slice_trim_start(payload) : (struct slice){0};
 }
 
-static struct slice without_offset(struct slice text)
+/* Removes +0xOFFSET from the end, and returns it; 0 if there is none. */
+static uint64_t take_offset(struct slice *text)
 {
-    size_t start = text.length;
-    while (start && is_hex_digit(text.start[start - 1]))
+    size_t start = text->length;
+    while (start && is_hex_digit(text->start[start - 1]))
         start--;
-    struct slice rest = slice_head(text, start);
-    return start < text.length && slice_take_suffix(&rest, "+0x") ? rest : text;
+    struct slice rest = slice_head(*text, start);
+    uint64_t offset = 0;
+    if (start < text->length && slice_take_suffix(&rest, "+0x")) {
+        parse_hex(slice_from(*text, start), &offset);
+        *text = rest;
+    }
+    return offset;
 }
 
 /* Both the symbol and the module may hold parentheses. */
@@ -274,8 +280,12 @@ bool perf_read_frame(struct slice line, struct site *site, bool *inlined)
     line = slice_trim(line);
     if (!take_hex(&line, &site->address) || (line.length && !is_blank(line.start[0])))
         return false;
-    struct slice module = without_offset(take_module(&line));
-    struct slice name = without_offset(slice_trim(line));
+    struct slice module = take_module(&line), name = slice_trim(line);
+    take_offset(&module);
+    /* Old versions of perf print nonsense for some offsets. */
+    uint64_t offset = take_offset(&name);
+    if (offset <= MIN(site->address, INT32_MAX))
+        site->symbol_offset = (uint32_t)offset;
     *inlined = slice_is(module, "inlined");
     if (!*inlined && !slice_is(module, "[unknown]") && !slice_is(module, "unknown"))
         site->module = module;
@@ -289,6 +299,20 @@ bool perf_is_frame(struct slice line)
     uint64_t address;
     line = slice_trim(line);
     return take_hex(&line, &address) && (!line.length || is_blank(line.start[0]));
+}
+
+bool perf_names_module(struct slice line)
+{
+    line = slice_trim_end(line);
+    struct slice module = take_module(&line);
+    return slice_starts(module, "/") || slice_starts(module, "[") || slice_is(module, "inlined") ||
+           slice_is(module, "unknown");
+}
+
+bool perf_stops_in_module(struct slice line)
+{
+    return !slice_ends(slice_trim_end(line), ")") &&
+           (slice_contains(line, " (/") || slice_contains(line, " (["));
 }
 
 bool perf_read_source(struct slice line, struct site *site, bool *inlined)
