@@ -1,0 +1,39 @@
+/* The builder's modules for a file's regions. Processes that load a file at different addresses
+ * share one module, and so its locations are looked up once. */
+#include "perf_data.h"
+
+struct perf_region perf_region_of(const struct perf_file *file, const struct perf_mapping *mapping)
+{
+    struct perf_region region;
+    memcpy(&region, file->regions.keys.items[mapping->region].start, sizeof region);
+    return region;
+}
+
+static struct perf_module make_module(const struct perf_module_table *table,
+                                      const struct perf_mapping *mapping)
+{
+    struct perf_region region = perf_region_of(table->file, mapping);
+    struct module module = {.offset = region.offset, .path = region.path};
+    if (region.length) {
+        module.start = mapping->start;
+        module.limit = mapping->limit;
+    }
+    string_id listed = id_map_get(&table->file->build_ids, region.path);
+    module.build_id = region.build_id || listed == NO_INDEX ? region.build_id : listed;
+    uint32_t index = builder_module(table->loader->builder, module);
+    if (region.inode)
+        symbol_request_set_inode(&table->loader->symbols, index, region.inode);
+    return (struct perf_module){index, module.start, region.length > 0};
+}
+
+uint32_t perf_module_of(struct perf_module_table *table, const struct perf_mapping *mapping,
+                        uint64_t *address)
+{
+    VEC_PAD(&table->by_region, table->file->regions.keys.count);
+    struct perf_module *module = &table->by_region.items[mapping->region];
+    if (!module->module)
+        *module = make_module(table, mapping);
+    if (module->is_relocatable)
+        *address += module->start - mapping->start;
+    return module->module;
+}
