@@ -107,7 +107,7 @@ static void draw_row(const struct table *table, struct pen pen, size_t index, si
         margin.column--;
         pen_glyph(&margin, STYLE_ACCENT, index == target ? GLYPH_RIGHT : GLYPH_TRUNK);
     }
-    enum style style = row->kind == ASSEMBLY_SOURCE ? STYLE_ACCENT : STYLE_PLAIN;
+    enum style style = row->kind == ASSEMBLY_SOURCE ? STYLE_COOL : STYLE_PLAIN;
     if (row->instruction) {
         char address[sizeof "0123456789abcdef "];
         snprintf(address, sizeof address, "%7" PRIx64 " ", row->instruction->address);
