@@ -14,6 +14,8 @@ static void find_targets(struct resolution *resolution)
         const struct module *module = &profile->modules.items[i];
         uint32_t inode = module->build_id ? 0 : id_map_get(&resolution->request->inodes, i);
         uint32_t key[] = {i > 0, module->path, module->build_id, inode};
+        if (slice_starts(profile_string(profile, module->path), KERNEL_MODULE_NAME))
+            resolution->kernel_id = profile_string(profile, module->build_id);
         resolution->target_of[i] = interner_add(&keys, BYTES_OF(key));
         if (resolution->target_of[i] == resolution->targets.count)
             VEC_PUSH(&resolution->targets,
@@ -89,7 +91,7 @@ static void read_program(struct resolution *resolution, struct target *target,
     find_addresses(resolution, target, program);
     look_up(&target->lookup, program, resolution->request->open_recorded);
     target->stripped = program_symbol_image(program)->table.stripped;
-    target->has_listing = program->code->kind == IMAGE_LISTING;
+    target->is_program = program->code->kind != IMAGE_LISTING && !program->code->is_temporary;
     text_add_string(&target->program, program->code->path);
     const struct image *images[] = {program->code, program->debug};
     for (size_t i = 0; i < COUNT_OF(images); i++)
@@ -231,7 +233,7 @@ static void add_results(struct resolution *resolution)
         drop_replaced_frames(profile);
     for (size_t i = 0; i < profile->modules.count; i++) {
         const struct target *target = &resolution->targets.items[resolution->target_of[i]];
-        if (!target->has_listing)
+        if (target->is_program)
             profile->modules.items[i].program =
                 builder_string(resolution->builder, text_slice(&target->program));
     }
