@@ -5,6 +5,7 @@
 /* What one side knows of a function in one file. */
 struct version {
     uint32_t frame; /* any of them, or 0 if the side has none */
+    bool several_files;
     bool several_starts;
     bool has_own_lines; /* that the other side lacks */
 };
@@ -22,7 +23,14 @@ struct aligner {
     struct id_map lines[SIDE_COUNT]; /* sets, of a pair's index and a line */
 };
 
-/* Builds may have been made in different folders, so a file goes by its name alone. */
+/* What a file's path has in common with its counterpart's: builds may have been made in different
+ * folders, or with different versions of a module. */
+static struct slice comparable_file(struct slice path)
+{
+    bool varies = slice_starts(path, "/") || slice_contains(path, ":") || slice_contains(path, "@");
+    return varies ? slice_base_name(path) : path;
+}
+
 static void pair_frames(struct aligner *aligner, const bool *marks, struct frame_rows *of_frame)
 {
     const struct profile *profile = aligner->view->profile;
@@ -36,7 +44,7 @@ static void pair_frames(struct aligner *aligner, const bool *marks, struct frame
         text_add(&key, BYTES_OF(group));
         if (grouping_spans_functions(aligner->view->groups.grouping))
             text_add(&key, BYTES_OF(function->name));
-        text_add(&key, slice_base_name(profile_string(profile, function->file)));
+        text_add(&key, comparable_file(profile_string(profile, function->file)));
         aligner->pair_of_frame[frame] = interner_add(&aligner->pair_keys, text_slice(&key));
         uint32_t row = (uint32_t)aligner->frames.count + 1;
         of_frame[frame] = (struct frame_rows){{row, row}, 0};
@@ -69,6 +77,8 @@ static void note_sides(struct aligner *aligner, const struct row *rows)
             version->frame = version->frame ? version->frame : frame;
             version->several_starts |= profile_function(profile, frame)->start_line !=
                                        profile_function(profile, version->frame)->start_line;
+            version->several_files |= profile_function(profile, frame)->file !=
+                                      profile_function(profile, version->frame)->file;
             const struct id_map *other = &aligner->lines[SIDE_COUNT - 1 - side];
             version->has_own_lines |= id_map_get(other, line_key(aligner, frame)) == NO_INDEX;
         }
@@ -87,7 +97,7 @@ static struct source_line align(const struct aligner *aligner, uint32_t frame)
     struct version old = pair->side[SIDE_BEFORE], new = pair->side[SIDE_AFTER];
     struct source_line place = {profile->frames.items[frame].function,
                                 profile->frames.items[frame].line};
-    if (!new.frame || !place.line ||
+    if (!new.frame || new.several_files || !place.line ||
         (build_of(profile, frame) && build_of(profile, frame) == build_of(profile, new.frame)))
         return place;
     place.function = profile->frames.items[new.frame].function;

@@ -10,10 +10,10 @@
 
 static bool is_word_byte(char c)
 {
-    return isalnum((unsigned char)c) || c == '_' || (c & 0x80);
+    return isalnum((unsigned char)c) || c == '_';
 }
 
-/* Takes the last run of letters, digits and underscores, and what follows it. */
+/* Takes the last run of ASCII letters, digits and underscores, and what follows it. */
 static bool take_last_identifier(struct slice *text, struct slice *word)
 {
     while (text->length && !is_word_byte(text->start[text->length - 1]))

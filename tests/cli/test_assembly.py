@@ -105,6 +105,10 @@ class Report(AssemblyCase):
     def test_aarch64_by_llvm(self):
         self.check_machine("aarch64", "llvm-objdump", ["ldaddal x0, x1"])
 
+    def test_columns(self):
+        self.assertEqual(list(self.table("--disasm=helper", *self.assemble())[0]),
+                         ["function", "address", "self", "total", "instruction", "line"])
+
     def test_it_says_what_to_install(self):
         self.assertRegex(self.refusal("--disasm=.", *self.assemble(), env=self.only()), "install binutils.*llvm")
 
@@ -136,7 +140,7 @@ class Recordings(AssemblyCase):
                 theirs = self.tool("perf", "annotate", "-i", "perf.data", "--stdio", "-n", "-s", function)
                 expected = {int(address, 16): int(count)
                             for count, address in re.findall(r"(?m)^ +(\d+) : +([0-9a-f]+):", theirs)}
-                ours = self.counts(function, "--metric=samples", "perf.data")
+                ours = self.counts(function, "--metric=samples")
                 self.assertGreater(sum(expected.values()), 0)
                 self.assertEqual({address: own for address, (own, _) in ours.items()}, expected)
 
@@ -159,6 +163,13 @@ class Recordings(AssemblyCase):
         self.output("--export=pprof", "-o", "named", "histogram", "cpu.prof")
         self.assertEqual(self.counts("tally", "histogram", "named"), self.counts("tally", "histogram", "cpu.prof"))
 
+    def test_a_stripped_program_with_its_debug_file(self):
+        self.record_with_gperftools()
+        expected = self.table("--disasm=tally", "histogram", "cpu.prof")
+        self.tool("objcopy", "--only-keep-debug", "histogram", "apart")
+        self.tool("strip", "histogram")
+        self.assertEqual(self.table("--disasm=tally", "histogram", "apart", "cpu.prof"), expected)
+
     def test_a_rebuilt_program_is_refused_even_without_a_build_id(self):
         self.record_with_gperftools("-Wl,--build-id=none")
         self.output("--export=pprof", "-o", "named", "histogram", "cpu.prof")
@@ -172,7 +183,7 @@ class Apple(AssemblyCase):
 
     def test_a_sample_with_its_program_and_dsym(self):
         bundle = self.release()
-        inputs = bundle, "Shop", self.sample()
+        inputs = bundle, "Shop", self.sample(images=False)
         own = test_dsym.TEXT - test_dsym.LOAD
         self.assertEqual(self.counts("total", *inputs)[self.build.leaf + own], (7, 7))
         self.assertEqual(self.counts("main", *inputs)[self.build.returns - 4 + own][1], 7)

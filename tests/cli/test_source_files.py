@@ -50,6 +50,10 @@ class Finding(Case):
                      "_ZN5scene4drawB5cxx11Ev"):
             self.assertIn("ours()", self.listed(name, "/build/a.x", 2), name)
 
+    def test_go_s_assembly(self):
+        self.write("a.s", "TEXT ·Syscall6(SB),$0\n ours\n")
+        self.assertIn("ours", self.listed("linux.Syscall6", "/build/a.s", 2, start_line=1))
+
     def test_a_text_that_does_not_fit_is_passed_over(self):
         self.write("src/util.c", "void redraw() {\n ours();\n}\n" + "\n" * 40 + "void paint() {\n}\n")
         for name, line, start in ("draw", 2, 0), ("redraw", 900, 0), ("redraw", 31, 30), ("paint", 2, 0):
@@ -98,6 +102,10 @@ class Comparison(Case):
             self.assertEqual(self.blamed(profile_at("f", old_path, {11: 5, 13: 70, 14: 2}, 10),
                                          profile_at("f", "/v2/a.c", {13: 5, 15: 90}, 12)),
                              {13: (5, 5), 15: (70, 90), 16: (2, 0)})
+
+    def test_files_of_one_name_in_different_folders_stay_apart(self):
+        self.assertEqual(self.blamed(profile_at("f", "lib/a.c", {11: 5}, 10), profile_at("f", "src/a.c", {21: 7}, 20)),
+                         {11: (5, 0), 21: (0, 7)})
 
     def test_rows_by_line_are_aligned_too(self):
         self.blamed(profile_at("f", "a.c", {11: 5, 13: 70}, 10), profile_at("f", "a.c", {13: 5, 15: 90}, 12))
