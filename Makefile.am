@@ -33,15 +33,18 @@ ncprof_SOURCES = \
 	src/ui/find.c \
 	src/ui/frame.c \
 	src/ui/header.c \
+	src/ui/last_resort.c \
 	src/ui/list.c \
 	src/ui/live.c \
 	src/ui/navigate.c \
 	src/ui/neighbours.c \
+	src/ui/panes/assembly.c \
 	src/ui/panes/callers.c \
 	src/ui/panes/chooser.c \
 	src/ui/panes/flame.c \
 	src/ui/panes/flat.c \
 	src/ui/panes/labels.c \
+	src/ui/panes/listing.c \
 	src/ui/panes/page.c \
 	src/ui/panes/source.c \
 	src/ui/panes/stacks.c \
@@ -71,10 +74,13 @@ libncprof_a_SOURCES = \
 	src/analysis/graph_rows.c \
 	src/analysis/groups.c \
 	src/analysis/growth.c \
+	src/analysis/instructions.c \
 	src/analysis/label_table.c \
+	src/analysis/line_shifts.c \
 	src/analysis/lines.c \
 	src/analysis/match.c \
 	src/analysis/match_labels.c \
+	src/analysis/parts.c \
 	src/analysis/rows.c \
 	src/analysis/scale.c \
 	src/analysis/step.c \
@@ -173,12 +179,21 @@ libncprof_a_SOURCES = \
 	src/formats/legacy/threadz.c \
 	src/formats/load.c \
 	src/formats/outline.c \
-	src/formats/perf/data.c \
 	src/formats/perf/events.c \
+	src/formats/perf/modules.c \
 	src/formats/perf/probe.c \
 	src/formats/perf/script.c \
 	src/formats/perf/stack.c \
 	src/formats/perf/syntax.c \
+	src/formats/perf_data/file.c \
+	src/formats/perf_data/header.c \
+	src/formats/perf_data/load.c \
+	src/formats/perf_data/modules.c \
+	src/formats/perf_data/records.c \
+	src/formats/perf_data/replay.c \
+	src/formats/perf_data/samples.c \
+	src/formats/perf_data/script.c \
+	src/formats/perf_data/space.c \
 	src/formats/pprof/additions.c \
 	src/formats/pprof/metrics.c \
 	src/formats/pprof/pprof.c \
@@ -233,6 +248,9 @@ libncprof_a_SOURCES = \
 	src/model/stacks.c \
 	src/model/states.c \
 	src/model/times.c \
+	src/present/assembly.c \
+	src/present/assembly_rows.c \
+	src/present/bodies.c \
 	src/present/columns.c \
 	src/present/explain.c \
 	src/present/facts.c \
@@ -240,9 +258,13 @@ libncprof_a_SOURCES = \
 	src/present/rates.c \
 	src/present/settings.c \
 	src/present/source.c \
+	src/present/source_file.c \
+	src/present/source_fit.c \
+	src/report/disasm.c \
 	src/report/info.c \
 	src/report/labels.c \
 	src/report/list.c \
+	src/report/listings.c \
 	src/report/peek.c \
 	src/report/printer.c \
 	src/report/text.c \
@@ -261,11 +283,13 @@ libncprof_a_SOURCES = \
 	src/sources/sniff.c \
 	src/sources/symbol_file.c \
 	src/sources/url.c \
+	src/symbols/bare_elf.c \
 	src/symbols/callers.c \
 	src/symbols/code.c \
 	src/symbols/debug_info.c \
 	src/symbols/debug_sections.c \
 	src/symbols/demangle.c \
+	src/symbols/disassemble.c \
 	src/symbols/distinct.c \
 	src/symbols/drop_frames.c \
 	src/symbols/elf.c \
@@ -295,9 +319,11 @@ noinst_HEADERS = \
 	include/ncprof/analysis/graph_rows.h \
 	include/ncprof/analysis/groups.h \
 	include/ncprof/analysis/growth.h \
+	include/ncprof/analysis/instructions.h \
 	include/ncprof/analysis/label_table.h \
 	include/ncprof/analysis/lines.h \
 	include/ncprof/analysis/match.h \
+	include/ncprof/analysis/parts.h \
 	include/ncprof/analysis/rows.h \
 	include/ncprof/analysis/scale.h \
 	include/ncprof/analysis/step.h \
@@ -366,6 +392,9 @@ noinst_HEADERS = \
 	include/ncprof/model/stacks.h \
 	include/ncprof/model/states.h \
 	include/ncprof/model/times.h \
+	include/ncprof/present/assembly.h \
+	include/ncprof/present/assembly_rows.h \
+	include/ncprof/present/bodies.h \
 	include/ncprof/present/columns.h \
 	include/ncprof/present/explain.h \
 	include/ncprof/present/facts.h \
@@ -373,10 +402,12 @@ noinst_HEADERS = \
 	include/ncprof/present/rates.h \
 	include/ncprof/present/settings.h \
 	include/ncprof/present/source.h \
+	include/ncprof/present/source_file.h \
 	include/ncprof/report/report.h \
 	include/ncprof/sources/catalog.h \
 	include/ncprof/sources/sources.h \
 	include/ncprof/symbols/code.h \
+	include/ncprof/symbols/disassemble.h \
 	include/ncprof/symbols/distinct.h \
 	include/ncprof/symbols/drop_frames.h \
 	include/ncprof/symbols/names.h \
@@ -386,6 +417,7 @@ noinst_HEADERS = \
 	include/ncprof/ui/browser.h \
 	include/ncprof/ui/frame.h \
 	include/ncprof/ui/header.h \
+	include/ncprof/ui/last_resort.h \
 	include/ncprof/ui/list.h \
 	include/ncprof/ui/neighbours.h \
 	include/ncprof/ui/pane.h \
@@ -399,6 +431,7 @@ noinst_HEADERS = \
 	include/ncprof/ui/terminal.h \
 	include/ncprof/ui/when.h \
 	include/ncprof/ui/wrap.h \
+	src/analysis/line_shifts.h \
 	src/analysis/timed_sample.h \
 	src/analysis/tree_members.h \
 	src/export/exporters.h \
@@ -433,15 +466,22 @@ noinst_HEADERS = \
 	src/formats/legacy/go_syntax.h \
 	src/formats/legacy/legacy.h \
 	src/formats/legacy/logs.h \
+	src/formats/perf/events.h \
 	src/formats/perf/perf.h \
+	src/formats/perf_data/fields.h \
+	src/formats/perf_data/perf_data.h \
+	src/formats/perf_data/space.h \
 	src/formats/pprof/pprof.h \
 	src/formats/pstats/marshal.h \
 	src/formats/pstats/pstats.h \
 	src/formats/xctrace/tables.h \
 	src/formats/yourkit/view.h \
 	src/model/merge/private.h \
+	src/present/source_fit.h \
+	src/report/listings.h \
 	src/report/printer.h \
 	src/sources/private.h \
+	src/symbols/bare_elf.h \
 	src/symbols/elf_sections.h \
 	src/symbols/files.h \
 	src/symbols/image.h \
@@ -449,6 +489,7 @@ noinst_HEADERS = \
 	src/symbols/program.h \
 	src/symbols/resolution.h \
 	src/symbols/spelling.h \
+	src/ui/panes/listing.h \
 	src/ui/panes/time_state.h \
 	tests/fuzz/harness.h \
 	tests/unit/fixture.h \

@@ -104,6 +104,9 @@ static struct row_key key_of(const struct grouper *grouper, uint32_t frame)
     }
     if (grouping == BY_LINES || grouping == BY_ADDRESSES)
         key.line = profile->frames.items[frame].line;
+    /* An edit above a function must not part its lines from their counterparts. */
+    if (grouping == BY_LINES && key.line && profile_compares(profile))
+        key.line += INT32_MAX - profile_function(profile, frame)->start_line; /* never 0 */
     if (grouping == BY_ADDRESSES)
         key.address = location->address;
     if ((grouping != BY_FILES && grouping != BY_MODULES) || frame == NO_STACK)

@@ -46,6 +46,10 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
     sigset_t all, before;
     pthread_attr_t attributes;
     sigfillset(&all);
+    /* A fault whose signal is blocked would end the program without its handler. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        sigdelset(&all, faults[i]);
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     pthread_sigmask(SIG_BLOCK, &all, &before);

@@ -1,4 +1,7 @@
 /* Reads the command line, and writes --help, from the table of options. */
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "ncprof/cli/options.h"
 #include "ncprof/formats/format.h"
 #include "ncprof/report/report.h"
@@ -38,6 +41,17 @@ static bool check_usage(const struct settings *settings, struct error *error)
     return true;
 }
 
+/* As perf's own commands do; but not if a profile seems to be waiting on standard input. */
+static void default_to_perf_data(struct sources *sources)
+{
+    struct stat input;
+    bool redirected =
+        fstat(STDIN_FILENO, &input) == 0 && (S_ISFIFO(input.st_mode) || S_ISREG(input.st_mode));
+    if (!sources->paths.count && !sources->bases.count && !redirected &&
+        access("perf.data", F_OK) == 0)
+        VEC_PUSH(&sources->paths, "perf.data");
+}
+
 bool parse_arguments(struct settings *settings, int count, char **arguments, struct error *error)
 {
     settings->sources.program = arguments[0];
@@ -51,8 +65,10 @@ bool parse_arguments(struct settings *settings, int count, char **arguments, str
             return false;
     }
     /* A listing is already by line, and its pattern is meant for functions. */
-    if (settings->report == &list_report && !grouping_spans_functions(settings->spec.grouping))
+    if ((settings->report == &list_report || settings->report == &disasm_report) &&
+        !grouping_spans_functions(settings->spec.grouping))
         settings->spec.grouping = BY_FUNCTIONS;
+    default_to_perf_data(&settings->sources);
     return check_usage(settings, error);
 }
 

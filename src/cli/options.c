@@ -98,7 +98,7 @@ APPLY(set_input_format)
 }
 
 static const struct report *const reports[] = {&top_report,      &tree_report, &peek_report,
-                                               &traces_report,   &list_report, &labels_report,
+                                               &traces_report,   &list_report, &disasm_report, &labels_report,
                                                &timeline_report, &info_report};
 
 /* So that a slip is bad usage, and is met before a long load. */
@@ -160,6 +160,7 @@ static const struct option_row rows[] = {
     {"peek", "RE", set_report, 0, CLI, .help = "Callers and callees of the matching functions"},
     {"traces", NULL, set_report, 0, CLI, .help = "Whole stacks, heaviest first"},
     {"list", "RE", set_report, 0, CLI, .help = "Source lines of the matching functions"},
+    {"disasm", "RE", set_report, 0, CLI, .help = "Instructions of the matching functions"},
     {"labels", NULL, set_report, 0, CLI, .help = "Threads and other labels, with their weights"},
     {"timeline", NULL, set_report, 0, CLI,
      .help = "Weight over time, or for each file of a series"},

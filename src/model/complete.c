@@ -82,6 +82,24 @@ static void bound_depth(struct builder *builder)
     builder_within(builder, table->depth_bound, LIMIT_DEPTH, "frames in one stack");
 }
 
+/* Compilers write ./a.c and a.c for the same file. */
+static void clean_file_names(struct builder *builder)
+{
+    struct profile *profile = draft_profile(builder);
+    struct text clean = {0};
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        struct slice rest = profile_string(profile, profile->functions.items[i].file);
+        if (!slice_starts(rest, "./") && !slice_contains(rest, "/./"))
+            continue;
+        text_clear(&clean);
+        for (struct slice part; slice_take_field(&rest, '/', &part);)
+            if (!slice_is(part, "."))
+                text_format(&clean, "%.*s%s", SLICE_ARGS(part), rest.length ? "/" : "");
+        profile->functions.items[i].file = builder_string(builder, text_slice(&clean));
+    }
+    text_free(&clean);
+}
+
 static bool has_several_modules(const struct profile *profile)
 {
     uint32_t first = 0;
@@ -219,6 +237,7 @@ void draft_complete(struct builder *builder)
     if (profile->graph.nodes.count && !profile->samples.list.count)
         add_graph_samples(builder);
     name_unsymbolized_locations(builder);
+    clean_file_names(builder);
     profile->several_modules = has_several_modules(profile);
     bound_depth(builder);
     settle_times(profile);

@@ -78,6 +78,8 @@ static const char *row_noun(const struct explainer *explainer)
 {
     static const char *const nouns[GROUPING_COUNT] = {"function", "line", "file", "module",
                                                       "instruction"};
+    if (explainer->cursor.kind == CURSOR_INSTRUCTION)
+        return "instruction";
     return explainer->cursor.kind == CURSOR_LINE ? "line" : nouns[explainer->view->spec.grouping];
 }
 
@@ -355,6 +357,18 @@ static void explain_profiler(const struct explainer *explainer)
             "callers in proportion: one path can be charged far too much, and another too little.");
 }
 
+static void explain_skid(const struct explainer *explainer)
+{
+    if (explainer->cursor.kind != CURSOR_INSTRUCTION)
+        return;
+    facts_add_heading(explainer->page, "Which instruction");
+    text_add_string(facts_add_paragraph(explainer->page),
+                    "A sample often lands just after the instruction that stalled, since the "
+                    "interrupt is taken only once that one has finished. This is called skid. "
+                    "Look just above for a load, a division or a locked operation or, at the "
+                    "target of a jump, at that jump. Self here includes code that was inlined.");
+}
+
 void explain(const struct explainer *explainer)
 {
     struct text *title = facts_add(explainer->page, NULL);
@@ -362,6 +376,7 @@ void explain(const struct explainer *explainer)
     if (explainer->cursor.kind == CURSOR_LINE && explainer->cursor.line)
         text_format(title, ", line %" PRIu32, explainer->cursor.line);
     explain_figures(explainer);
+    explain_skid(explainer);
     explain_calls(explainer);
     explain_waiting(explainer);
     explain_sampling(explainer);

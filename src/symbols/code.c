@@ -38,6 +38,8 @@ struct code *code_open(const struct profile *profile, uint32_t module, struct er
         search_file(&search, "%s", path);
     search_by_build_id(&search);
     if (code->program.code) {
+        if (mapping->debug_file)
+            search_file(&search, "%s", profile_string(profile, mapping->debug_file).start);
         search_beside(&search, code->program.path);
         search_beside(&search, path);
         program_read_symbols(&code->program);

@@ -33,6 +33,7 @@ struct target {
 
     /* What became of it. */
     struct text program; /* the path of the file that was used, or empty */
+    struct text debug_file;
     bool used_given;
     bool stripped;
     bool is_program; /* that can be opened again, and no listing */

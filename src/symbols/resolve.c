@@ -93,6 +93,8 @@ static void read_program(struct resolution *resolution, struct target *target,
     target->stripped = program_symbol_image(program)->table.stripped;
     target->is_program = program->code->kind != IMAGE_LISTING && !program->code->is_temporary;
     text_add_string(&target->program, program->code->path);
+    if (program->debug != program->code)
+        text_add_string(&target->debug_file, program->debug->path);
     const struct image *images[] = {program->code, program->debug};
     for (size_t i = 0; i < COUNT_OF(images); i++)
         if (image_has_changed(images[i]))
@@ -233,9 +235,11 @@ static void add_results(struct resolution *resolution)
         drop_replaced_frames(profile);
     for (size_t i = 0; i < profile->modules.count; i++) {
         const struct target *target = &resolution->targets.items[resolution->target_of[i]];
-        if (target->is_program)
-            profile->modules.items[i].program =
-                builder_string(resolution->builder, text_slice(&target->program));
+        if (!target->is_program)
+            continue;
+        struct module *module = &profile->modules.items[i];
+        module->program = builder_string(resolution->builder, text_slice(&target->program));
+        module->debug_file = builder_string(resolution->builder, text_slice(&target->debug_file));
     }
 }
 
@@ -245,6 +249,7 @@ static void resolution_free(struct resolution *resolution)
         struct target *target = &resolution->targets.items[i];
         VEC_FREE(&target->places);
         text_free(&target->program);
+        text_free(&target->debug_file);
         lookup_free(&target->lookup);
         error_clear(&target->error);
     }

@@ -7,17 +7,26 @@
 #include "ncprof/export/export.h"
 #include "ncprof/ui/actions.h"
 
+/* Whether this same export was the last thing done, and was held back. */
+static bool is_repeated(struct browser *browser, int format, const char *path)
+{
+    struct text export = {0};
+    text_format(&export, "%u %d %s", browser->turn, format, path);
+    bool repeated = slice_equal(text_slice(&export), text_slice(&browser->overwrite));
+    text_free(&export);
+    return repeated;
+}
+
 static void export_to(struct browser *browser, int format, const char *path)
 {
     struct session *session = &browser->session;
     struct stat status;
-    bool confirmed = strcmp(text_string(&browser->overwrite), path) == 0;
-    text_clear(&browser->overwrite);
     if (!*path || strcmp(path, "-") == 0 ||
         (stat(path, &status) == 0 && !S_ISREG(status.st_mode))) {
         session_say(session, "Name a file to write: export %s FILE", export_names[format]);
-    } else if (!confirmed && access(path, F_OK) == 0) {
-        text_add_string(&browser->overwrite, path);
+    } else if (!is_repeated(browser, format, path) && access(path, F_OK) == 0) {
+        text_clear(&browser->overwrite);
+        text_format(&browser->overwrite, "%u %d %s", browser->turn + 1, format, path);
         session_say(session, "%s exists. Give the command again to replace it", path);
     } else {
         struct error error = {0};

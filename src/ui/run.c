@@ -108,6 +108,7 @@ static void loop(struct browser *browser)
         else
             take_key(browser, key);
         browser->chrome.last_key = key;
+        browser->turn += !browser->chrome.prompt.kind;
     }
 }
 

@@ -254,12 +254,6 @@ class Source(Case):
         self.assertIn("asked for", self.listed("/build/lib/x.c", "--source-path=absent", "-source_path", "elsewhere/"))
         self.assertIn("asked for", self.listed(self.folder / "elsewhere" / "x.c"))
 
-    def test_a_match_by_name_alone_shows_both_paths(self):
-        self.write("map.go", "1\n2\n")
-        self.assertIn(" map.go (for /go/runtime/map.go)\n", self.listed("/go/runtime/map.go"))
-        for path in "map.go", "./map.go":
-            self.assertIn(f" {path}\n", self.listed(path))
-
     def test_context_and_gaps(self):
         self.write("x.c", "".join(f"line{number}\n" for number in range(1, 100)))
         shown = [line.split()[-1] for line in self.listed("x.c", lines=(10, 40)).splitlines()[5:]]

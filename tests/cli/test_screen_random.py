@@ -13,7 +13,7 @@ COUNT = int(os.environ.get("RANDOM_KEYS", 1500))
 SEED = os.environ.get("RANDOM_SEED", "1")
 
 SEQUENCES = [f"\x1b[{end}" for end in "A B C D H F Z 3~ 5~ 6~ 1;5A 99~".split()]
-KEYS = [*"jjjkkhhllgG112344556to e*-isvVb%anNfFdmcCrwuuuuuuUpPxIyYR?:" "\r\r\r\t\t\x7f\x7f\x1b\x1b",
+KEYS = [*"jjjkkhhllgG112344556to e*-isvVb%aAA<>nNfFdmcCrwuuuuuuUpPxIyYR?:" "\r\r\r\t\t\x7f\x7f\x1b\x1b",
         *"\x01\x02\x04\x05\x06\x0b\x0c\x15\x17" "(\\=;é漢", *SEQUENCES]
 COMMANDS = ["hide a", "focus .", "ignore (", "show e", "show-from r", "prune-from e", "collapse a",
             "tagroot thread", "tagroot phase", "tagroot", "tagfocus x", "tagignore phase=load", "path main",

@@ -102,7 +102,8 @@ static void add_place(struct maker *maker, struct place *place)
         plain.line = random_case_pick(random_case, 4);
         place->frames[i] = random_case_frame(random_case, plain);
         struct function function = {.name = string_of(maker, plain.name),
-                                    .file = string_of(maker, plain.file)};
+                                    .file = string_of(maker, plain.file),
+                                    .start_line = 1};
         frames[i] = (struct frame){.function = builder_function(&maker->builder, function),
                                    .line = plain.line};
     }

@@ -32,7 +32,7 @@ struct module {
     string_id build_id;
     uint64_t program_start; /* the program's own address for `start` */
     string_id program;      /* the path of the file here that gave it its symbols, or 0 */
-    uint32_t zero;          /* in place of padding, since modules are compared as bytes */
+    string_id debug_file;   /* the path of that program's, where it is apart */
 };
 
 struct function {

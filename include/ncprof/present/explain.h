@@ -14,6 +14,7 @@ enum cursor_kind {
     CURSOR_CALLER,
     CURSOR_CALLEE,
     CURSOR_LINE,
+    CURSOR_INSTRUCTION,
     CURSOR_FRAME
 };
 
@@ -23,7 +24,7 @@ struct cursor {
     struct row row;
     struct certainty certainty;
     uint32_t frame; /* the one meant, where the row stands for just one; else NO_INDEX */
-    uint32_t line;  /* of CURSOR_LINE */
+    uint32_t line;  /* of CURSOR_LINE and CURSOR_INSTRUCTION */
 };
 
 struct explainer {

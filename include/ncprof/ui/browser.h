@@ -44,7 +44,8 @@ struct browser {
     const struct option_table *options;
     const struct action *actions;
     const char *folder;    /* that the browser was started on, or NULL */
-    struct text overwrite; /* the file that a repeated export may replace */
+    unsigned turn;         /* counts keys; a line at the prompt is one */
+    struct text overwrite; /* the export that may replace its file, and in which turn */
     bool stalled;          /* the pane's table was cancelled, and waits for a key */
     bool quitting;
 };

@@ -20,6 +20,7 @@ static uint32_t part_module(struct merge *merge, struct part *part, uint32_t ind
     module.path = part_string(merge, part, module.path);
     module.build_id = part_string(merge, part, module.build_id);
     module.program = part_string(merge, part, module.program);
+    module.debug_file = part_string(merge, part, module.debug_file);
 
     struct module key = module;
     if (module.path && module.limit > module.start) {
@@ -58,6 +59,7 @@ static uint32_t copy_location(struct merge *merge, struct part *part,
         exact.path = part_string(merge, part, own->path);
         exact.build_id = part_string(merge, part, own->build_id);
         exact.program = part_string(merge, part, own->program);
+        exact.debug_file = part_string(merge, part, own->debug_file);
         module = builder_module(&merge->builder, exact);
     }
 
