@@ -81,12 +81,13 @@ static void add_counter(struct builder *builder, struct perf_event *event)
         builder_copy_metric(builder, event->metric, event->counter);
 }
 
-static void add_weight(struct builder *builder, struct event event)
+static void add_weight(struct builder *builder, uint32_t sample, uint32_t metric, int64_t weight,
+                       int64_t time)
 {
-    if (event.start == PERF_NO_TIME)
-        builder_add_value(builder, event.sample, event.metric, event.weight);
+    if (time == PERF_NO_TIME)
+        builder_add_value(builder, sample, metric, weight);
     else
-        builder_add_event(builder, event);
+        builder_add_event(builder, (struct event){time, 0, weight, sample, metric});
 }
 
 void perf_events_count(struct perf_events *events, uint32_t event, uint32_t sample, int64_t period,
@@ -96,9 +97,9 @@ void perf_events_count(struct perf_events *events, uint32_t event, uint32_t samp
     int64_t weight = period == PERF_NO_PERIOD ? 1 : period;
     if (weight != 1 && counted->counter == NO_INDEX)
         add_counter(events->builder, counted);
-    add_weight(events->builder, (struct event){time, 0, weight, sample, counted->metric});
+    add_weight(events->builder, sample, counted->metric, weight, time);
     if (counted->counter != NO_INDEX)
-        add_weight(events->builder, (struct event){time, 0, 1, sample, counted->counter});
+        add_weight(events->builder, sample, counted->counter, 1, time);
     counted->samples++;
     if (counted->period != period)
         counted->period = 0;

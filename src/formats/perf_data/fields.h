@@ -40,6 +40,11 @@ static inline uint32_t take_u32(struct fields *fields)
     return (uint32_t)take_number(fields, sizeof(uint32_t));
 }
 
+static inline bool is_swapped(const struct fields *fields)
+{
+    return fields->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+}
+
 /* Nearly all of a file is these, so they are loaded whole. */
 static inline uint64_t take_u64(struct fields *fields)
 {
@@ -47,8 +52,7 @@ static inline uint64_t take_u64(struct fields *fields)
     struct slice bytes = take_bytes(fields, sizeof number);
     if (bytes.length)
         memcpy(&number, bytes.start, sizeof number);
-    bool swapped = fields->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
-    return swapped ? __builtin_bswap64(number) : number;
+    return is_swapped(fields) ? __builtin_bswap64(number) : number;
 }
 
 /* A string without the NULs that pad it. */

@@ -1,5 +1,4 @@
 /* Opens a recording, which may be a folder, and chooses who reads its stacks. */
-#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -31,10 +30,8 @@ static enum match probe(struct slice head)
 static int open_in(const char *folder, const char *name)
 {
     struct text path = {0};
-    struct stat status;
     text_format(&path, "%s/%s", folder, name);
-    bool regular = stat(text_string(&path), &status) == 0 && S_ISREG(status.st_mode);
-    int descriptor = regular ? open(text_string(&path), O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    int descriptor = open_regular(text_string(&path));
     text_free(&path);
     return descriptor;
 }

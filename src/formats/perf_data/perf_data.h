@@ -56,16 +56,17 @@ struct perf_attribute {
     string_id name;    /* 0 until the file gives it */
 };
 
-/* What is mapped, wherever that is. Processes that map the same part of a file share one. */
+/* What is mapped, wherever that is. Processes that map the same part of a file share one.
+ * It has no padding, since it is compared by its bytes. */
 struct perf_region {
     uint64_t length; /* 0 for generated code, whose symbols go by addresses in memory */
     uint64_t offset;
     uint64_t inode;
     uint64_t kernel_start; /* the kernel's symbols go by address too, so its regions never move */
     string_id path;
-    string_id build_id; /* if the mapping's own record has it */
-    string_id function; /* for code that the kernel generated, which has a name and no file */
-    uint32_t padding;   /* 0, since regions are compared by their bytes */
+    string_id build_id;  /* if the mapping's own record has it */
+    string_id function;  /* for code that the kernel generated, which has a name and no file */
+    uint32_t generation; /* of the inode; 0 if unknown */
 };
 
 struct perf_mapping {
@@ -180,8 +181,9 @@ struct slice perf_attribute_name(const struct perf_file *file, uint32_t index);
 
 void perf_read_record(struct perf_file *file, struct raw_record *record);
 void perf_read_sample(struct perf_file *file, struct raw_record *record);
-/* A record that has no time follows the one before it. */
-void perf_add_record(struct perf_file *file, struct perf_record record, uint64_t time);
+/* For the caller to fill in, before adding another. One that has no time follows the one before. */
+struct perf_record *perf_add_record(struct perf_file *file, enum perf_record_kind kind,
+                                    uint64_t time);
 #define UNKNOWN_TIME UINT64_MAX
 
 /* modules.c: the builder's modules for the file's regions, each made when it is first needed. */

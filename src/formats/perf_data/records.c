@@ -29,15 +29,18 @@ enum {
     RECORD_FEATURE = 80,
 };
 
-void perf_add_record(struct perf_file *file, struct perf_record record, uint64_t time)
+struct perf_record *perf_add_record(struct perf_file *file, enum perf_record_kind kind,
+                                    uint64_t time)
 {
-    record.has_time = time <= INT64_MAX;
-    if (record.has_time)
-        record.time = (int64_t)time;
-    else if (file->records.count)
-        record.time = VEC_LAST(&file->records).time;
-    if (builder_within(file->builder, file->records.count + 1, LIMIT_SAMPLES, "records"))
-        VEC_PUSH(&file->records, record);
+    int64_t before = file->records.count ? VEC_LAST(&file->records).time : 0;
+    bool has_time = time <= INT64_MAX;
+    builder_within(file->builder, file->records.count + 1, LIMIT_SAMPLES, "records");
+    VEC_PUSH(&file->records, (struct perf_record){0});
+    struct perf_record *record = &VEC_LAST(&file->records);
+    record->time = has_time ? (int64_t)time : before;
+    record->has_time = has_time;
+    record->kind = kind;
+    return record;
 }
 
 /* The word that is `place` from the end, counting from 1; UNKNOWN_TIME if there is none. */
@@ -64,23 +67,23 @@ static uint64_t trailer_time(const struct perf_file *file, struct fields body)
     return word_from_end(body, (size_t)__builtin_popcountll(attribute->sample_fields & from_time));
 }
 
-static struct perf_record take_task(struct fields *body, enum perf_record_kind kind)
+/* Returns its index. A region without a path holds no code. */
+static uint32_t add_mapping(struct perf_file *file, struct perf_mapping mapping,
+                            struct perf_region region)
 {
-    struct perf_record record = {.kind = kind, .pid = (int32_t)take_u32(body)};
-    record.tid = (int32_t)take_u32(body);
-    return record;
+    builder_within(file->builder, file->mappings.count + 1, LIMIT_ITEMS, "mappings");
+    mapping.region = region.path ? interner_add(&file->regions, BYTES_OF(region)) : NO_INDEX;
+    VEC_PUSH(&file->mappings, mapping);
+    return (uint32_t)file->mappings.count - 1;
 }
 
-/* A region without a path holds no code. */
-static void add_mapping(struct perf_file *file, struct perf_record record, uint64_t time,
-                        struct perf_mapping mapping, struct perf_region region)
+static struct perf_record *take_task(struct perf_file *file, struct fields *body,
+                                     enum perf_record_kind kind, uint64_t time)
 {
-    if (!builder_within(file->builder, file->mappings.count + 1, LIMIT_ITEMS, "mappings"))
-        return;
-    mapping.region = region.path ? interner_add(&file->regions, BYTES_OF(region)) : NO_INDEX;
-    record.item = (uint32_t)file->mappings.count;
-    VEC_PUSH(&file->mappings, mapping);
-    perf_add_record(file, record, time);
+    struct perf_record *record = perf_add_record(file, kind, time);
+    record->pid = (int32_t)take_u32(body);
+    record->tid = (int32_t)take_u32(body);
+    return record;
 }
 
 static struct perf_mapping span_of(uint64_t start, uint64_t length)
@@ -127,14 +130,17 @@ static void take_file_identity(struct perf_file *file, struct raw_record *raw,
     } else {
         take_u64(&raw->body); /* the device */
         region->inode = take_u64(&raw->body);
-        take_u64(&raw->body); /* the inode's generation */
+        region->generation = (uint32_t)take_u64(&raw->body);
     }
     take_u64(&raw->body); /* the protection and the flags */
 }
 
 static void read_mapping(struct perf_file *file, struct raw_record *raw, uint64_t time)
 {
-    struct perf_record record = take_task(&raw->body, PERF_MAP);
+    enum perf_mode mode = perf_mode_of(raw);
+    if (mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER)
+        return;
+    struct perf_record *record = take_task(file, &raw->body, PERF_MAP, time);
     uint64_t start = take_u64(&raw->body);
     struct perf_region region = {.length = take_u64(&raw->body)};
     region.offset = take_u64(&raw->body);
@@ -142,21 +148,18 @@ static void read_mapping(struct perf_file *file, struct raw_record *raw, uint64_
         take_file_identity(file, raw, &region);
     struct slice path = unpadded(raw->body.rest);
     struct perf_mapping mapping = span_of(start, region.length);
-    enum perf_mode mode = perf_mode_of(raw);
-    if (mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER)
-        return;
     if (mode == MODE_KERNEL) {
-        record.kind = PERF_MAP_KERNEL;
+        record->kind = PERF_MAP_KERNEL;
         region = kernel_region(file, path, &mapping, region);
     } else if (raw->misc & MISC_MMAP_DATA) {
         region.path = 0;
     } else if (is_anonymous(path)) {
         region = (struct perf_region){
-            .path = builder_format(file->builder, JIT_MAP_PREFIX "%" PRId32 ".map", record.pid)};
+            .path = builder_format(file->builder, JIT_MAP_PREFIX "%" PRId32 ".map", record->pid)};
     } else {
         region.path = builder_string(file->builder, path);
     }
-    add_mapping(file, record, time, mapping, region);
+    record->item = add_mapping(file, mapping, region);
 }
 
 /* Code that the kernel generates: BPF programs and trampolines. */
@@ -170,26 +173,24 @@ static void read_kernel_symbol(struct perf_file *file, struct fields *body, uint
         region.path = builder_string(file->builder, SLICE("[kernel.generated]"));
         region.function = builder_string(file->builder, unpadded(body->rest));
     }
-    add_mapping(file, (struct perf_record){.kind = PERF_MAP_KERNEL}, time, mapping, region);
+    perf_add_record(file, PERF_MAP_KERNEL, time)->item = add_mapping(file, mapping, region);
 }
 
 static void read_name(struct perf_file *file, struct raw_record *raw, uint64_t time)
 {
-    struct perf_record record =
-        take_task(&raw->body, raw->misc & MISC_COMM_EXEC ? PERF_EXEC : PERF_RENAME);
-    record.item = builder_string(file->builder, unpadded(raw->body.rest));
-    perf_add_record(file, record, time);
+    struct perf_record *record =
+        take_task(file, &raw->body, raw->misc & MISC_COMM_EXEC ? PERF_EXEC : PERF_RENAME, time);
+    record->item = builder_string(file->builder, unpadded(raw->body.rest));
 }
 
 static void read_fork(struct perf_file *file, struct raw_record *raw, uint64_t time)
 {
-    struct perf_record record = {.kind =
-                                     raw->misc & MISC_FORK_EXEC ? PERF_EXISTING_THREAD : PERF_FORK};
-    record.pid = (int32_t)take_u32(&raw->body);
-    record.parent.pid = (int32_t)take_u32(&raw->body);
-    record.tid = (int32_t)take_u32(&raw->body);
-    record.parent.tid = (int32_t)take_u32(&raw->body);
-    perf_add_record(file, record, time);
+    struct perf_record *record =
+        perf_add_record(file, raw->misc & MISC_FORK_EXEC ? PERF_EXISTING_THREAD : PERF_FORK, time);
+    record->pid = (int32_t)take_u32(&raw->body);
+    record->parent.pid = (int32_t)take_u32(&raw->body);
+    record->tid = (int32_t)take_u32(&raw->body);
+    record->parent.tid = (int32_t)take_u32(&raw->body);
 }
 
 /* The attribute states its own size, and the ids of its event follow it. */

@@ -82,53 +82,80 @@ static void drop_innermost(struct fields *chain, uint64_t context)
         *chain = rest;
 }
 
+/* Nearly every chain is fit to keep as the file has it. */
+static bool starts_at(struct fields chain, uint64_t context, uint64_t address)
+{
+    return !is_swapped(&chain) && take_u64(&chain) == context && take_u64(&chain) == address &&
+           !chain.overrun;
+}
+
+/* Valid until the next call. */
+static struct slice mend_chain(struct perf_file *file, struct fields chain, uint64_t context,
+                               bool has_address, uint64_t address)
+{
+    file->chain.count = 0;
+    VEC_PUSH(&file->chain, context);
+    if (has_address) {
+        VEC_PUSH(&file->chain, address);
+        drop_innermost(&chain, context);
+    }
+    while (chain.rest.length)
+        VEC_PUSH(&file->chain, take_u64(&chain));
+    return (struct slice){(const char *)file->chain.items, file->chain.count * sizeof(uint64_t)};
+}
+
 static uint32_t take_chain(struct perf_file *file, struct raw_record *record, uint64_t fields,
                            uint64_t address)
 {
     struct fields chain = perf_fields(file, SLICE(""));
     if (fields & SAMPLE_CALLCHAIN)
         chain.rest = take_items(&record->body, take_u64(&record->body), sizeof(uint64_t));
-    VEC_RESERVE(&file->chain, chain.rest.length / sizeof(uint64_t) + 2);
-    uint64_t *entries = file->chain.items;
-    size_t count = 0;
-    entries[count++] = context_of(record);
-    if (fields & SAMPLE_IP) {
-        entries[count++] = address;
-        drop_innermost(&chain, entries[0]);
-    }
-    while (chain.rest.length)
-        entries[count++] = take_u64(&chain);
-
+    uint64_t context = context_of(record);
+    struct slice entries = chain.rest;
+    if (!starts_at(chain, context, address))
+        entries = mend_chain(file, chain, context, fields & SAMPLE_IP, address);
     size_t known = file->chains.keys.count;
-    uint32_t index =
-        interner_add(&file->chains, (struct slice){(const char *)entries, count * sizeof *entries});
-    file->stored_addresses += index == known ? count : 0;
-    builder_within(file->builder, file->stored_addresses, LIMIT_FRAMES, "frames in all stacks");
+    uint32_t index = interner_add(&file->chains, entries);
+    if (index == known) {
+        file->stored_addresses += entries.length / sizeof(uint64_t);
+        builder_within(file->builder, file->stored_addresses, LIMIT_FRAMES, "frames in all stacks");
+    }
     return index;
 }
 
+/* A sample, before it is weighed. */
+struct sampled {
+    uint64_t time;
+    int32_t pid, tid;
+    uint32_t chain;
+};
+
 static void add_sample(struct perf_file *file, const struct raw_record *raw,
-                       struct perf_record sample, uint64_t period, uint64_t time)
+                       const struct sampled *sample, uint32_t attribute, uint64_t period)
 {
     if (period > INT64_MAX)
         error_record_at(file->error, "byte", raw->offset,
                         "a sample's period, %" PRIu64 ", overflows a 64-bit sum", period);
-    sample.period = (int64_t)period;
-    perf_add_record(file, sample, time);
+    struct perf_record *record = perf_add_record(file, PERF_SAMPLE, sample->time);
+    record->period = (int64_t)period;
+    record->pid = sample->pid;
+    record->tid = sample->tid;
+    record->item = sample->chain;
+    record->attribute = (uint16_t)attribute;
 }
 
 /* Under `-e '{a,b}:S'` a sample reads each counter of a group, and stands for what each has gained
  * since the sample before. An inherited counter counts each thread apart. */
 static void add_counters(struct perf_file *file, const struct raw_record *raw,
-                         struct perf_record sample, struct fields counters, uint64_t time)
+                         const struct sampled *sample, const struct perf_attribute *leader,
+                         struct fields counters)
 {
-    const struct perf_attribute *leader = &file->attributes.items[sample.attribute];
     uint64_t fields = leader->read_fields;
     while (counters.rest.length) {
         uint64_t value = take_u64(&counters);
         if (!(fields & READ_GROUP))
             skip_fields(&counters, fields & (READ_TIME_ENABLED | READ_TIME_RUNNING));
-        uint64_t key[] = {take_u64(&counters), leader->is_inherited ? (uint32_t)sample.tid : 0};
+        uint64_t key[] = {take_u64(&counters), leader->is_inherited ? (uint32_t)sample->tid : 0};
         skip_fields(&counters, fields & READ_LOST);
         uint32_t attribute = id_map_get(&file->attribute_of_id, key[0]);
         if (attribute == NO_INDEX)
@@ -138,10 +165,9 @@ static void add_counters(struct perf_file *file, const struct raw_record *raw,
         VEC_PAD(&file->counts, (size_t)counter + 1);
         uint64_t before = file->counts.items[counter];
         file->counts.items[counter] = value;
-        sample.attribute = (uint16_t)attribute;
         /* A count that falls is that of a new thread with the same id. */
         if (value != before)
-            add_sample(file, raw, sample, value > before ? value - before : value, time);
+            add_sample(file, raw, sample, attribute, value > before ? value - before : value);
     }
 }
 
@@ -156,21 +182,21 @@ void perf_read_sample(struct perf_file *file, struct raw_record *record)
     }
     const struct perf_attribute *attribute = &file->attributes.items[index];
     uint64_t fields = attribute->sample_fields;
-    struct perf_record sample = {.kind = PERF_SAMPLE, .attribute = (uint16_t)index};
+    struct sampled sample;
     skip_fields(body, fields & SAMPLE_IDENTIFIER);
     uint64_t address = fields & SAMPLE_IP ? take_u64(body) : 0;
     sample.pid = fields & SAMPLE_TID ? (int32_t)take_u32(body) : -1;
     sample.tid = fields & SAMPLE_TID ? (int32_t)take_u32(body) : -1;
-    uint64_t time = fields & SAMPLE_TIME ? take_u64(body) : UNKNOWN_TIME;
+    sample.time = fields & SAMPLE_TIME ? take_u64(body) : UNKNOWN_TIME;
     skip_fields(body, fields & (SAMPLE_ADDR | SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU));
     uint64_t period = fields & SAMPLE_PERIOD ? take_u64(body) : MAX(attribute->period, 1);
     struct fields counters = {0};
     if (fields & SAMPLE_READ)
         counters = take_counters(body, attribute->read_fields);
-    sample.item = take_chain(file, record, fields, address);
+    sample.chain = take_chain(file, record, fields, address);
     file->samples++;
     if (fields & SAMPLE_READ && attribute->read_fields & READ_ID)
-        add_counters(file, record, sample, counters, time);
+        add_counters(file, record, &sample, attribute, counters);
     else
-        add_sample(file, record, sample, period, time);
+        add_sample(file, record, &sample, index, period);
 }
