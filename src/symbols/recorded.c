@@ -21,8 +21,12 @@ static void search_by_inode(const struct symbol_request *request, const struct t
     error_clear(&absent);
 }
 
+/* Anyone may write to /tmp, so a map must be the user's own or root's, as perf requires. */
 static bool read_jit_map(const char *path, struct search *search)
 {
+    struct stat status;
+    if (lstat(path, &status) != 0 || (status.st_uid != geteuid() && status.st_uid && geteuid()))
+        return false;
     struct image *image = images_add(search->images, path);
     if (!read_regular_file(path, &image->names))
         return false;
@@ -31,7 +35,6 @@ static bool read_jit_map(const char *path, struct search *search)
     return program_take(search->program, image);
 }
 
-/* Anyone may write to /tmp, so a map there must be the user's own or root's, as perf requires. */
 static void search_jit_map(const struct symbol_request *request, struct slice name,
                            struct search *search)
 {
@@ -42,10 +45,7 @@ static void search_jit_map(const struct symbol_request *request, struct slice na
     if (!read_jit_map(text_string(&path), search)) {
         text_clear(&path);
         text_format(&path, "/tmp/%.*s", SLICE_ARGS(name));
-        struct stat status;
-        if (lstat(text_string(&path), &status) == 0 &&
-            (status.st_uid == geteuid() || status.st_uid == 0 || geteuid() == 0))
-            read_jit_map(text_string(&path), search);
+        read_jit_map(text_string(&path), search);
     }
     text_free(&path);
 }
@@ -66,6 +66,8 @@ void search_recorded(struct resolution *resolution, const struct target *target,
     else if (path[0] == '/' && !search->program->code)
         search_by_inode(resolution->request, target, path, search);
     search_by_build_id(search);
+    if (!search->program->code && slice_is(recorded, "[vdso]"))
+        search_own_vdso(resolution, target, search);
     search_beside(search, path);
     if (!search->program->code || program_symbol_image(search->program)->table.stripped)
         search_kallsyms(resolution, target, search);
