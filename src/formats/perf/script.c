@@ -268,20 +268,22 @@ void perf_read_script(struct builder *builder, struct input *input, struct perf_
                                  .events = {.builder = builder, .clock_offset = clock_offset}};
     bool indented = is_tabbed_header(head);
     struct text copy = {0};
-    for (uint64_t start = input_offset(input); input_line(input, &line);
-         start = input_offset(input)) {
-        bool has_newline = input_offset(input) - start > line.length;
+    while (input_line(input, &line)) {
         if (indented)
             slice_take_prefix(&line, "\t");
-        if (!input_peek(input, 0).length) { /* looking further may move the line */
-            text_clear(&copy);
-            text_add(&copy, line);
-            line = text_slice(&copy);
-        }
-        if (input_peek(input, 1).length)
+        struct slice rest = input_peek(input, 0);
+        if (rest.length) {
             read_any_line(&reader, line);
+            continue;
+        }
+        enum perf_ending ending =
+            rest.start > line.start + line.length ? PERF_NEWLINE : PERF_NOTHING;
+        text_clear(&copy);
+        text_add(&copy, line); /* looking further may move the line */
+        if (input_peek(input, 1).length)
+            read_any_line(&reader, text_slice(&copy));
         else
-            read_last_line(&reader, line, has_newline ? PERF_NEWLINE : PERF_NOTHING);
+            read_last_line(&reader, text_slice(&copy), ending);
     }
     end_sample(&reader);
     perf_events_finish(&reader.events);

@@ -73,17 +73,6 @@ static void add_frame(struct perf_stack *stack, const struct site *site)
     VEC_PUSH(&stack->modules.names, function.name);
 }
 
-static bool is_caller(const struct perf_stack *stack, size_t position)
-{
-    if (!position)
-        return false;
-    const struct perf_line *callee = pending_line(stack, position - 1);
-    if (callee->source)
-        callee = pending_line(stack, position - 2);
-    return perf_is_kernel_address(callee->address) ==
-           perf_is_kernel_address(pending_line(stack, position)->address);
-}
-
 static uint32_t module_of_line(struct perf_stack *stack, size_t position)
 {
     struct site site;
@@ -92,9 +81,9 @@ static uint32_t module_of_line(struct perf_stack *stack, size_t position)
     return stack->placer.place(stack->placer.context, &site, PERF_INNERMOST);
 }
 
-static uint32_t make_location(struct perf_stack *stack, size_t position, size_t end)
+static uint32_t make_location(struct perf_stack *stack, size_t position, size_t end, bool caller)
 {
-    enum perf_role role = is_caller(stack, position) ? PERF_CALLER : PERF_INNERMOST;
+    enum perf_role role = caller ? PERF_CALLER : PERF_INNERMOST;
     if (!position && !slice_starts(pending_text(stack, 0), "\t"))
         role = PERF_SAMPLED;
     struct perf_location made = {.first_name = stack->modules.names.count};
@@ -118,14 +107,13 @@ static uint32_t make_location(struct perf_stack *stack, size_t position, size_t 
     return made.location;
 }
 
-static uint32_t location_of(struct perf_stack *stack, size_t position, size_t end)
+static uint32_t location_of(struct perf_stack *stack, size_t position, size_t end, bool caller)
 {
-    bool caller = is_caller(stack, position);
     if (end == position + 1) {
         struct perf_line *line = pending_line(stack, position);
         uint32_t *location = caller ? &line->caller_location : &line->location;
         if (*location == NO_INDEX)
-            *location = make_location(stack, position, end);
+            *location = make_location(stack, position, end, caller);
         return *location;
     }
     stack->run_key.count = 0;
@@ -135,16 +123,20 @@ static uint32_t location_of(struct perf_stack *stack, size_t position, size_t en
                         stack->run_key.count * sizeof(uint32_t)};
     uint32_t run = interner_add(&stack->runs, key);
     if (run == stack->run_locations.count)
-        VEC_PUSH(&stack->run_locations, make_location(stack, position, end));
+        VEC_PUSH(&stack->run_locations, make_location(stack, position, end, caller));
     return stack->run_locations.items[run];
 }
 
 uint32_t perf_stack_sample(struct perf_stack *stack, uint32_t label_set)
 {
     stack->locations.count = 0;
+    bool callee_in_kernel = false;
     for (size_t position = 0, end; position < stack->pending.count; position = end) {
+        bool in_kernel = perf_is_kernel_address(pending_line(stack, position)->address);
+        bool caller = position && in_kernel == callee_in_kernel;
         end = end_of_location(stack, position);
-        VEC_PUSH(&stack->locations, location_of(stack, position, end));
+        VEC_PUSH(&stack->locations, location_of(stack, position, end, caller));
+        callee_in_kernel = in_kernel;
     }
     stack->pending.count = 0;
     stack_id id = builder_stack(stack->builder, stack->locations.items, stack->locations.count);

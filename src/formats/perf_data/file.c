@@ -146,8 +146,12 @@ static bool read_next_record(struct record_stream *stream, uint64_t end)
 {
     struct perf_file *file = stream->file;
     struct raw_record record = {.offset = input_offset(stream->input)};
-    struct slice bytes = input_peek(stream->input, UINT16_MAX);
+    struct slice bytes = input_peek(stream->input, RECORD_HEADER_BYTES);
     size_t size = frame_record(file, bytes, &record);
+    if (size > bytes.length) {
+        bytes = input_peek(stream->input, size);
+        frame_record(file, bytes, &record);
+    }
     if (size > bytes.length || file->error->failed)
         return false;
     if (size > end - record.offset)

@@ -2,8 +2,8 @@
  * name that its thread had then. */
 #include <inttypes.h>
 
+#include "ncprof/base/heap.h"
 #include "ncprof/base/limits.h"
-#include "ncprof/base/sort.h"
 #include "perf_data.h"
 #include "space.h"
 
@@ -205,19 +205,38 @@ static void replay_record(struct replay *replay, const struct perf_record *recor
     }
 }
 
-/* Ranks by the time before the last record, which a double holds exactly for 104 days. Records of
- * the same time keep their order. The caller frees the array. */
-static struct ranked *order_by_time(const struct perf_file *file)
+static bool starts_run(const struct perf_record *records, size_t index)
 {
-    const struct perf_record *records = file->records.items;
-    struct ranked *order = allocate(file->records.count, sizeof *order);
+    return !index || records[index].time < records[index - 1].time;
+}
+
+/* Each buffer that perf wrote is in order, so this merges long runs. The heap holds the next record
+ * of each, by its time before the last, which a double holds exactly for 104 days. */
+static void replay_in_order(struct replay *replay, struct progress *progress)
+{
+    const struct perf_record *records = replay->file->records.items;
+    size_t count = replay->file->records.count, done = 0;
     int64_t last = 0;
-    for (size_t i = 0; i < file->records.count; i++)
+    for (size_t i = 0; i < count; i++)
         last = MAX(last, records[i].time);
-    for (uint32_t i = 0; i < file->records.count; i++)
-        order[i] = (struct ranked){(double)(last - records[i].time), i};
-    sort_ranked(order, file->records.count);
-    return order;
+    index_heap runs = {0};
+    for (uint32_t i = 0; i < count; i++)
+        if (starts_run(records, i))
+            heap_push(&runs, (double)(last - records[i].time), i);
+    while (runs.count && !replay->builder->error->failed) {
+        uint32_t next = heap_pop(&runs);
+        int64_t until = runs.count ? records[runs.items[0].index].time : last;
+        do {
+            replay_record(replay, &records[next++]);
+            if (done++ % RECORDS_BETWEEN_TICKS == 0 &&
+                !progress_tick(progress, "placing samples", done, count))
+                error_record(replay->builder->error, "cancelled");
+        } while (next < count && !starts_run(records, next) && records[next].time <= until &&
+                 !replay->builder->error->failed);
+        if (next < count && !starts_run(records, next))
+            heap_push(&runs, (double)(last - records[next].time), next);
+    }
+    VEC_FREE(&runs);
 }
 
 void perf_replay(struct loader *loader, const struct perf_file *file)
@@ -231,15 +250,8 @@ void perf_replay(struct loader *loader, const struct perf_file *file)
         .stacks = allocate(file->chains.keys.count, sizeof *replay.stacks),
     };
     VEC_PAD(&replay.event_of_attribute, file->attributes.count);
-    struct ranked *order = order_by_time(file);
-    for (size_t i = 0; i < file->records.count && !loader->error->failed; i++) {
-        replay_record(&replay, &file->records.items[order[i].index]);
-        if (i % RECORDS_BETWEEN_TICKS == 0 &&
-            !progress_tick(loader->options->progress, "placing samples", i, file->records.count))
-            error_record(loader->error, "cancelled");
-    }
+    replay_in_order(&replay, loader->options->progress);
     perf_events_finish(&replay.events);
-    free(order);
     VEC_FREE(&replay.modules.by_region);
     VEC_FREE(&replay.event_of_attribute);
     arena_free(&replay.pool.arena);
