@@ -178,6 +178,17 @@ class CutShort(Case):
                 self.assertEqual(self.stacks(self.write("in", sample + text)), {"main;leaf": 7})
                 self.assertTrue(self.is_cut("in"))
 
+    def test_in_a_new_commands_header_or_the_only_sample(self):
+        sample = f"app 12 1.000001: 7 cycles:\n{STACK}"
+        self.assertTrue(self.is_cut(self.write("in", sample + "other 13 [005] 1.0")))
+        self.assertIn("cut short", self.refusal(self.write("in", sample[:-6])))
+
+    def test_a_last_sample_may_have_no_stack_where_others_have_none(self):
+        header = "app 12 1.000001: 7 cycles:\n"
+        self.assertEqual(self.stacks(self.write("in", f"{header}\n{header}{STACK}{header}")),
+                         {"main;leaf": 7, "[no stack]": 14})
+        self.assertFalse(self.is_cut("in"))
+
     def test_a_whole_text_needs_no_last_newline(self):
         for text in (f"app 12 1.000001: 7 cycles:\n{STACK}app 12 1.000002: 7 cycles:\n\t12 new+0x1 (/bin/new)\n\n",
                      "app 12 1.000001: 7 cycles:\n\t1165 leaf\n\napp 12 1.000002: 7 cycles:\n\t12 new\n\n",

@@ -41,6 +41,13 @@ uint32_t perf_task_labels(struct builder *builder, struct perf_task task)
     return builder_labels(builder, labels, count);
 }
 
+bool perf_refuse_empty(struct builder *builder, const char *what)
+{
+    bool is_cut = builder_find_detail(builder, DETAIL_CUT_SHORT).length;
+    return error_set(builder->error, "%s has no samples%s", what,
+                     is_cut ? ": it is cut short before the end of the first" : "");
+}
+
 static bool is_clock(struct slice name)
 {
     return slice_starts(name, "cpu-clock") || slice_starts(name, "task-clock");

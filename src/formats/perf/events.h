@@ -22,6 +22,9 @@ struct perf_task {
 /* Returns a label set. */
 uint32_t perf_task_labels(struct builder *builder, struct perf_task task);
 
+/* Sets the error for `what`, a recording that has no samples, and returns false. */
+bool perf_refuse_empty(struct builder *builder, const char *what);
+
 /* The metrics of each event. Start it zeroed, but for the builder. */
 struct perf_events {
     struct builder *builder;

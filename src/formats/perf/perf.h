@@ -22,6 +22,9 @@ bool perf_read_header(struct slice line, struct perf_header *header);
 struct perf_header perf_read_sparse_header(struct slice line);
 struct perf_task perf_read_task(struct slice task);
 
+/* Whether a line has the ids of a header, and ends in the time before its colon. */
+bool perf_stops_in_time(struct slice line);
+
 /* Appends the name of an event without its modifiers. */
 void perf_event_name(struct slice event, struct text *name);
 
@@ -65,9 +68,9 @@ struct perf_modules {
 void perf_modules_finish(struct perf_modules *modules, struct builder *builder);
 
 enum perf_role {
-    PERF_SAMPLED,   /* on the header's line, where an address is one in memory */
-    PERF_INNERMOST, /* the first in a call chain, or the first below the kernel's frames */
-    PERF_CALLER,
+    PERF_SAMPLED,       /* on the header's line, where an address is one in memory */
+    PERF_CHAINED,       /* in a call chain */
+    PERF_KERNEL_CALLER, /* the same, and a return address however the chain was recorded */
 };
 
 /* Finds the module of a frame, and may change its address to suit. */

@@ -29,7 +29,8 @@ struct perf_reader {
     struct perf_stack stack;
     struct perf_events events;
     struct interner tasks;
-    index_vec label_sets;    /* by task */
+    index_vec label_sets; /* by task */
+    bool has_empty_stacks;
     enum perf_ending ending; /* of the line last taken */
 };
 
@@ -52,6 +53,7 @@ static void end_sample(struct perf_reader *reader)
                                start->after_blank ? PERF_MORE_TEXT : reader->ending))
         drop_half_sample(reader);
     if (start->line) {
+        reader->has_empty_stacks |= !reader->stack.pending.count;
         uint32_t sample = perf_stack_sample(&reader->stack, start->label_set);
         perf_events_count(&reader->events, start->event, sample, start->period, start->time);
     }
@@ -204,10 +206,13 @@ static bool is_tabbed_header(struct slice head)
     return false;
 }
 
-/* Whether a line starts as the header of an earlier sample does, and goes on as one could. */
+/* Whether a line is the start of a header. If it is too short to tell, its command must be known.
+ */
 static bool starts_as_header(const struct perf_reader *reader, struct slice line)
 {
     line = slice_trim(line);
+    if (perf_stops_in_time(line))
+        return true;
     for (size_t i = 0; line.length && i < reader->tasks.keys.count; i++) {
         struct slice command = perf_read_task(reader->tasks.keys.items[i]).command;
         struct slice rest = slice_trim_start(slice_from(line, command.length));
@@ -231,7 +236,8 @@ static bool is_half_sample(const struct perf_reader *reader, struct slice line,
                starts_as_header(reader, line);
     if (perf_payload_frame(header.payload).length || slice_contains(line, "PERF_RECORD_"))
         return false;
-    return before->has_stack || (before->has_event && !header.event.length) ||
+    return (before->has_stack && !reader->has_empty_stacks) ||
+           (before->has_event && !header.event.length) ||
            (before->own_frame && ending == PERF_NOTHING);
 }
 
@@ -315,7 +321,7 @@ static bool load(struct loader *loader)
     perf_read_script(loader->builder, loader->input, (struct perf_placer){place_by_path, loader},
                      0);
     if (!builder_sample_count(loader->builder))
-        return error_set(loader->error, "this output of `perf script` has no samples");
+        return perf_refuse_empty(loader->builder, "this output of `perf script`");
     return !loader->error->failed;
 }
 

@@ -4,7 +4,7 @@
 
 struct perf_line {
     uint64_t address;
-    /* Of a frame on its own, when it is innermost and when a caller; NO_INDEX until needed. */
+    /* Of a frame on its own, and as PERF_KERNEL_CALLER; NO_INDEX until they are needed. */
     uint32_t location;
     uint32_t caller_location;
     bool source;
@@ -78,12 +78,12 @@ static uint32_t module_of_line(struct perf_stack *stack, size_t position)
     struct site site;
     bool inlined;
     perf_read_frame(pending_text(stack, position), &site, &inlined);
-    return stack->placer.place(stack->placer.context, &site, PERF_INNERMOST);
+    return stack->placer.place(stack->placer.context, &site, PERF_CHAINED);
 }
 
 static uint32_t make_location(struct perf_stack *stack, size_t position, size_t end, bool caller)
 {
-    enum perf_role role = caller ? PERF_CALLER : PERF_INNERMOST;
+    enum perf_role role = caller ? PERF_KERNEL_CALLER : PERF_CHAINED;
     if (!position && !slice_starts(pending_text(stack, 0), "\t"))
         role = PERF_SAMPLED;
     struct perf_location made = {.first_name = stack->modules.names.count};
@@ -133,7 +133,7 @@ uint32_t perf_stack_sample(struct perf_stack *stack, uint32_t label_set)
     bool callee_in_kernel = false;
     for (size_t position = 0, end; position < stack->pending.count; position = end) {
         bool in_kernel = perf_is_kernel_address(pending_line(stack, position)->address);
-        bool caller = position && in_kernel == callee_in_kernel;
+        bool caller = in_kernel && callee_in_kernel;
         end = end_of_location(stack, position);
         VEC_PUSH(&stack->locations, location_of(stack, position, end, caller));
         callee_in_kernel = in_kernel;

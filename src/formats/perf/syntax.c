@@ -132,6 +132,11 @@ static bool read_timed_header(struct slice line, struct perf_header *header)
     return false;
 }
 
+bool perf_stops_in_time(struct slice line)
+{
+    return is_made_of(take_end(&line), "0123456789.") && ends_in_place(line);
+}
+
 /* What comes before the event, when there is no time. */
 static void read_task_and_period(struct slice text, struct perf_header *header)
 {

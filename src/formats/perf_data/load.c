@@ -153,10 +153,7 @@ static bool load(struct loader *loader)
     if (!loader->error->failed)
         add_samples(loader, &file, file.has_parts && place.folder ? place.folder : plain_path);
     if (!builder_sample_count(loader->builder))
-        error_record(loader->error, "this perf.data has no samples%s",
-                     builder_find_detail(loader->builder, DETAIL_CUT_SHORT).length
-                         ? ": it is cut short before the first"
-                         : "");
+        perf_refuse_empty(loader->builder, "this perf.data");
     note_losses(&file);
     request_symbols(loader, &file, place.folder);
     perf_file_free(&file);

@@ -58,11 +58,11 @@ static uint32_t place_in_mapping(void *context, struct site *site, enum perf_rol
     struct script_placer *placer = context;
     struct builder *builder = placer->modules.loader->builder;
     string_id path = builder_string(builder, site->module);
-    bool in_kernel = perf_is_kernel_address(site->address);
-    if (role == PERF_CALLER && in_kernel)
+    if (role == PERF_KERNEL_CALLER)
         site->address--;
     const struct perf_mapping *mapping = NULL;
-    if (role != PERF_SAMPLED && !in_kernel && !slice_starts(site->module, JIT_MAP_PREFIX))
+    if (role == PERF_CHAINED && !perf_is_kernel_address(site->address) &&
+        !slice_starts(site->module, JIT_MAP_PREFIX))
         mapping = find_mapping(placer, path, true, &site->address);
     if (!mapping)
         mapping = find_mapping(placer, path, false, &site->address);
