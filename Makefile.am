@@ -34,6 +34,7 @@ ncprof_SOURCES = \
 	src/ui/frame.c \
 	src/ui/header.c \
 	src/ui/list.c \
+	src/ui/live.c \
 	src/ui/navigate.c \
 	src/ui/neighbours.c \
 	src/ui/panes/callers.c \
@@ -44,6 +45,8 @@ ncprof_SOURCES = \
 	src/ui/panes/page.c \
 	src/ui/panes/source.c \
 	src/ui/panes/stacks.c \
+	src/ui/panes/time.c \
+	src/ui/panes/time_chart.c \
 	src/ui/panes/tree.c \
 	src/ui/prompt.c \
 	src/ui/run.c \
@@ -56,21 +59,27 @@ ncprof_SOURCES = \
 	src/ui/table.c \
 	src/ui/terminal.c \
 	src/ui/undo.c \
+	src/ui/when.c \
 	src/ui/wrap.c
 
 libncprof_a_SOURCES = \
+	src/analysis/chart.c \
 	src/analysis/edges.c \
+	src/analysis/excerpt.c \
 	src/analysis/filter.c \
 	src/analysis/flat.c \
 	src/analysis/graph_rows.c \
 	src/analysis/groups.c \
+	src/analysis/growth.c \
 	src/analysis/label_table.c \
 	src/analysis/lines.c \
 	src/analysis/match.c \
 	src/analysis/match_labels.c \
 	src/analysis/rows.c \
+	src/analysis/scale.c \
 	src/analysis/step.c \
 	src/analysis/summary.c \
+	src/analysis/timeline.c \
 	src/analysis/traces.c \
 	src/analysis/tree.c \
 	src/analysis/tree_members.c \
@@ -105,15 +114,27 @@ libncprof_a_SOURCES = \
 	src/export/pprof/whole.c \
 	src/export/speedscope.c \
 	src/formats/apple/call_graph.c \
+	src/formats/apple/figure.c \
 	src/formats/apple/frames.c \
 	src/formats/apple/header.c \
+	src/formats/apple/images.c \
 	src/formats/apple/instruments.c \
 	src/formats/apple/leaves.c \
 	src/formats/apple/paste.c \
 	src/formats/apple/sample.c \
 	src/formats/apple/spindump.c \
+	src/formats/apple/stack_table.c \
+	src/formats/apple/thread_list.c \
 	src/formats/callgrind/callgrind.c \
 	src/formats/callgrind/graph.c \
+	src/formats/callgrind/headers.c \
+	src/formats/chrome/chrome.c \
+	src/formats/chrome/profiles.c \
+	src/formats/chrome/spans.c \
+	src/formats/firefox/firefox.c \
+	src/formats/firefox/frames.c \
+	src/formats/firefox/sidecar.c \
+	src/formats/firefox/tables.c \
 	src/formats/folded/folded.c \
 	src/formats/folded/syntax.c \
 	src/formats/foreign.c \
@@ -125,12 +146,15 @@ libncprof_a_SOURCES = \
 	src/formats/gprof/report.c \
 	src/formats/gprof/report_graph.c \
 	src/formats/gprof/row.c \
+	src/formats/heap_sampling.c \
 	src/formats/jfr/events.c \
 	src/formats/jfr/jfr.c \
 	src/formats/jfr/metadata.c \
 	src/formats/jfr/stacks.c \
 	src/formats/jfr/values.c \
 	src/formats/json/document.c \
+	src/formats/json/nesting.c \
+	src/formats/json/scripts.c \
 	src/formats/json/speedscope.c \
 	src/formats/json/v8.c \
 	src/formats/json/v8_cpu.c \
@@ -141,8 +165,10 @@ libncprof_a_SOURCES = \
 	src/formats/legacy/go_syntax.c \
 	src/formats/legacy/go_traceback.c \
 	src/formats/legacy/heap.c \
+	src/formats/legacy/logs.c \
 	src/formats/legacy/memory_map.c \
 	src/formats/legacy/records.c \
+	src/formats/legacy/signal_handler.c \
 	src/formats/legacy/text.c \
 	src/formats/legacy/threadz.c \
 	src/formats/load.c \
@@ -159,6 +185,12 @@ libncprof_a_SOURCES = \
 	src/formats/pprof/records.c \
 	src/formats/pprof/resolve.c \
 	src/formats/pprof/samples.c \
+	src/formats/pprof/times.c \
+	src/formats/pstats/marshal.c \
+	src/formats/pstats/pstats.c \
+	src/formats/pstats/table.c \
+	src/formats/xctrace/tables.c \
+	src/formats/xctrace/xctrace.c \
 	src/formats/yourkit/cells.c \
 	src/formats/yourkit/table.c \
 	src/formats/yourkit/view.c \
@@ -167,13 +199,16 @@ libncprof_a_SOURCES = \
 	src/io/clean.c \
 	src/io/codec/gzip.c \
 	src/io/codec/lz4.c \
+	src/io/codec/lz4_legacy.c \
 	src/io/codec/utf16.c \
 	src/io/codec/zstd.c \
 	src/io/csv.c \
 	src/io/input.c \
 	src/io/json.c \
+	src/io/json_stream.c \
 	src/io/read_ahead.c \
 	src/io/stream.c \
+	src/io/xml.c \
 	src/model/builder.c \
 	src/model/builder_code.c \
 	src/model/builder_figures.c \
@@ -191,15 +226,18 @@ libncprof_a_SOURCES = \
 	src/model/merge/merge.c \
 	src/model/merge/metrics.c \
 	src/model/merge/samples.c \
+	src/model/merge/series.c \
 	src/model/metric.c \
 	src/model/profile.c \
 	src/model/samples.c \
 	src/model/stacks.c \
 	src/model/states.c \
+	src/model/times.c \
 	src/present/columns.c \
 	src/present/explain.c \
 	src/present/facts.c \
 	src/present/output.c \
+	src/present/rates.c \
 	src/present/settings.c \
 	src/present/source.c \
 	src/report/info.c \
@@ -208,6 +246,7 @@ libncprof_a_SOURCES = \
 	src/report/peek.c \
 	src/report/printer.c \
 	src/report/text.c \
+	src/report/timeline.c \
 	src/report/top.c \
 	src/report/traces.c \
 	src/report/tree.c \
@@ -222,29 +261,48 @@ libncprof_a_SOURCES = \
 	src/sources/sniff.c \
 	src/sources/symbol_file.c \
 	src/sources/url.c \
+	src/symbols/callers.c \
+	src/symbols/code.c \
 	src/symbols/debug_info.c \
+	src/symbols/debug_sections.c \
 	src/symbols/demangle.c \
+	src/symbols/distinct.c \
 	src/symbols/drop_frames.c \
 	src/symbols/elf.c \
+	src/symbols/image.c \
+	src/symbols/kernel.c \
+	src/symbols/lookup.c \
+	src/symbols/mach_o.c \
+	src/symbols/match.c \
+	src/symbols/program.c \
+	src/symbols/recorded.c \
 	src/symbols/resolve.c \
 	src/symbols/scopes.c \
 	src/symbols/shorten.c \
 	src/symbols/stable.c \
+	src/symbols/stubs.c \
+	src/symbols/swift.c \
+	src/symbols/symbolizer.c \
 	src/symbols/symbols.c \
-	src/symbols/table.c
+	src/symbols/table.c \
+	src/symbols/verdict.c
 
 noinst_HEADERS = \
 	include/ncprof/analysis/edges.h \
+	include/ncprof/analysis/excerpt.h \
 	include/ncprof/analysis/filter.h \
 	include/ncprof/analysis/flat.h \
 	include/ncprof/analysis/graph_rows.h \
 	include/ncprof/analysis/groups.h \
+	include/ncprof/analysis/growth.h \
 	include/ncprof/analysis/label_table.h \
 	include/ncprof/analysis/lines.h \
 	include/ncprof/analysis/match.h \
 	include/ncprof/analysis/rows.h \
+	include/ncprof/analysis/scale.h \
 	include/ncprof/analysis/step.h \
 	include/ncprof/analysis/summary.h \
+	include/ncprof/analysis/timeline.h \
 	include/ncprof/analysis/traces.h \
 	include/ncprof/analysis/tree.h \
 	include/ncprof/analysis/tree_paths.h \
@@ -272,19 +330,26 @@ noinst_HEADERS = \
 	include/ncprof/cli/options.h \
 	include/ncprof/export/export.h \
 	include/ncprof/formats/exported.h \
-	include/ncprof/formats/foreign.h \
 	include/ncprof/formats/format.h \
+	include/ncprof/formats/heap_sampling.h \
+	include/ncprof/formats/json/document.h \
+	include/ncprof/formats/json/nesting.h \
+	include/ncprof/formats/json/scripts.h \
+	include/ncprof/formats/json/v8.h \
 	include/ncprof/formats/load.h \
 	include/ncprof/formats/outline.h \
+	include/ncprof/formats/xctrace.h \
 	include/ncprof/formats/yourkit.h \
 	include/ncprof/io/clean.h \
 	include/ncprof/io/codec.h \
 	include/ncprof/io/csv.h \
 	include/ncprof/io/input.h \
 	include/ncprof/io/json.h \
+	include/ncprof/io/json_stream.h \
 	include/ncprof/io/read_ahead.h \
 	include/ncprof/io/stream.h \
 	include/ncprof/io/wire.h \
+	include/ncprof/io/xml.h \
 	include/ncprof/model/builder.h \
 	include/ncprof/model/call_tree.h \
 	include/ncprof/model/draft.h \
@@ -300,15 +365,19 @@ noinst_HEADERS = \
 	include/ncprof/model/samples.h \
 	include/ncprof/model/stacks.h \
 	include/ncprof/model/states.h \
+	include/ncprof/model/times.h \
 	include/ncprof/present/columns.h \
 	include/ncprof/present/explain.h \
 	include/ncprof/present/facts.h \
 	include/ncprof/present/output.h \
+	include/ncprof/present/rates.h \
 	include/ncprof/present/settings.h \
 	include/ncprof/present/source.h \
 	include/ncprof/report/report.h \
 	include/ncprof/sources/catalog.h \
 	include/ncprof/sources/sources.h \
+	include/ncprof/symbols/code.h \
+	include/ncprof/symbols/distinct.h \
 	include/ncprof/symbols/drop_frames.h \
 	include/ncprof/symbols/names.h \
 	include/ncprof/symbols/symbols.h \
@@ -328,7 +397,9 @@ noinst_HEADERS = \
 	include/ncprof/ui/session.h \
 	include/ncprof/ui/table.h \
 	include/ncprof/ui/terminal.h \
+	include/ncprof/ui/when.h \
 	include/ncprof/ui/wrap.h \
+	src/analysis/timed_sample.h \
 	src/analysis/tree_members.h \
 	src/export/exporters.h \
 	src/export/pprof/pprof.h \
@@ -341,29 +412,44 @@ noinst_HEADERS = \
 	src/fetch/token.h \
 	src/fetch/trust.h \
 	src/formats/apple/call_graph.h \
+	src/formats/apple/figure.h \
 	src/formats/apple/frames.h \
 	src/formats/apple/header.h \
+	src/formats/apple/images.h \
 	src/formats/apple/leaves.h \
 	src/formats/apple/paste.h \
+	src/formats/apple/stack_table.h \
+	src/formats/apple/thread_list.h \
 	src/formats/callgrind/costs.h \
+	src/formats/callgrind/reader.h \
+	src/formats/chrome/chrome.h \
+	src/formats/firefox/firefox.h \
 	src/formats/folded/folded.h \
 	src/formats/gprof/gmon.h \
 	src/formats/gprof/metrics.h \
 	src/formats/gprof/report.h \
 	src/formats/gprof/row.h \
 	src/formats/jfr/jfr.h \
-	src/formats/json/document.h \
-	src/formats/json/v8.h \
 	src/formats/legacy/go_syntax.h \
 	src/formats/legacy/legacy.h \
+	src/formats/legacy/logs.h \
 	src/formats/perf/perf.h \
 	src/formats/pprof/pprof.h \
+	src/formats/pstats/marshal.h \
+	src/formats/pstats/pstats.h \
+	src/formats/xctrace/tables.h \
 	src/formats/yourkit/view.h \
 	src/model/merge/private.h \
 	src/report/printer.h \
 	src/sources/private.h \
+	src/symbols/elf_sections.h \
+	src/symbols/files.h \
+	src/symbols/image.h \
+	src/symbols/lookup.h \
 	src/symbols/program.h \
+	src/symbols/resolution.h \
 	src/symbols/spelling.h \
+	src/ui/panes/time_state.h \
 	tests/fuzz/harness.h \
 	tests/unit/fixture.h \
 	tests/unit/oracle.h \
@@ -407,11 +493,13 @@ check_PROGRAMS = \
 	tests/unit/test_catalog \
 	tests/unit/test_chains \
 	tests/unit/test_csv \
+	tests/unit/test_json_times \
 	tests/unit/test_model \
 	tests/unit/test_names \
 	tests/unit/test_properties \
 	tests/unit/test_tables \
 	tests/unit/test_text \
+	tests/unit/test_times \
 	tests/unit/test_tree \
 	tests/unit/test_trust
 

@@ -1,5 +1,6 @@
 """The tables of whole commands: reports, steps, exports, merging and the formats."""
 import re
+import sys
 from pathlib import Path
 
 from bench.inputs import PPROF_SHAPES, formats
@@ -8,6 +9,7 @@ from bench.suite import PPROF, Profile, Suite, Target, unpacked
 from bench.timing import Command
 
 MANY_FUNCTIONS = 20_000
+TRACE_BYTES = 100_000_000
 GROWTH_TIME, GROWTH_MEMORY = 12, 11
 
 
@@ -77,12 +79,18 @@ def text(suite: Suite) -> None:
 def peers(suite: Suite) -> None:
     suite.races("Formats with a reader of their own", "That reader")
     readers = {"jfr": ("jfr print", Target(10)), "callgrind": ("callgrind_annotate", Target(20)),
-               "gmon": ("gprof -b", Target())}
+               "gmon": ("gprof -b", Target()), "pstats": ("pstats.Stats", Target(10))}
+    commands = {"pstats": [sys.executable, "-c",
+                           "import pstats, sys; pstats.Stats(sys.argv[1]).sort_stats('tottime').print_stats()"]}
     for name, (reader, target) in readers.items():
         if name in formats():
             files = suite.inputs.sized(name)
             suite.race(f"{name}, {size(files[-1].stat().st_size)}, beside `{reader}`",
-                       ["--top", *files], [*reader.split(), *files], target)
+                       ["--top", *files], [*commands.get(name, reader.split()), *files], target)
+    for repeats, kind in (20, "each stack 20 times"), (1, "no stack twice"):
+        trace = suite.inputs.long_text("chrome", TRACE_BYTES, repeats)
+        suite.race(f"chrome, {size(trace.stat().st_size)}, {kind}, beside Node's `JSON.parse`", ["--top", trace],
+                   ["node", "-e", "JSON.parse(fs.readFileSync(process.argv[1], 'utf8'))", trace], Target(2, 4))
 
 
 def growth(suite: Suite) -> None:

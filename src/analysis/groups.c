@@ -35,6 +35,17 @@ struct slice name_without_module(struct slice name)
     return slice_ends(name, ")") ? slice_head(name, slice_find_last(name, " (in ")) : name;
 }
 
+/* The " (in app.js:4)" by which a function's system name tells it from namesakes in its module. */
+static struct slice place_in_module(const struct profile *profile, const struct function *function)
+{
+    struct slice name = profile_string(profile, function->name);
+    struct slice system_name = profile_string(profile, function->system_name);
+    struct slice place = slice_from(system_name, name.length);
+    bool has_place = modules_tell_apart(profile) && slice_starts(place, " (in ") &&
+                     slice_equal(slice_head(system_name, name.length), name);
+    return has_place ? place : SLICE("");
+}
+
 /* What a name has in common with its counterpart in another build, or in an export, which demangles
  * it and may add its module. */
 static struct slice comparable_name(struct slice name, struct text *demangled, struct text *stable)
@@ -54,7 +65,9 @@ static size_t number_names(const struct profile *profile, uint32_t *numbers)
     struct text demangled = {0}, stable = {0};
     interner_add(&names, SLICE("")); /* as among the strings, 0 is no name */
     for (size_t i = 0; i < profile->functions.count; i++) {
-        numbers[i] = profile->functions.items[i].name;
+        const struct function *function = &profile->functions.items[i];
+        numbers[i] =
+            place_in_module(profile, function).length ? function->system_name : function->name;
         if (profile_compares(profile))
             numbers[i] = interner_add(
                 &names, comparable_name(profile_string(profile, numbers[i]), &demangled, &stable));
@@ -85,6 +98,10 @@ static struct row_key key_of(const struct grouper *grouper, uint32_t frame)
         key.module = grouper->name_of_module[location->module];
     if (grouping != BY_FUNCTIONS && grouping != BY_MODULES)
         key.file = profile_function(profile, frame)->file;
+    if (grouping == BY_FUNCTIONS && profile->recording.places_split_functions) {
+        key.file = profile_function(profile, frame)->file;
+        key.line = profile_function(profile, frame)->start_line;
+    }
     if (grouping == BY_LINES || grouping == BY_ADDRESSES)
         key.line = profile->frames.items[frame].line;
     if (grouping == BY_ADDRESSES)
@@ -194,6 +211,8 @@ void group_place(const struct groups *groups, uint32_t group, enum name_style st
                  struct text *out)
 {
     uint32_t frame = groups->list.items[group].frame;
+    if (frame != NO_INDEX && groups->grouping == BY_FUNCTIONS && style != NAMES_RAW)
+        text_add(out, place_in_module(groups->profile, group_function(groups, group)));
     if (frame == NO_INDEX || (groups->grouping != BY_LINES && groups->grouping != BY_ADDRESSES))
         return;
     const struct profile *profile = groups->profile;
@@ -252,7 +271,11 @@ void group_key(const struct groups *groups, uint32_t group, struct text *out)
     if (!modules_tell_apart(groups->profile) || !group_function(groups, group))
         return;
     struct slice module = group_module(groups, group);
-    text_format(out, " (in %.*s)", SLICE_ARGS(module));
+    struct slice place = place_in_module(groups->profile, group_function(groups, group));
+    if (place.length)
+        text_add(out, place);
+    else
+        text_format(out, " (in %.*s)", SLICE_ARGS(module));
 }
 
 uint32_t *groups_look_up(const struct groups *groups, const struct interner *names)

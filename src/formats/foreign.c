@@ -1,14 +1,14 @@
-#include "ncprof/formats/foreign.h"
-
 #include <ctype.h>
-#include <unistd.h>
-
+#include "ncprof/base/printable.h"
 #include "ncprof/formats/format.h"
+#include "ncprof/io/clean.h"
+#include "ncprof/io/json.h"
 
 #define LOOK_AHEAD 16384
+#define WHOLE_LOOK ((size_t)4 << 20) /* for the end of a JSON document */
+#define LONGEST_QUOTED_TEXT 1024
+#define QUOTED_COLUMNS 240
 
-#define USE_DEEP_COPY \
-    "select the call tree in Instruments, choose Edit > Deep Copy, and save the text"
 #define USE_SAMPLE "not a profile; record one with `sample PID`"
 #define USE_SOURCE "; open the profile that it was made from"
 #define USE_CPUPROFILE "record a .cpuprofile instead, as with `node --cpu-prof`"
@@ -17,15 +17,9 @@
 static const char spoiled_gzip[] =
     "a gzip file that was spoiled by being converted as text; fetch it again as binary, as with "
     "`curl -o FILE` in place of a redirection";
-static const char python_stats[] =
-    "Python pstats data; convert it with `pyprof2calltree -i FILE -o callgrind.out`";
-static const char mach_o[] =
-    "a Mach-O program, not a profile; symbols come only from ELF files and nm listings";
+static const char mach_o[] = "a Mach-O program, not a profile";
 static const char windows_trace[] =
     "a Windows ETL trace; open it in PerfView and save its stacks for speedscope";
-static const char chrome_trace[] =
-    "a Chrome trace, which is a timeline; import it at speedscope.app and export that, "
-    "or " USE_CPUPROFILE;
 static const char flame_graph[] =
     "a flame graph drawn in HTML; open the folded stacks or the recording that it was drawn from";
 static const char web_page[] =
@@ -37,6 +31,7 @@ static const char tar_archive[] =
 static const char windows_program[] = "a Windows (PE) program, not a profile";
 static const char svg_picture[] = "an SVG picture, such as a flame graph" USE_SOURCE;
 static const char jfr_report[] = "the output of `jfr print`; open the .jfr file itself";
+static const char other_json[] = "JSON, but not of a kind that holds a profile";
 static const char memory_map[] = "a report from Apple's `vmmap`, " USE_SAMPLE;
 
 struct magic {
@@ -71,11 +66,6 @@ static const struct magic magics[] = {
     {AT(0, "SQLite format 3\0"), "an SQLite database; export stacks with the tool that wrote it"},
     {AT(0, "JAVA PROFILE 1.0"), "a Java hprof dump; open it in a heap analyser, or " USE_JFR},
     {AT(0, "nBpRoFiLeR"), "a VisualVM or NetBeans snapshot; " USE_JFR},
-    {AT(0, "\xfb\xa9\3"), python_stats},
-    {AT(0, "\xfb)\3"), python_stats},
-    {AT(0, "{\xa9\3"), python_stats},
-    {AT(0, "{)\3"), python_stats},
-    {AT(0, "{(\3\0\0\0"), python_stats},
     {AT(0, "memray\0"), "a Memray capture; read it with `memray flamegraph`"},
     {AT(0, "Nettrace"),
      "a .NET nettrace file; convert it with `dotnet-trace convert --format Speedscope FILE`"},
@@ -118,14 +108,14 @@ static const struct marks marked[] = {
     {"<", {"<!doctype html"}, web_page},
     {"<", {"<body"}, web_page},
     {"<", {"<svg"}, svg_picture},
-    {"<", {"<trace-query-result"}, "XML from `xctrace export`; " USE_DEEP_COPY},
     {"<", {"<error>", "<code>"}, "a server's error message in XML, not a profile; fetch it again"},
 
-    {"{", {"\"traceevents\""}, chrome_trace},
-    {"[", {"\"ph\"", "\"pid\""}, chrome_trace},
     {"{",
      {"\"meta\"", "\"interval\""},
-     "a Firefox Profiler file; open it at profiler.firefox.com, or record with `perf record -g`"},
+     "a raw Gecko profile; open it at profiler.firefox.com, and download it from there"},
+    {"{",
+     {"\"string_table\"", "\"debug_id\""},
+     "samply's list of symbols; name only the profile, and leave this beside it"},
     {"{",
      {"\"snapshot\"", "\"node_fields\""},
      "a V8 heap snapshot, which is a graph of objects; record with `node --heap-prof` instead"},
@@ -135,7 +125,8 @@ static const struct marks marked[] = {
     {"{", {"\"bug_type\""}, crash_report},
     {"{", {"\"error"}, error_reply},
     {"{", {"\"message\""}, error_reply},
-    {"{", {"\":"}, "JSON, but neither a V8 .cpuprofile or .heapprofile nor a speedscope file"},
+    {"{", {"\":"}, other_json},
+    {"[", {"{", "\":"}, other_json},
 
     {"",
      {"\n\x0cservice.name\x12"},
@@ -150,9 +141,6 @@ static const struct marks marked[] = {
     {"", {"type: ", "\n-----------+-----"}, "the text of `pprof -traces`" USE_SOURCE},
     {"", {"periodtype: ", "\nsamples:"}, "the text of `pprof -raw`" USE_SOURCE},
     {"", {"profile data file '", "events recorded:"}, "the text of callgrind_annotate" USE_SOURCE},
-    {"",
-     {" function calls", "ncalls  tottime"},
-     "a report that Python's cProfile printed; record with `py-spy record -f speedscope`"},
     {"jdk.", {"  starttime = "}, jfr_report},
     {"", {"full thread dump ", "java.lang.thread.state"}, "a Java thread dump; " USE_JFR},
     {"", {"\nexception type: ", "crashed"}, crash_report},
@@ -202,11 +190,32 @@ static enum match probe_foreign(struct slice head)
     return guess(head) ? MATCH_POSSIBLE : MATCH_NO;
 }
 
+void foreign_quote(struct text *out, struct slice whole)
+{
+    if (whole.length > LONGEST_QUOTED_TEXT || !is_text(whole))
+        return;
+    struct text words = {0};
+    for (struct slice word; slice_take_word(&whole, &word);) {
+        text_add_string(&words, words.length ? " " : "");
+        text_add_printable(&words, word, false);
+    }
+    struct slice shown = printable_head(text_slice(&words), QUOTED_COLUMNS);
+    text_format(out, ". It says: \"%.*s%s\"", SLICE_ARGS(shown),
+                shown.length < words.length ? "..." : "");
+    text_free(&words);
+}
+
 static bool refuse_foreign(struct loader *loader)
 {
-    struct slice head = input_peek(loader->input, LOOK_AHEAD);
+    struct slice head = input_peek(loader->input, WHOLE_LOOK);
     const char *advice = find_magic(head) ? find_magic(head) : guess(head);
-    return error_set(loader->error, "this is %s", advice ? advice : "not a known kind of file");
+    if (advice == other_json && head.length < WHOLE_LOOK && json_is_cut_short(head))
+        advice = "JSON that is cut short: truncated before anything says what it holds";
+    if (loader->error->failed)
+        return false;
+    error_record(loader->error, "this is %s", advice ? advice : "not a known kind of file");
+    foreign_quote(&loader->error->message, head);
+    return false;
 }
 
 const struct format foreign_format = {
@@ -214,16 +223,3 @@ const struct format foreign_format = {
     .probe = probe_foreign,
     .load = refuse_foreign,
 };
-
-const char *foreign_folder_advice(const char *path)
-{
-    static const char *const parts[] = {"form.template", "instrument_data", "corespace"};
-    bool found = false;
-    for (size_t i = 0; i < COUNT_OF(parts) && !found; i++) {
-        struct text part = {0};
-        text_format(&part, "%s/%s", path, parts[i]);
-        found = access(text_string(&part), F_OK) == 0;
-        text_free(&part);
-    }
-    return found ? "this is an Instruments .trace bundle, a closed format; " USE_DEEP_COPY : NULL;
-}

@@ -21,6 +21,7 @@ struct input {
     uint64_t line;
     size_t reads;
     bool ended;
+    bool lacks_newline;
     bool is_text;
     struct markup markup;
 };
@@ -132,6 +133,7 @@ bool input_line(struct input *input, struct slice *line)
         rest = untaken(input);
         if (!rest.length && !more)
             return false;
+        input->lacks_newline = !more;
         struct slice fresh = slice_from(rest, searched);
         end = more ? memchr(fresh.start, '\n', fresh.length) : rest.start + rest.length;
     }
@@ -142,6 +144,11 @@ bool input_line(struct input *input, struct slice *line)
         length--;
     *line = (struct slice){rest.start, length};
     return true;
+}
+
+bool input_lacks_newline(const struct input *input)
+{
+    return input->lacks_newline;
 }
 
 struct slice input_rest(struct input *input)

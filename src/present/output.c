@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ncprof/symbols/symbols.h"
+
 #define DRAIN_BYTES ((size_t)64 << 10)
 
 static bool same_file(const struct stat *a, const struct stat *b)
@@ -54,6 +56,10 @@ bool output_open(struct output *output, const char *path, const struct sources *
         return true;
     if (sources && is_input(path, sources))
         return error_set(error, "%s: this is one of the inputs; choose another output file", path);
+    /* Debug files and the programs of a recording are read without being named. */
+    if (symbols_is_program_file(path))
+        return error_set(error, "%s: this is a program or debug file; choose another output file",
+                         path);
     if (!replacement_begin(&output->replacement, path, error)) {
         error_add_context(error, path);
         return false;

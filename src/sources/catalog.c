@@ -3,7 +3,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "ncprof/formats/foreign.h"
+#include "ncprof/formats/xctrace.h"
 #include "ncprof/symbols/symbols.h"
 #include "private.h"
 
@@ -212,5 +212,5 @@ const char *catalog_folder_to_choose_from(const struct sources *sources)
     struct survey survey = survey_files(catalog);
     catalog_free(catalog);
     bool choice = survey.profiles > 1 && survey.yourkit_view == NO_INDEX;
-    return choice && !foreign_folder_advice(folder) ? folder : NULL;
+    return choice && !is_trace_bundle(folder) ? folder : NULL;
 }

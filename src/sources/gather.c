@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ncprof/formats/foreign.h"
+#include "ncprof/formats/xctrace.h"
 #include "ncprof/symbols/symbols.h"
 #include "private.h"
 
@@ -31,9 +31,8 @@ static void add_file(struct gatherer *gatherer, struct catalog_entry entry, uint
 static void add_folder(struct gatherer *gatherer, const char *path)
 {
     struct gathered *gathered = gatherer->gathered;
-    const char *advice = foreign_folder_advice(path);
-    if (advice) {
-        error_record(gatherer->error, "%s: %s", path, advice);
+    if (is_trace_bundle(path)) {
+        refuse_trace_bundle(gatherer->error, path);
         return;
     }
     struct catalog *catalog = catalog_open(path, gatherer->error);
@@ -113,10 +112,10 @@ static const char *add_paths(struct gatherer *gatherer, const string_vec *paths,
         struct stat status;
         if (is_url(path) || strcmp(path, "-") == 0)
             add_stream(gatherer, path);
+        else if (sniff_program(path) || is_bundle(path))
+            program = path;
         else if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
             add_folder(gatherer, path);
-        else if (sniff_program(path))
-            program = path;
         else
             add_named_file(gatherer, path, paths->count == 1);
     }

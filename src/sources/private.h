@@ -23,6 +23,8 @@ struct sniff {
 
 struct sniff sniff_file(const char *path);
 bool sniff_program(const char *path);
+/* Whether it is the folder of a dSYM or of a Mac application. */
+bool is_bundle(const char *path);
 
 /* Opens a regular file; -1 for anything else. */
 int open_regular(const char *path);
@@ -32,6 +34,9 @@ struct symbols *open_symbols(const struct sources *sources, const string_vec *pa
                              struct error *error);
 
 /* cloud.c: Cloud Profiler's file names and metadata.csv. */
+
+/* The type of Go's block profiles, which have the same metrics as its mutex profiles. */
+#define TYPE_BLOCK "BLOCK"
 
 #define METADATA_NAME "metadata.csv"
 

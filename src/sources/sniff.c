@@ -43,11 +43,5 @@ struct sniff sniff_file(const char *path)
 
 bool sniff_program(const char *path)
 {
-    int descriptor = strcmp(path, "-") == 0 ? -1 : open_regular(path);
-    if (descriptor < 0)
-        return false;
-    char head[64];
-    ssize_t length = pread(descriptor, head, sizeof head, 0);
-    close(descriptor);
-    return length > 0 && symbols_is_program((struct slice){head, (size_t)length});
+    return strcmp(path, "-") != 0 && symbols_is_program_file(path);
 }

@@ -83,6 +83,10 @@ static bool is_worth_a_hint(const struct browser *browser, struct slice key, str
                weight_share(session->summary.left, view_whole(session->view)) < LITTLE_LEFT;
     if (slice_is(key, "v"))
         return session->profile->metrics.count > 1;
+    if (slice_is(key, "7"))
+        return browser->selection.pane != PANE_TIME && when_is_known(browser);
+    if (slice_is(key, "="))
+        return can_compare_per_second(session->view->profile, session->view->spec.metric);
     if (slice_is(key, "t"))
         return session->profile->labels.count > 0;
     return !slice_is(word, "callers") || pane_can_show(browser, PANE_CALLERS);
@@ -104,7 +108,7 @@ static void draw_hints(struct browser *browser, struct pen pen)
     struct pen end = pen_take_end(&pen, closes ? 9 : 8);
     draw_hint(&end, SLICE("q"), closes ? SLICE("close") : SLICE("quit"));
     if (!current_pane(browser)->is_overlay)
-        draw_hint_list(browser, &pen, "u undo, % rescale, w hide waiting");
+        draw_hint_list(browser, &pen, "u undo, % rescale, w hide waiting, = basis, 7 time");
     draw_hint_list(browser, &pen, current_pane(browser)->hints);
 }
 
@@ -126,18 +130,30 @@ static void draw_message(struct browser *browser, struct area screen)
                  text_slice(&browser->session.message));
 }
 
-void draw_frame(struct browser *browser)
+static struct area draw_body(struct browser *browser)
 {
     struct area area = screen_begin();
     struct area bottom = area_take_bottom(&area, area.height > 2 || browser->chrome.prompt.kind);
     draw_header(browser, &area);
     if (!current_pane(browser)->is_overlay && area.height > 3)
         draw_cursor_name(browser, &area);
+    sparkline_draw(browser, &area);
     if (browser->stalled)
         draw_notice(&browser->chrome.screen, area,
                     "Cancelled. Choose another pane, or press Space to try again.");
     else
         current_pane(browser)->draw(browser, area);
+    return bottom;
+}
+
+void draw_frame(struct browser *browser)
+{
+    /* A name may turn out to look like one that was drawn above it. */
+    struct area bottom;
+    do {
+        browser->names.outdated = false;
+        bottom = draw_body(browser);
+    } while (browser->names.outdated);
     if (browser->chrome.prompt.kind) {
         struct pen cursor = draw_prompt(browser, screen_size());
         screen_show(&cursor);

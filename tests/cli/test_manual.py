@@ -101,8 +101,9 @@ class Tables(Case):
                   for cell in row[1:] for name in quoted(cell)]
         source = (ROOT / "src" / "model" / "states.c").read_text("utf-8")
         table = source[source.index("clues[] = {"):source.index("};\n\n/* By string")]
+        names = "".join(re.findall(r'"(.*?)"', table.replace("},", '" "')))
         self.assertIn("mach_msg_trap", listed)
-        self.assertCountEqual(listed, "".join(re.findall(r'"(.*?)"', table.replace("},", '" "'))).split())
+        self.assertCountEqual(listed, re.findall(r"-\[.*?\]|\S+", names))
 
     def test_the_limits(self):
         stated = {row[1] for row in rows(section("formats.md", "Limits"))}

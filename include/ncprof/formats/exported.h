@@ -16,6 +16,7 @@
 #define COMMENT_MEAN "mean of "
 #define COMMENT_STEP "step "
 #define COMMENT_MODULES "modules tell functions apart"
+#define COMMENT_PLACES "files and first lines tell functions apart"
 #define COMMENT_ESTIMATED "these stacks are estimated from a call graph"
 #define COMMENT_LIST "these are self figures alone, from a list with no stacks"
 

@@ -5,8 +5,7 @@
 
 #include "ncprof/io/input.h"
 #include "ncprof/model/builder.h"
-
-struct symbols;
+#include "ncprof/symbols/symbols.h"
 
 struct load_options {
     const char *format;      /* by name; NULL to go by content */
@@ -21,6 +20,9 @@ struct loader {
     struct builder *builder;
     struct error *error;
     const struct load_options *options;
+
+    /* A loader may say here how its addresses are to be named. */
+    struct symbol_request symbols;
 
     /* A loader may set these to patterns for pprof's drop_frames rule, applied after symbols. */
     string_id drop_frames;
@@ -76,9 +78,13 @@ extern const struct format sample_format;
 extern const struct format instruments_format;
 extern const struct format callgrind_format;
 extern const struct format gprof_format;
+extern const struct format pstats_format;
+extern const struct format pstats_table_format;
 extern const struct format perf_format;
+extern const struct format chrome_format;
 extern const struct format contention_format;
 extern const struct format cpuprofile_format;
+extern const struct format firefox_format;
 extern const struct format go_counts_format;
 extern const struct format go_traceback_format;
 extern const struct format heap_text_format;
@@ -87,6 +93,7 @@ extern const struct format java_heap_format;
 extern const struct format jemalloc_format;
 extern const struct format speedscope_format;
 extern const struct format threadz_format;
+extern const struct format xctrace_format;
 extern const struct format yourkit_format;
 extern const struct format foreign_format;
 extern const struct format folded_format;

@@ -27,6 +27,10 @@ void input_skip(struct input *input, size_t length);
 /* Takes a line, and drops its LF or CRLF. False at the end. */
 bool input_line(struct input *input, struct slice *line);
 
+/* Whether the line last taken ran to the end of the input, with no LF. It may or may not be whole.
+ */
+bool input_lacks_newline(const struct input *input);
+
 /* Takes everything that is left. */
 struct slice input_rest(struct input *input);
 

@@ -76,6 +76,7 @@ uint32_t builder_site(struct builder *builder, const struct site *site);
 
 /* What is known of a location and its innermost frame. */
 struct site builder_site_at(const struct builder *builder, uint32_t location);
+void builder_set_symbol_offset(struct builder *builder, uint32_t location, uint32_t offset);
 /* Gives a function its file, unless it has one. */
 void builder_set_file(struct builder *builder, uint32_t function, struct slice file);
 

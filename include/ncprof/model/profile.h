@@ -30,11 +30,14 @@ struct module {
     uint64_t offset; /* in the file, of `start` */
     string_id path;
     string_id build_id;
+    uint64_t program_start; /* the program's own address for `start` */
+    string_id program;      /* the path of the file here that gave it its symbols, or 0 */
+    uint32_t zero;          /* in place of padding, since modules are compared as bytes */
 };
 
 struct function {
     string_id name;        /* as the file spells it */
-    string_id system_name; /* the linker's, where the file gives it apart */
+    string_id system_name; /* the linker's, where the file gives it apart; or NAME (in PLACE) */
     string_id file;
     uint32_t start_line;
 };
@@ -71,6 +74,27 @@ struct label_set {
     /* The set itself; in a comparison, without the labels that cannot pair its sides, such as files
      * and thread ids. */
     uint32_t paired;
+    uint32_t file;    /* in profile.series, plus one; 0 if its samples are of no one file */
+    uint32_t unfiled; /* where `file` is set: the same set without LABEL_FILE */
+};
+
+/* One of the files that were merged, where they are kept apart. */
+struct series_file {
+    string_id name;
+    uint32_t label_set; /* that holds only its LABEL_FILE */
+    uint32_t count;     /* of profiles: a file may be named twice */
+    enum side side;
+    bool has_events;
+    int64_t time; /* as in struct recording */
+    int64_t duration;
+};
+
+/* How long one side was recorded for, in nanoseconds. Any may be 0, for unknown. */
+struct timing {
+    int64_t duration;     /* of all its files together */
+    int64_t window;       /* the length that was asked for, if they all are timed windows */
+    struct interval span; /* of its events and files. Times are counted from its start */
+    bool is_one_process;  /* its files are snapshots of the same counters */
 };
 
 /* Some profilers record no stacks. Their own figures are kept in a graph, and stacks are estimated
@@ -95,10 +119,19 @@ struct arc {
     int64_t calls; /* or CALLS_UNKNOWN */
 };
 
+/* A source line's part of a node's self, or of an arc that it calls through. Lines serve only to
+ * estimate stacks. Where a graph has any, they add up to every self. */
+struct graph_line {
+    uint32_t location;
+    uint32_t node;
+    uint32_t arc; /* NO_INDEX for self */
+};
+
 struct graph_values {
     value_vec self; /* by node */
     value_vec total;
     value_vec arcs; /* by arc: the callee's total on behalf of this caller */
+    value_vec lines;
 };
 
 struct graph {
@@ -109,6 +142,7 @@ struct graph {
     bool propagated; /* we shared the totals out ourselves, and do so again for a sum of files */
     VEC(struct graph_node) nodes; /* none, if only the estimated stacks are left */
     VEC(struct arc) arcs;
+    VEC(struct graph_line) lines;
     VEC(struct graph_values) values; /* by metric */
 };
 
@@ -125,10 +159,11 @@ struct detail {
 struct recording {
     string_id title; /* what to call it on screen */
     string_id format;
-    string_id meaning; /* sentences on what this profiler measures */
-    int64_t time;      /* of the start, in nanoseconds since 1970 */
-    int64_t duration;  /* in nanoseconds */
-    int64_t period;    /* between samples */
+    string_id meaning;                /* sentences on what this profiler measures */
+    int64_t time;                     /* of the start, in nanoseconds since 1970 */
+    int64_t duration;                 /* in nanoseconds */
+    struct timing timing[SIDE_COUNT]; /* the builder works these out */
+    int64_t period;                   /* between samples */
     string_id period_name;
     string_id period_unit;
     uint32_t default_metric;
@@ -136,6 +171,7 @@ struct recording {
     string_id thread_key;         /* the label that is the tree's first level */
     string_id main_thread;        /* its value for the thread that comes first */
     bool modules_split_functions; /* namesakes in different modules are different functions */
+    bool places_split_functions;  /* and so are those with another file or first line */
 };
 
 struct profile {
@@ -151,6 +187,7 @@ struct profile {
     VEC(struct metric) metrics;
     struct sample_table samples;
     struct event_log events;
+    VEC(struct series_file) series; /* in order of time */
     struct graph graph;
     /* Set where each sample is only a node's self. profile_with_stacks fills it in. */
     struct sample_table *estimate;
@@ -169,6 +206,21 @@ static inline bool profile_averages(const struct profile *profile, const struct 
 {
     const uint32_t *files = profile->recording.files;
     return metric->kind == METRIC_LEVEL && MAX(files[SIDE_AFTER], files[SIDE_BEFORE]) > 1;
+}
+
+/* Whether it says when the metric's weight was gained: by events, or by the times of its files. */
+static inline bool profile_has_times(const struct profile *profile, uint32_t metric)
+{
+    return event_log_has(&profile->events, metric) ||
+           (profile->series.count > 1 && profile->series.items[0].time);
+}
+
+/* NULL unless the profile is a series. */
+static inline const struct series_file *profile_file_of(const struct profile *profile,
+                                                        size_t sample)
+{
+    uint32_t file = profile->label_sets.items[profile->samples.list.items[sample].label_set].file;
+    return file ? &profile->series.items[file - 1] : NULL;
 }
 
 /* The bytes are followed by NUL. */

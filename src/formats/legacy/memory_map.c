@@ -126,7 +126,7 @@ static void adopt_huge_pages(const struct builder *builder, struct module *modul
         !module->path || slice_starts(builder_text(builder, module->path), "/anon_hugepage");
     if (nameless && module->limit == next->start && next->offset >= size)
         *module = (struct module){module->start, module->limit, next->offset - size, next->path,
-                                  next->build_id};
+                                  .build_id = next->build_id};
 }
 
 void memory_map_finish(struct memory_map *map, struct builder *builder)

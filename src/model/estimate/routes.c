@@ -59,6 +59,11 @@ void routes_start(struct routes *routes, const struct graph *graph, const struct
     for (uint32_t cycle = cycles->count; cycle-- > 0;)
         order_cycle(routes, cycle, &heap);
     VEC_FREE(&heap);
+    uint32_t *keys = allocate(graph->lines.count + 1, sizeof *keys);
+    for (size_t i = 0; i < graph->lines.count; i++)
+        keys[i] = (uint32_t)MIN(graph->lines.items[i].arc, graph->arcs.count);
+    routes->lines = list_by_key(keys, graph->lines.count, graph->arcs.count + 1);
+    free(keys);
 }
 
 /* A node's usable arcs, by whether they come from its own cycle. */
@@ -111,7 +116,24 @@ static int compare_routes(const void *left, const void *right)
     const struct route *b = right;
     if (a->share != b->share)
         return a->share > b->share ? -1 : 1;
-    return (a->caller > b->caller) - (a->caller < b->caller);
+    return (a->location > b->location) - (a->location < b->location);
+}
+
+/* An arc's share is divided among the lines that call through it. */
+static void add_routes(const struct routes *routes, uint32_t arc, double share, route_vec *out)
+{
+    const struct graph *graph = routes->graph;
+    const int64_t *values = routes->values->lines.items;
+    uint32_t caller = graph->arcs.items[arc].caller;
+    double whole = 0;
+    for (EACH_IN_LIST(line, routes->lines, arc))
+        whole += (double)magnitude(values[*line]);
+    if (whole == 0)
+        VEC_PUSH(out, (struct route){caller, graph->nodes.items[caller].location, share});
+    for (EACH_IN_LIST(line, routes->lines, arc))
+        if (values[*line])
+            VEC_PUSH(out, (struct route){caller, graph->lines.items[*line].location,
+                                         share * (double)magnitude(values[*line]) / whole});
 }
 
 void routes_of_node(const struct routes *routes, uint32_t node, double flow, route_vec *out)
@@ -126,10 +148,10 @@ void routes_of_node(const struct routes *routes, uint32_t node, double flow, rou
         double scale = cycles_hold(routes->cycles, arc) ? (1 - outside) / callers.inside_weight
                                                         : outside / callers.outside_weight;
         if (scale > 0)
-            VEC_PUSH(out, (struct route){arc->caller, scale * arc_weight(routes, *index)});
+            add_routes(routes, *index, scale * arc_weight(routes, *index), out);
     }
     if (callers.inside_weight == 0 && outside < 1)
-        VEC_PUSH(out, (struct route){NO_INDEX, 1 - outside});
+        VEC_PUSH(out, (struct route){NO_INDEX, NO_INDEX, 1 - outside});
     if (out->count > 1)
         qsort(out->items, out->count, sizeof *out->items, compare_routes);
 }
@@ -138,4 +160,6 @@ void routes_free(struct routes *routes)
 {
     VEC_FREE(&routes->order);
     free(routes->place);
+    free(routes->lines.first);
+    free(routes->lines.items);
 }

@@ -19,6 +19,7 @@ static uint32_t part_module(struct merge *merge, struct part *part, uint32_t ind
     struct module module = part->profile->modules.items[index];
     module.path = part_string(merge, part, module.path);
     module.build_id = part_string(merge, part, module.build_id);
+    module.program = part_string(merge, part, module.program);
 
     struct module key = module;
     if (module.path && module.limit > module.start) {
@@ -56,6 +57,7 @@ static uint32_t copy_location(struct merge *merge, struct part *part,
         struct module exact = *own;
         exact.path = part_string(merge, part, own->path);
         exact.build_id = part_string(merge, part, own->build_id);
+        exact.program = part_string(merge, part, own->program);
         module = builder_module(&merge->builder, exact);
     }
 

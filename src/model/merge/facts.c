@@ -147,6 +147,7 @@ void merge_facts_add(struct merge *merge, struct part *part)
     merged->recording.modules_split_functions =
         source->recording.modules_split_functions && part->role == MERGE_ADDED &&
         (merge->count == 0 || merged->recording.modules_split_functions);
+    merged->recording.places_split_functions |= source->recording.places_split_functions;
     add_threads(merge, part);
     tally_add(merge, &merge->formats, part, source->recording.format);
     tally_add(merge, &merge->meanings, part, source->recording.meaning);

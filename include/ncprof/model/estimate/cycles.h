@@ -10,6 +10,9 @@ struct lists {
     uint32_t *items;
 };
 
+/* Lists the indexes of `keys` under the key that each holds. Free both members. */
+struct lists list_by_key(const uint32_t *keys, size_t count, size_t key_count);
+
 /* A node outside any cycle counts as a cycle of one. A cycle's number is higher than that of every
  * other cycle it calls. */
 struct cycles {

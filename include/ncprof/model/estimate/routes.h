@@ -6,8 +6,9 @@
 #include "ncprof/model/estimate/cycles.h"
 
 struct route {
-    uint32_t caller; /* NO_INDEX if the stack ends here */
-    double share;    /* above 0; the shares of a node add up to 1 */
+    uint32_t caller;   /* NO_INDEX if the stack ends here */
+    uint32_t location; /* of the call */
+    double share;      /* above 0; the shares of a node add up to 1 */
 };
 
 typedef VEC(struct route) route_vec;
@@ -16,8 +17,9 @@ struct routes {
     const struct graph *graph;
     const struct cycles *cycles;
     const struct graph_values *values;
-    index_vec order; /* of the nodes: a route leads to an earlier one */
-    uint32_t *place; /* by node, in `order` */
+    struct lists lines; /* by arc; those of self come after the last arc's */
+    index_vec order;    /* of the nodes: a route leads to an earlier one */
+    uint32_t *place;    /* by node, in `order` */
 };
 
 /* The arguments must outlive the routes. */
