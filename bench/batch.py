@@ -1,5 +1,6 @@
 """The tables of whole commands: reports, steps, exports, merging and the formats."""
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -91,6 +92,13 @@ def peers(suite: Suite) -> None:
         trace = suite.inputs.long_text("chrome", TRACE_BYTES, repeats)
         suite.race(f"chrome, {size(trace.stat().st_size)}, {kind}, beside Node's `JSON.parse`", ["--top", trace],
                    ["node", "-e", "JSON.parse(fs.readFileSync(process.argv[1], 'utf8'))", trace], Target(2, 4))
+    if shutil.which("perf") and shutil.which("c++"):
+        with suite.report.attempt("perf-data"):
+            path = suite.inputs.recording()
+            for options, target in ([], Target(5)), (["--no-children", "-g", "none"], Target(2)):
+                reader_words = ["perf", "report", "--stdio", *options]
+                suite.race(f"perf-data, {size(path.stat().st_size)}, beside `{' '.join(reader_words)}`",
+                           ["--top", path], [*reader_words, "-i", path], target)
 
 
 def growth(suite: Suite) -> None:

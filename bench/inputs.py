@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bench.workload import Shape, Workload
-from bench.writers import flight, legacy, native, pprof, python, text, web, xctrace
+from bench.writers import flight, legacy, native, pprof, python, recorded, text, web, xctrace
 
 Writer = Callable[[Workload], bytes]
 
@@ -22,6 +22,7 @@ PPROF_SHAPES = {
 }
 MERGED_FILES = 400
 MERGED_SHAPE = Shape(1_500, 3_000)
+RECORDED_SAMPLES = 150_000
 TEXT_BYTES = 50_000_000
 LARGE = Shape(50_000, 20_000, depth=20)
 
@@ -36,7 +37,7 @@ WRITERS: dict[str, Writer] = {writer.__name__.replace("_", "-"): writer for writ
 
 def formats() -> list[str]:
     """Those that can be had here. Where gprof is installed, cc makes the ELF program for gmon."""
-    tools = {"gmon": "gprof", "gprof": "gprof", "perf-data": "perf"}
+    tools = {"gmon": "gprof", "gprof": "gprof"}
     return [name for name in WRITERS if name not in tools or shutil.which(tools[name])]
 
 
@@ -68,6 +69,13 @@ class Inputs:
         writer, trial = WRITERS[format_name], Shape(5_000 // repeats, 10_000, repeats=repeats)
         factor = size * self.scale / self.file(format_name, writer, trial).stat().st_size
         return self.file(format_name, writer, replace(trial, stacks=round(trial.stacks * factor)))
+
+    def recording(self) -> Path:
+        """A real perf.data, and the program beside it. Both are kept, as their build ids must agree."""
+        folder = self.cache / f"{zlib.crc32(self.version + repr(self.scale).encode()):08x}.recording"
+        if not (folder / "perf.data").exists():
+            recorded.record(folder, round(RECORDED_SAMPLES * self.scale))
+        return folder / "perf.data"
 
     def sized(self, format_name: str, factor: float = 1) -> list[Path]:
         """A file of the format, after the program that names its addresses if it needs one."""

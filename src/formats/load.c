@@ -71,11 +71,29 @@ struct profile *load_descriptor(int descriptor, const char *path,
     return profile;
 }
 
+/* -1 unless the path is a folder that is one recording. */
+static int open_recording_folder(const char *path)
+{
+    int descriptor = -1;
+    for (const struct format *const *format = formats; *format && descriptor < 0; format++)
+        if ((*format)->open_folder)
+            descriptor = (*format)->open_folder(path);
+    return descriptor;
+}
+
+bool is_recording_folder(const char *path)
+{
+    int descriptor = open_recording_folder(path);
+    return descriptor >= 0 && close(descriptor) == 0;
+}
+
 struct profile *load_file(const char *path, const struct load_options *options, struct error *error)
 {
     if (strcmp(path, "-") == 0)
         return load_descriptor(STDIN_FILENO, path, options, error);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    int descriptor = open_recording_folder(path);
+    if (descriptor < 0)
+        descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0) {
         error_record(error, "%s: %s", path, strerror(errno));
         return NULL;

@@ -164,3 +164,13 @@ void builder_set_file(struct builder *builder, uint32_t function, struct slice f
     if (!draft_profile(builder)->functions.items[function].file)
         draft_profile(builder)->functions.items[function].file = builder_string(builder, file);
 }
+
+void builder_set_module(struct builder *builder, uint32_t location, uint32_t module)
+{
+    draft_profile(builder)->locations.items[location].module = module;
+}
+
+void builder_drop_names(struct builder *builder, uint32_t location)
+{
+    draft_profile(builder)->locations.items[location].frame_count = 0;
+}

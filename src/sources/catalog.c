@@ -27,14 +27,14 @@ static void add_entry(struct catalog *catalog, const struct metadata *metadata, 
 {
     struct stat status;
     int failure = stat(path, &status) == 0 ? 0 : errno;
-    if (!failure && S_ISDIR(status.st_mode)) {
+    if (!failure && S_ISDIR(status.st_mode) && !is_recording_folder(path)) {
         catalog->folders++;
         return;
     }
     struct catalog_entry entry = cloud_describe(path, metadata, &catalog->strings);
     if (failure)
         set_unreadable(catalog, &entry, slice_of(strerror(failure)));
-    else if (!S_ISREG(status.st_mode))
+    else if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         set_unreadable(catalog, &entry, SLICE("not a regular file"));
     else if (is_prose(entry.name))
         set_unreadable(catalog, &entry, SLICE("not a profile"));
@@ -212,5 +212,5 @@ const char *catalog_folder_to_choose_from(const struct sources *sources)
     struct survey survey = survey_files(catalog);
     catalog_free(catalog);
     bool choice = survey.profiles > 1 && survey.yourkit_view == NO_INDEX;
-    return choice && !is_trace_bundle(folder) ? folder : NULL;
+    return choice && !is_trace_bundle(folder) && !is_recording_folder(folder) ? folder : NULL;
 }

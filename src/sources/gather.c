@@ -82,6 +82,9 @@ static void add_stream(struct gatherer *gatherer, const char *path)
 static void add_named_file(struct gatherer *gatherer, const char *path, bool alone)
 {
     struct interner *strings = &gatherer->gathered->strings;
+    struct slice name = slice_of(path); /* a shell completes a recording's folder with a slash */
+    if (slice_take_suffix(&name, "/") && is_recording_folder(path))
+        path = keep_string(strings, name);
     const char *slash = strrchr(path, '/');
     struct slice folder = slash ? (struct slice){path, (size_t)(slash - path) + 1} : SLICE(".");
     if (!slice_equal(folder, text_slice(&gatherer->metadata_folder))) {
@@ -114,7 +117,7 @@ static const char *add_paths(struct gatherer *gatherer, const string_vec *paths,
             add_stream(gatherer, path);
         else if (sniff_program(path) || is_bundle(path))
             program = path;
-        else if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        else if (stat(path, &status) == 0 && S_ISDIR(status.st_mode) && !is_recording_folder(path))
             add_folder(gatherer, path);
         else
             add_named_file(gatherer, path, paths->count == 1);

@@ -26,9 +26,6 @@ bool sniff_program(const char *path);
 /* Whether it is the folder of a dSYM or of a Mac application. */
 bool is_bundle(const char *path);
 
-/* Opens a regular file; -1 for anything else. */
-int open_regular(const char *path);
-
 /* symbol_file.c: the programs among `paths`, and --symbols. NULL if none, or on failure. */
 struct symbols *open_symbols(const struct sources *sources, const string_vec *paths,
                              struct error *error);

@@ -1,5 +1,3 @@
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "ncprof/formats/yourkit.h"
@@ -8,14 +6,6 @@
 #include "private.h"
 
 #define HEAD_BYTES 65536
-
-int open_regular(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return -1;
-    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-}
 
 struct sniff sniff_file(const char *path)
 {

@@ -11,8 +11,8 @@ import subprocess
 from optional import AnyFormatCase
 from support import FIXTURES, ROOT
 
-# These need a program beside them. Their own tests reopen their exports.
-NOT_ALONE = {"gmon", "perf-data"}
+# This needs a program beside it. Its own tests reopen its exports.
+NOT_ALONE = {"gmon"}
 # What says where a profile came from, and not what it holds.
 OF_THE_FILE = {"profile", "format", "stacks", "comment"}
 

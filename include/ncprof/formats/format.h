@@ -55,6 +55,9 @@ struct format {
      * later. */
     bool (*load)(struct loader *loader);
 
+    /* Where a recording may be a folder: opens the file in it that `load` reads, or returns -1. */
+    int (*open_folder)(const char *path);
+
     /* For `x`: plain sentences on what the profiler measures, and what it cannot see. */
     const char *meaning;
     /* For `x`, where people misread the file's own lines: says how to read that of a location. */

@@ -9,6 +9,9 @@
 struct profile *load_file(const char *path, const struct load_options *options,
                           struct error *error);
 
+/* Whether a folder is one recording, which load_file takes as it does a file. */
+bool is_recording_folder(const char *path);
+
 /* What messages call the input at `path`. */
 const char *input_name(const char *path);
 

@@ -79,6 +79,9 @@ struct site builder_site_at(const struct builder *builder, uint32_t location);
 void builder_set_symbol_offset(struct builder *builder, uint32_t location, uint32_t offset);
 /* Gives a function its file, unless it has one. */
 void builder_set_file(struct builder *builder, uint32_t function, struct slice file);
+/* For what a format tells of a location only later: its module, and that its names are false. */
+void builder_set_module(struct builder *builder, uint32_t location, uint32_t module);
+void builder_drop_names(struct builder *builder, uint32_t location);
 
 struct label builder_text_label(struct builder *builder, const char *key, struct slice text);
 

@@ -1,5 +1,4 @@
 /* Opens a recording, which may be a folder, and chooses who reads its stacks. */
-#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -31,10 +30,8 @@ static enum match probe(struct slice head)
 static int open_in(const char *folder, const char *name)
 {
     struct text path = {0};
-    struct stat status;
     text_format(&path, "%s/%s", folder, name);
-    bool regular = stat(text_string(&path), &status) == 0 && S_ISREG(status.st_mode);
-    int descriptor = regular ? open(text_string(&path), O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    int descriptor = open_regular(text_string(&path));
     text_free(&path);
     return descriptor;
 }
@@ -156,10 +153,7 @@ static bool load(struct loader *loader)
     if (!loader->error->failed)
         add_samples(loader, &file, file.has_parts && place.folder ? place.folder : plain_path);
     if (!builder_sample_count(loader->builder))
-        error_record(loader->error, "this perf.data has no samples%s",
-                     builder_find_detail(loader->builder, DETAIL_CUT_SHORT).length
-                         ? ": it is cut short before the first"
-                         : "");
+        perf_refuse_empty(loader->builder, "this perf.data");
     note_losses(&file);
     request_symbols(loader, &file, place.folder);
     perf_file_free(&file);
