@@ -36,6 +36,7 @@ ncprof_SOURCES = \
 	src/ui/last_resort.c \
 	src/ui/list.c \
 	src/ui/live.c \
+	src/ui/names.c \
 	src/ui/navigate.c \
 	src/ui/neighbours.c \
 	src/ui/panes/assembly.c \
@@ -419,6 +420,7 @@ noinst_HEADERS = \
 	include/ncprof/ui/header.h \
 	include/ncprof/ui/last_resort.h \
 	include/ncprof/ui/list.h \
+	include/ncprof/ui/names.h \
 	include/ncprof/ui/neighbours.h \
 	include/ncprof/ui/pane.h \
 	include/ncprof/ui/prompt.h \

@@ -61,14 +61,6 @@ static void settle(struct browser *browser)
     }
 }
 
-static bool terminal_await_key(struct terminal *terminal, int64_t milliseconds)
-{
-    for (int64_t until = milliseconds_now() + milliseconds;
-         !terminal_has_key(terminal) && milliseconds_now() < until;)
-        nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
-    return terminal_has_key(terminal);
-}
-
 /* Fetches when that is due before a key comes. A key cancels the fetch, which then starts again. */
 static bool refresh(struct browser *browser)
 {

@@ -9,9 +9,11 @@
 #include <term.h>
 #include <unistd.h>
 
+#include "ncprof/base/progress.h"
 #include "ncprof/base/vec.h"
 #include "ncprof/ui/last_resort.h"
 
+#define LONGEST_WAIT_MILLISECONDS (24 * 3600 * 1000)
 #define ESCAPE_MILLISECONDS 25
 
 #ifndef BUTTON5_PRESSED
@@ -256,7 +258,7 @@ static struct key translate(int kind, wint_t read)
 }
 
 /* By select, since poll on macOS does not work on /dev/tty. */
-static bool has_input(const struct terminal *terminal, bool wait)
+static bool has_input(const struct terminal *terminal, int64_t milliseconds)
 {
     int keys = fileno(terminal->keyboard);
     fd_set watched;
@@ -264,12 +266,12 @@ static bool has_input(const struct terminal *terminal, bool wait)
     FD_SET(keys, &watched);
     FD_SET(terminal->signals[0], &watched);
     return select(MAX(keys, terminal->signals[0]) + 1, &watched, NULL, NULL,
-                  wait ? NULL : &(struct timeval){0}) > 0;
+                  &(struct timeval){milliseconds / 1000, (int)(milliseconds % 1000) * 1000}) > 0;
 }
 
-static void gather(struct terminal *terminal, bool wait)
+static void gather(struct terminal *terminal, int64_t milliseconds)
 {
-    if (terminal->gone || !has_input(terminal, wait))
+    if (terminal->gone || !has_input(terminal, milliseconds))
         return;
     take_signals(terminal);
     terminal->gone |= !isatty(fileno(terminal->keyboard));
@@ -287,22 +289,30 @@ bool terminal_has_key(struct terminal *terminal)
 {
     if (terminal->next == terminal->typed.count) {
         terminal->next = terminal->typed.count = 0;
-        gather(terminal, false);
+        gather(terminal, 0);
     }
     return terminal->gone || terminal->next < terminal->typed.count;
 }
 
+bool terminal_await_key(struct terminal *terminal, int64_t milliseconds)
+{
+    int64_t until = milliseconds_now() + MIN(milliseconds, LONGEST_WAIT_MILLISECONDS);
+    for (int64_t left; !terminal_has_key(terminal) && (left = until - milliseconds_now()) > 0;)
+        gather(terminal, left);
+    return terminal_has_key(terminal);
+}
+
 struct key terminal_key(struct terminal *terminal)
 {
-    while (!terminal_has_key(terminal))
-        gather(terminal, true);
+    while (!terminal_await_key(terminal, LONGEST_WAIT_MILLISECONDS))
+        continue;
     return terminal->gone ? (struct key){.code = KEY_CODE_GONE}
                           : terminal->typed.items[terminal->next++];
 }
 
 bool terminal_cancel_asked(struct terminal *terminal)
 {
-    gather(terminal, false);
+    gather(terminal, 0);
     for (size_t i = terminal->next; i < terminal->typed.count; i++) {
         if (terminal->typed.items[i].code == KEY_CODE_ESCAPE) {
             terminal->next = i + 1;

@@ -3,7 +3,7 @@
 #define NCPROF_UI_TABLE_H
 
 #include "ncprof/analysis/label_table.h"
-#include "ncprof/ui/browser.h"
+#include "ncprof/ui/names.h"
 
 /* Columns that only the screen has. */
 #define COLUMN_BAR COLUMN_COUNT
@@ -34,9 +34,6 @@ void table_draw_headings(const struct table *table, struct pen pen, const char *
 
 /* Draws a row's figures, or blanks if it is NULL, and leaves the pen the room for its name. */
 void table_draw_figures(const struct table *table, struct pen *pen, const struct row *row);
-
-/* A group's name, shortened by sense until it fits, and lit if it matches the search. */
-void draw_name(struct browser *browser, struct pen *pen, enum style style, uint32_t group);
 
 /* The style of a row's name: dim where a comparison's change is noise. */
 enum style table_name_style(const struct table *table, const struct row *row);

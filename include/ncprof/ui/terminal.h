@@ -53,6 +53,9 @@ struct key terminal_key(struct terminal *terminal);
 /* Whether a key is waiting, without taking it. */
 bool terminal_has_key(struct terminal *terminal);
 
+/* The same, but it waits this long for one. */
+bool terminal_await_key(struct terminal *terminal, int64_t milliseconds);
+
 /* Whether Esc is waiting, or we are to end. Esc is taken, with the keys typed before it. */
 bool terminal_cancel_asked(struct terminal *terminal);
 

@@ -16,6 +16,32 @@
 /* A function is flagged where its share is this many times its usual one. */
 #define UNUSUAL 2
 
+size_t time_bin_at(const struct time_state *state, int64_t time)
+{
+    size_t at = 0;
+    while (at + 1 < state->bins.count && state->bins.items[at].span.to <= time)
+        at++;
+    return at;
+}
+
+struct range time_range(const struct time_state *state)
+{
+    size_t cursor = time_bin_at(state, state->cursor);
+    size_t anchor = state->is_marking ? time_bin_at(state, state->anchor) : cursor;
+    struct range range = {MIN(cursor, anchor), .last = MAX(cursor, anchor)};
+    range.span = (struct interval){state->bins.items[range.first].span.from,
+                                   state->bins.items[range.last].span.to};
+    /* The anchor may be out of sight. */
+    if (state->is_marking)
+        range.span =
+            interval_cover(range.span, (struct interval){state->anchor, state->anchor + 1});
+    for (size_t i = range.first; i <= range.last; i++) {
+        range.sum.files += state->bins.items[i].files;
+        range.sum.extent += state->bins.items[i].extent;
+    }
+    return range;
+}
+
 int time_chart_width(void)
 {
     int width = screen_size().width;

@@ -1,0 +1,65 @@
+#include "ncprof/ui/names.h"
+
+#include "ncprof/symbols/names.h"
+
+#define LEAST_QUALIFIER 8
+
+/* True if it is the start of `out` that should give way: "…Reader.read" says more than "read". */
+static bool fit_function(struct browser *browser, const struct function *function, int room,
+                         struct text *out)
+{
+    int style = browser->session.settings->names;
+    struct text full = {0}, longer = {0};
+    spell_name(profile_string(browser->session.profile, function->name),
+               style == NAMES_RAW ? NAMES_RAW : NAMES_FULL, &full);
+    int last = style == NAMES_RAW ? 0 : NAME_SHORTEST_LEVEL;
+    bool shared = false;
+    for (int level = style == NAMES_SHORT ? NAME_TYPED_LEVEL : 0; level <= last; level++) {
+        text_clear(&longer);
+        text_add(&longer, text_slice(out));
+        text_clear(out);
+        name_shorten(text_slice(&full), level, out);
+        if (level && (level < last || shared))
+            shared = name_distinguish(&browser->names, text_slice(&full), out);
+        if (screen_width_of(&browser->chrome.screen, text_slice(out)) <= room)
+            break;
+    }
+    bool unqualified =
+        !slice_contains(text_slice(out), ".") && !slice_contains(text_slice(out), "::");
+    bool cut = unqualified && (int)out->length + LEAST_QUALIFIER <= room &&
+               slice_ends(text_slice(&longer), text_string(out));
+    if (cut) {
+        text_clear(out);
+        text_add(out, text_slice(&longer));
+    }
+    text_free(&full);
+    text_free(&longer);
+    return cut;
+}
+
+void draw_name(struct browser *browser, struct pen *pen, enum style style, uint32_t group)
+{
+    const struct groups *groups = &browser->session.view->groups;
+    const struct function *function = group_function(groups, group);
+    struct text name = {0}, place = {0};
+    if (search_has_group(&browser->search, group) && style < STYLE_FLAME_1)
+        style = STYLE_MATCH;
+    if (function) {
+        group_place(groups, group, NAMES_SHORT, &place);
+        int place_width = MIN(screen_width_of(&browser->chrome.screen, text_slice(&place)),
+                              pen_room(pen) * 2 / 3);
+        bool cut = fit_function(browser, function, pen_room(pen) - place_width, &name);
+        struct pen name_pen =
+            pen_take(pen, MIN(screen_width_of(&browser->chrome.screen, text_slice(&name)),
+                              pen_room(pen) - place_width));
+        (cut ? pen_text_end : pen_text)(&name_pen, style, text_slice(&name));
+        pen_text_end(pen, style == STYLE_PLAIN ? STYLE_DIM : style, text_slice(&place));
+    } else {
+        group_name(groups, group, NAMES_FULL, &name);
+        bool label = group_is_label(groups, group);
+        (label ? pen_text : pen_text_end)(pen, label && style == STYLE_PLAIN ? STYLE_ACCENT : style,
+                                          text_slice(&name));
+    }
+    text_free(&name);
+    text_free(&place);
+}
