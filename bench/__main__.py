@@ -10,7 +10,7 @@ import re
 import sys
 from pathlib import Path
 
-from bench import batch, browser
+from bench import batch, browser, timeline
 from bench.inputs import Inputs
 from bench.markdown import Report
 from bench.suite import Suite
@@ -18,7 +18,7 @@ from bench.timing import ENOUGH_SECONDS, MOST_RUNS, Stopwatch
 
 TABLES = {table.__name__: table for table in (
     batch.top, batch.commands, batch.merge, batch.text, batch.peers, batch.growth,
-    browser.screen, browser.keys, browser.cursor)}
+    browser.screen, browser.keys, browser.cursor, timeline.time)}
 
 
 def hardware() -> str:

@@ -24,6 +24,7 @@ QUIET_SECONDS = 0.3  # longer than the browser works without showing progress
 class Drawing:
     seconds: float  # until the last byte
     sent: int
+    first_seconds: float  # until the first
 
 
 class Browser:
@@ -69,13 +70,14 @@ class Browser:
         return seconds
 
     def press(self, keys: str, quiet: float = QUIET_SECONDS, wait: float = ANSWER_SECONDS) -> Drawing:
-        start = last = time.perf_counter()
+        start = first = last = time.perf_counter()
         os.write(self.terminal, keys.encode())
         sent = 0
         while data := self.read(quiet if sent else wait):
             last = time.perf_counter()
+            first = first if sent else last
             sent += len(data)
-        return Drawing(last - start, sent)
+        return Drawing(last - start, sent, first - start)
 
     def cpu_seconds(self) -> float | None:
         """Of the threads that are alive; None where there is no /proc."""

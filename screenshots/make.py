@@ -24,6 +24,7 @@ PICTURES: dict[str, tuple[int, str, str]] = {
     "source": (24, "cpu-before.pb.gz", "/\\.score Enter Escape 5"),
     "stacks": (24, "cpu-before.pb.gz", "/main.rank.func1 Enter Escape 6"),
     "compare": (26, "--diff cpu-before.pb.gz cpu-after.pb.gz", ""),
+    "time": (24, "phases.perf.txt.gz", "7"),
     "threads": (10, "cpu-before.pb.gz", "t Space"),
 }
 

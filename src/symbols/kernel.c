@@ -114,6 +114,54 @@ static struct slice core_lines(struct slice kallsyms)
     return slice_head(kallsyms, slice_find_last(slice_head(kallsyms, tab), "\n") + 1);
 }
 
+/* Where the first line with a higher address starts, or the first that has the same if `inclusive`.
+ */
+static size_t first_line_above(struct slice sorted, uint64_t address, bool inclusive)
+{
+    size_t low = 0, high = sorted.length;
+    while (low < high) {
+        size_t start = slice_find_last(slice_head(sorted, low + (high - low) / 2), "\n") + 1;
+        struct slice rest = slice_from(sorted, start), line = {0};
+        uint64_t own = 0;
+        slice_take_line(&rest, &line);
+        take_hex(&line, &own);
+        if (own > address || (inclusive && own == address))
+            high = start;
+        else
+            low = sorted.length - rest.length;
+    }
+    return low;
+}
+
+/* The aliases of the symbol at or before an address. */
+static struct slice lines_before(struct slice sorted, uint64_t address)
+{
+    sorted.length = first_line_above(sorted, address, false);
+    struct slice last = slice_from(sorted, slice_find_last(slice_trim_end(sorted), "\n") + 1);
+    take_hex(&last, &address);
+    return slice_from(sorted, first_line_above(sorted, address, true));
+}
+
+/* The kernel's own list is long and in order of address, so only the lines that matter are read.
+ * `text` is the address of `_text` in the list. */
+static void add_sampled_lines(const struct resolution *resolution, const struct target *target,
+                              struct slice sorted, uint64_t text, struct text *listing)
+{
+    uint64_t recorded_text = resolution->request->kernel_text;
+    uint64_t shift = recorded_text ? text - recorded_text : 0;
+    struct id_map added = {0};
+    text_add(listing, lines_before(sorted, text));
+    for (size_t i = 0; i < target->places.count; i++) {
+        uint32_t location = target->places.items[i].location;
+        struct slice lines =
+            lines_before(sorted, resolution->profile->locations.items[location].address + shift);
+        uint32_t fresh = (uint32_t)added.count;
+        if (id_map_add(&added, (uint64_t)(lines.start - sorted.start), fresh) == fresh)
+            text_add(listing, lines);
+    }
+    id_map_free(&added);
+}
+
 /* A module may lie elsewhere each time it is loaded, so its functions must lie in its mapping. */
 static void add_module_lines(struct slice kallsyms, const char *mark, const struct module *module,
                              struct text *listing)
@@ -150,13 +198,16 @@ void search_kallsyms(struct resolution *resolution, const struct target *target,
     if (!text || (!target->build_id.length && text != resolution->request->kernel_text))
         listing = live_kallsyms(resolution, runs);
     text = text_address(listing);
-    if (!is_core) {
-        add_module_lines(listing, text_string(&mark), module, &image->names);
-        listing = text_slice(&image->names);
-    }
+    struct text wanted = {0};
+    if (is_core)
+        add_sampled_lines(resolution, target, core_lines(listing), text, &wanted);
+    else
+        add_module_lines(listing, text_string(&mark), module, &wanted);
+    text_free(&image->names);
+    image->names = wanted;
     struct error empty = {0};
     if (text && (is_core || text == resolution->request->kernel_text) &&
-        symbol_table_read_listing(&image->table, is_core ? core_lines(listing) : listing, &empty))
+        symbol_table_read_listing(&image->table, text_slice(&image->names), &empty))
         *search->program = (struct program){image->path, image, image};
     image->table.is_kernel = is_core;
     error_clear(&empty);

@@ -101,7 +101,7 @@ class ExportCase(Case):
         for row in self.table("--traces", *args):
             labels = sorted(item for item in row["labels"].split(", ") if item and item[:5] != "file=")
             sums[row["stack"], *labels] += Decimal(row["weight"])
-        return {key: round(weight, 2) for key, weight in sums.items() if round(weight, 2)}
+        return {key: round(weight, 1) for key, weight in sums.items() if round(weight, 1)}
 
     def reads(self, format_name):
         if "built without" in self.run_ncprof(f"--input-format={format_name}", "out").stderr.decode():

@@ -264,3 +264,18 @@ class FailingMachine(CappedCase):
                 os.sched_yield()
             os.truncate(file.fileno(), 0)
             self.assert_ends(process, "the file shrank")
+
+
+class DeepTrees(CappedCase):
+    def chain(self, depth):
+        """With self at every level."""
+        return ('<view description="Call tree (all threads together)">'
+                + "".join(f'<node call_tree="a.B.f{level}()" time_ms="{depth - level}">' for level in range(depth))
+                + "</node>" * depth + "</view>")
+
+    def test_a_chain_takes_memory_in_proportion_to_its_depth(self):
+        done = self.run_ncprof("--top", "--limit=1", self.write("in", self.chain(20000)), preexec_fn=caps(200))
+        if b"without expat" in done.stderr:
+            self.skipTest("built without expat")
+        self.assertIn(b"a.B.f0()", done.stdout)
+        self.refuses(self.chain(60000), "limit of 500,000,000 frames", mebibytes=200)

@@ -89,6 +89,11 @@ class Walkthrough(ScreenCase):
         self.press("5")
         self.expect_words("return pattern.ReplaceAllString")
 
+    def test_the_slow_second(self):
+        self.open("phases.perf.txt.gz")
+        self.press("7")
+        self.expect_words("5s to 6s", "spike", "rebuild_cache +")
+
     def test_the_leak(self):
         self.open("--diff", "heap-before.pb.gz", "heap-after.pb.gz")
         self.press("Up Up Up Up 5")

@@ -8,7 +8,7 @@ from decimal import Decimal
 from stack_profiles import HEAP, pprof
 from support import Case
 
-LABELLED_FILES = 32
+FEW_FILES = 32
 
 
 def random_stacks(rng):
@@ -40,7 +40,7 @@ class Properties(Case):
         return names, contents
 
     def test_merging_equals_concatenating_in_any_order(self):
-        for seed, count in enumerate([2, 3, 7, LABELLED_FILES, LABELLED_FILES + 1, 60]):
+        for seed, count in enumerate([2, 3, 7, FEW_FILES, FEW_FILES + 1, 60]):
             with self.subTest(seed=seed):
                 rng = random.Random(seed)
                 names, contents = self.random_files(rng, count)
@@ -59,7 +59,7 @@ class Properties(Case):
             self.assertEqual(self.info(f"-base={name}", name)["total"], "0")
 
     def test_a_difference_is_after_less_before(self):
-        for seed, count in enumerate([4, LABELLED_FILES + 4]):
+        for seed, count in enumerate([4, FEW_FILES + 4]):
             names, contents = self.random_files(random.Random(seed), count)
             change = sum(map(Counter, contents[2:]), Counter())
             change.subtract(sum(map(Counter, contents[:2]), Counter()))
@@ -155,11 +155,11 @@ class Samples(Case):
                  self.write("y/b", "f;g 4\n")]
         self.assertEqual(self.files(*names), {"x/a": 1, "y/a": 2, "b": 4})
 
-    def test_past_the_limit_equal_stacks_are_summed_wherever_the_code_was_loaded(self):
+    def test_in_a_sum_of_many_equal_stacks_are_summed_wherever_the_code_was_loaded(self):
         names = [self.write(f"p{i}", pprof({"main;0x10": (1, 1)}, start=(i + 1) << 24))
-                 for i in range(LABELLED_FILES + 1)]
-        self.assertEqual(len(self.files(*names[1:])), LABELLED_FILES)
-        self.assertEqual(self.files(*names), {})
+                 for i in range(FEW_FILES + 1)]
+        self.assertEqual(len(self.files(*names)), len(names))
+        self.assertEqual(self.info(*names)["stacks"], "1")
         self.assertEqual(self.top("--by=addresses", *names).keys(),
                          self.top("--by=addresses", names[0]).keys())
         self.assertEqual(self.stacks(*names), {"main;app+0x10": len(names)})
@@ -209,5 +209,5 @@ class Graphs(Case):
                      for row in self.table("--peek=^work$", *files)}
             self.assertEqual(edges, {("caller", "main"): "110", ("callee", "main"): "100"})
             self.assertIn("~", self.output("--tree", *files))
-        many = [stacks, graph] * LABELLED_FILES
-        self.assertEqual(self.top(*many)["main"], (LABELLED_FILES, 1111 * LABELLED_FILES))
+        many = [stacks, graph] * FEW_FILES
+        self.assertEqual(self.top(*many)["main"], (FEW_FILES, 1111 * FEW_FILES))

@@ -130,7 +130,7 @@ class Reload(ScreenCase):
         self.wait_until(lambda lines: len(server.requests) == 2)
         self.press("Escape", "«100 100% 100 100% · work»", "Cancelled")
         may_answer.set()
-        self.press("R", "«300 100% 300 100% · work»", "Reloaded")
+        self.press("R", "«300 100% 300 100% · work»", "Fetch 2")
 
     def test_standard_input_is_the_profile_and_keys_come_from_the_terminal(self):
         self.launch("sh", "-c", 'cat "$1" | "$0" -', NCPROF, self.write("shop", SHOP))

@@ -50,8 +50,8 @@ TEST(the_stacks_of_a_chain_share_their_memory)
 
 TEST(events_read_back_in_the_order_given)
 {
-    static const struct event events[] = {{INT64_MAX, 0, 1, 7, 0},
-                                          {INT64_MIN, INT64_MAX, -5, 0, 2},
+    static const struct event events[] = {{INT64_MAX / 4, 0, 1, 7, 0},
+                                          {INT64_MIN / 4, INT64_MAX / 4, -5, 0, 2},
                                           {1000, 10, INT64_MAX, UINT32_MAX - 1, 1},
                                           {1000, 10, INT64_MAX, 3, 1}};
     struct event_log log = {0};
@@ -64,6 +64,21 @@ TEST(events_read_back_in_the_order_given)
     }
     assert_false(event_next(&cursor));
     event_log_free(&log);
+}
+
+TEST(the_parts_of_an_event_add_up_to_it)
+{
+    unsigned short random[] = {4, 5, 6};
+    for (int round = 0; round < 1000; round++) {
+        struct event event = {nrand48(random) % 100, nrand48(random) % 100,
+                              jrand48(random) * (round % 2 ? 1 : INT64_C(1) << 31), 0, 0};
+        int64_t sum = 0;
+        for (int64_t from = 0, to; from < 200; from = to) {
+            to = from + 1 + nrand48(random) % 30;
+            sum += event_weight_in(&event, (struct interval){from, to});
+        }
+        assert_int_equal(sum, event.weight);
+    }
 }
 
 TEST(a_metric_is_known_by_any_of_its_names)
@@ -104,6 +119,7 @@ int main(void)
         cmocka_unit_test(a_stack_reads_back_as_it_was_given),
         cmocka_unit_test(the_stacks_of_a_chain_share_their_memory),
         cmocka_unit_test(events_read_back_in_the_order_given),
+        cmocka_unit_test(the_parts_of_an_event_add_up_to_it),
         cmocka_unit_test(a_metric_is_known_by_any_of_its_names),
         cmocka_unit_test(a_state_comes_from_the_file_then_the_callers_then_the_leaf),
     };

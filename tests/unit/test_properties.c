@@ -40,12 +40,18 @@ static void assert_counts_agree(const struct random_case *random_case, bool kept
     oracle_free(&expected);
 }
 
+/* The random profiles have no times; test_time has the properties of those steps. */
+static void add_step(struct random_case *random_case, enum step_kind kind)
+{
+    random_case_add_step(random_case, step_is_timed(kind) ? STEP_FOCUS : kind);
+}
+
 static struct random_case *random_random_case(uint64_t seed, unsigned most_steps)
 {
     struct random_case *random_case = random_case_new(seed, seed % 60);
     random_case->spec.grouping = random_case_pick(random_case, GROUPING_COUNT);
     for (unsigned steps = random_case_pick(random_case, most_steps + 1); steps > 0; steps--)
-        random_case_add_step(random_case, random_case_pick(random_case, STEP_KIND_COUNT));
+        add_step(random_case, random_case_pick(random_case, STEP_KIND_COUNT));
     return random_case;
 }
 
@@ -65,9 +71,9 @@ TEST(every_pair_of_steps_agrees)
     for (uint64_t seed = 0; seed < GROUPING_COUNT * STEP_KIND_COUNT * STEP_KIND_COUNT; seed++) {
         struct random_case *random_case = random_case_new(seed, 25);
         random_case->spec.grouping = (enum grouping)(seed / STEP_KIND_COUNT / STEP_KIND_COUNT);
-        random_case_add_step(random_case, seed % STEP_KIND_COUNT);
+        add_step(random_case, seed % STEP_KIND_COUNT);
         assert_counts_agree(random_case, true);
-        random_case_add_step(random_case, seed / STEP_KIND_COUNT % STEP_KIND_COUNT);
+        add_step(random_case, seed / STEP_KIND_COUNT % STEP_KIND_COUNT);
         assert_counts_agree(random_case, false);
         random_case_free(random_case);
     }
@@ -80,7 +86,7 @@ TEST(profiles_counted_on_several_threads_agree)
         struct random_case *random_case = random_case_new(seed + 1, MANY_SAMPLES);
         random_case->spec.grouping = seed == 1 ? BY_FILES : BY_FUNCTIONS;
         if (seed)
-            random_case_add_step(random_case, kinds[seed - 1]);
+            add_step(random_case, kinds[seed - 1]);
         assert_counts_agree(random_case, seed == 1);
         random_case_free(random_case);
     }
@@ -98,7 +104,7 @@ TEST(popping_steps_restores_the_tables)
             oracle_read(&history[steps->count], view);
             view_free(view);
             for (size_t before = steps->count; steps->count == before;)
-                random_case_add_step(random_case, random_case_pick(random_case, STEP_KIND_COUNT));
+                add_step(random_case, random_case_pick(random_case, STEP_KIND_COUNT));
         }
         while (steps->count) {
             free(steps->items[--steps->count].argument);

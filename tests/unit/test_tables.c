@@ -98,8 +98,9 @@ TEST(a_change_within_two_standard_errors_is_noise)
     assert_int_equal(change_of(fixture.view, 40, 60), CHANGE_NOISE);
     assert_int_equal(change_of(fixture.view, 40, 61), CHANGE_GREW);
     assert_int_equal(change_of(fixture.view, 61, 40), CHANGE_SHRANK);
-    assert_int_equal(change_of(fixture.view, 0, 1), CHANGE_NEW);
-    assert_int_equal(change_of(fixture.view, 1, 0), CHANGE_GONE);
+    assert_int_equal(change_of(fixture.view, 0, 2), CHANGE_NOISE);
+    assert_int_equal(change_of(fixture.view, 0, 5), CHANGE_NEW);
+    assert_int_equal(change_of(fixture.view, 5, 0), CHANGE_GONE);
     metric->samples[SIDE_BEFORE] = metric->samples[SIDE_AFTER] = 1000;
     assert_int_equal(change_of(fixture.view, 400, 600), CHANGE_NOISE);
     assert_true(fabsl(sampling_margin(fixture.view, (struct weight){{1000, 0}}) - 200) < 1e-6);

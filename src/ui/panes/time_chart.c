@@ -202,6 +202,25 @@ static void draw_axis(const struct time_state *state, struct pen pen)
     text_free(&label);
 }
 
+static struct slice lane_name(const struct timeline *timeline, size_t lane)
+{
+    const struct profile *profile = timeline->view->profile;
+    return profile_string(profile, profile->labels.items[timeline->lanes.items[lane]].text);
+}
+
+/* Threads whose names start alike are told apart by the ids at their ends. */
+static void draw_lane_name(const struct timeline *timeline, struct pen pen, size_t lane)
+{
+    pen_take(&pen, 1);
+    pen.end--;
+    struct slice name = lane_name(timeline, lane);
+    size_t alike = 0, shown = MIN(slice_find(name, " ("), (size_t)MAX(pen_room(&pen), 0));
+    for (size_t i = 0; i < timeline->lanes.count; i++)
+        alike +=
+            slice_equal(slice_head(lane_name(timeline, i), shown + 1), slice_head(name, shown + 1));
+    (alike > 1 ? pen_text_end : pen_text)(&pen, STYLE_ACCENT, name);
+}
+
 static void draw_chart(struct browser *browser, struct time_state *state, struct area area,
                        struct range range)
 {
@@ -221,11 +240,7 @@ static void draw_chart(struct browser *browser, struct time_state *state, struct
     highest = highest_of(&state->bins, 0, (size_t)lanes);
     for (size_t lane = 0; lane < (size_t)lanes; lane++) {
         struct pen pen = take_row(browser, &area), gutter = pen_take(&pen, GUTTER);
-        const struct profile *profile = timeline->view->profile;
-        pen_take(&gutter, 1);
-        gutter.end--;
-        pen_text(&gutter, STYLE_ACCENT,
-                 profile_string(profile, profile->labels.items[timeline->lanes.items[lane]].text));
+        draw_lane_name(timeline, gutter, lane);
         draw_bars(state, pen, lane, 0, highest, range);
     }
 }
