@@ -14,8 +14,8 @@ EVENTS, EVENT_BYTES, RANGE_SECONDS = 5_000_000, 16, 0.1
 SERIES_FILES, SERIES_SHAPE = 10_000, Shape(100, 300, depth=12, heap=True)
 TIME_FIELD = 9
 
-KEYS = [("open the pane", "7"), ("next bar", "l"), ("choose one bar", "\r"), ("undo", "u"), ("back to the pane", "7"),
-        ("mark", " "), ("widen the range", ">>>>>"), ("choose most of it", "\r"), ("back to the pane", "7"),
+KEYS = [("open the pane", "7"), ("next bar", "h"), ("choose one bar", "\r"), ("undo", "u"), ("back to the pane", "7"),
+        ("mark", " "), ("widen the range", "<<<<<<"), ("choose most of it", "\r"), ("back to the pane", "7"),
         ("compare with the rest", "D"), ("undo", "u"), ("back to the pane", "7"), ("zoom in", "+")]
 
 

@@ -62,7 +62,8 @@ void profile_weigh_interval(const struct profile *profile, struct interval span,
     bool compares = profile_compares(profile);
     struct event_cursor cursor = {&profile->events,
                                   .wanted = interval_cover(spans[0], spans[compares])};
-    while (span.from < span.to && event_next(&cursor)) {
+    bool is_all = span.from == 0 && span.to == INT64_MAX;
+    while (!is_all && span.from < span.to && event_next(&cursor)) {
         const struct event *event = &cursor.event;
         enum side side = compares ? samples->list.items[event->sample].side : SIDE_AFTER;
         int64_t *sum = values[event->metric] ? &values[event->metric][event->sample] : NULL;
@@ -70,11 +71,11 @@ void profile_weigh_interval(const struct profile *profile, struct interval span,
             *sum = (int64_t)((uint64_t)*sum + (uint64_t)event_weight_in(event, spans[side]));
     }
     for (uint32_t metric = 0; metric < profile->metrics.count; metric++) {
-        if (!values[metric] || event_log_has(&profile->events, metric))
+        if (!values[metric] || (!is_all && event_log_has(&profile->events, metric)))
             continue;
         for (size_t i = 0; i < samples->list.count; i++) {
             const struct series_file *file = profile_file_of(profile, i);
-            if (file ? starts_in(profile, file, span) : interval_holds(span, 0))
+            if (is_all || (file ? starts_in(profile, file, span) : interval_holds(span, 0)))
                 values[metric][i] += samples->values.items[metric].items[i];
         }
     }

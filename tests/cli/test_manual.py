@@ -120,12 +120,13 @@ class Tables(Case):
 
     def test_the_columns_of_each_report(self):
         reports = [row for row in rows(section("usage.md", "TSV")) if row[0].startswith("`--")]
-        self.assertEqual(len(reports), 8)
+        self.assertEqual(len(reports), 9)
         for report, columns in reports:
             option = re.sub(r"peek|list", r"\g<0>=main", quoted(report)[0])
             if option == "--disasm":
                 continue  # needs a program; test_assembly has its columns
-            printed = self.output(option, "--format=tsv", ROOT / "examples" / "cpu-before.pb.gz")
+            files = ["cpu-before.pb.gz"] + ["cpu-after.pb.gz"] * (option == "--timeline")
+            printed = self.output(option, "--format=tsv", *(ROOT / "examples" / name for name in files))
             self.assertEqual(printed.partition("\n")[0].split("\t"), quoted(columns))
 
     def test_what_each_step_leaves(self):
