@@ -108,16 +108,16 @@ static bool add_events(struct charter *charter)
     const chart *bins = charter->bins;
     int64_t origin = view->recorded->recording.timing->span.from;
     struct event_cursor cursor = {
-        &view->recorded->events,
+        &view->recorded->events, view->spec.metric,
         .wanted = {origin + bins->items[0].span.from,
                    origin + MIN(VEC_LAST(bins).span.to, charter->timeline->length)}};
     while (event_next(&cursor)) {
         if (cursor.index % EVENTS_BETWEEN_TICKS == 0 &&
-            !progress_tick(view->progress, "counting", cursor.index, cursor.log->count))
+            !progress_tick(view->progress, "counting", cursor.index,
+                           event_count(cursor.log, cursor.metric)))
             return false;
         struct event event = cursor.event;
-        if (event.metric != view->spec.metric ||
-            charter->timeline->samples[event.sample].watched == DROPPED)
+        if (charter->timeline->samples[event.sample].watched == DROPPED)
             continue;
         event.start -= origin;
         size_t at = bin_at(charter, event.start);

@@ -1,7 +1,6 @@
 #include "ncprof/analysis/excerpt.h"
 
 #include "ncprof/analysis/match.h"
-#include "ncprof/base/limits.h"
 #include "ncprof/base/number.h"
 
 /* What the steps ask for. */
@@ -53,31 +52,33 @@ static bool starts_in(const struct profile *profile, const struct series_file *f
     return interval_holds(on_own_clock(profile, file->side, span), file->time);
 }
 
-void profile_weigh_interval(const struct profile *profile, struct interval span,
-                            int64_t *const *values)
+static void weigh_events(const struct profile *profile, uint32_t metric, struct interval span,
+                         int64_t *values)
 {
-    const struct sample_table *samples = &profile->samples;
     struct interval spans[] = {on_own_clock(profile, SIDE_AFTER, span),
                                on_own_clock(profile, SIDE_BEFORE, span)};
     bool compares = profile_compares(profile);
-    struct event_cursor cursor = {&profile->events,
+    struct event_cursor cursor = {&profile->events, metric,
                                   .wanted = interval_cover(spans[0], spans[compares])};
-    bool is_all = span.from == 0 && span.to == INT64_MAX;
-    while (!is_all && span.from < span.to && event_next(&cursor)) {
-        const struct event *event = &cursor.event;
-        enum side side = compares ? samples->list.items[event->sample].side : SIDE_AFTER;
-        int64_t *sum = values[event->metric] ? &values[event->metric][event->sample] : NULL;
-        if (sum)
-            *sum = (int64_t)((uint64_t)*sum + (uint64_t)event_weight_in(event, spans[side]));
+    for (const struct event *event = &cursor.event; span.from < span.to && event_next(&cursor);) {
+        enum side side = compares ? profile->samples.list.items[event->sample].side : SIDE_AFTER;
+        int64_t *sum = &values[event->sample];
+        *sum = (int64_t)((uint64_t)*sum + (uint64_t)event_weight_in(event, spans[side]));
     }
-    for (uint32_t metric = 0; metric < profile->metrics.count; metric++) {
-        if (!values[metric] || (!is_all && event_log_has(&profile->events, metric)))
-            continue;
-        for (size_t i = 0; i < samples->list.count; i++) {
-            const struct series_file *file = profile_file_of(profile, i);
-            if (is_all || (file ? starts_in(profile, file, span) : interval_holds(span, 0)))
-                values[metric][i] += samples->values.items[metric].items[i];
-        }
+}
+
+void profile_weigh_interval(const struct profile *profile, uint32_t metric, struct interval span,
+                            int64_t *values)
+{
+    bool is_all = span.from == 0 && span.to == INT64_MAX;
+    if (!is_all && event_count(&profile->events, metric)) {
+        weigh_events(profile, metric, span, values);
+        return;
+    }
+    for (size_t i = 0; i < profile->samples.list.count; i++) {
+        const struct series_file *file = profile_file_of(profile, i);
+        if (is_all || (file ? starts_in(profile, file, span) : interval_holds(span, 0)))
+            values[i] += profile->samples.values.items[metric].items[i];
     }
 }
 
@@ -140,29 +141,18 @@ static int64_t duration_in(const struct profile *profile, enum side side, struct
     return sum;
 }
 
-static void copy_values(struct profile *part, const struct choice *choice)
+static void copy_values(struct profile *part, const struct choice *choice, uint32_t metric)
 {
-    const struct profile *profile = choice->profile;
-    size_t count = profile->samples.list.count;
-    int64_t *columns[LIMIT_METRICS];
-    for (size_t metric = 0; metric < profile->metrics.count; metric++) {
-        VEC_PAD(&part->samples.values.items[metric], part->samples.list.count);
-        columns[metric] = part->samples.values.items[metric].items;
-        if (!choice->by_time && count)
-            memcpy(columns[metric], profile->samples.values.items[metric].items,
-                   count * sizeof **columns);
-    }
-    if (choice->by_time)
-        profile_weigh_interval(profile, choice->compared.to ? choice->compared : choice->span,
-                               columns);
-    if (!choice->compared.to || !count)
+    const struct profile *whole = choice->profile;
+    VEC_PAD(&part->samples.values.items[metric], part->samples.list.count);
+    int64_t *values = part->samples.values.items[metric].items;
+    struct interval span = choice->span, compared = choice->compared;
+    profile_weigh_interval(whole, metric, compared.to ? compared : span, values);
+    if (!compared.to || !values)
         return;
-    for (size_t metric = 0; metric < profile->metrics.count; metric++)
-        columns[metric] += count;
-    profile_weigh_interval(profile, (struct interval){choice->span.from, choice->compared.from},
-                           columns);
-    profile_weigh_interval(profile, (struct interval){choice->compared.to, choice->span.to},
-                           columns);
+    values += whole->samples.list.count;
+    profile_weigh_interval(whole, metric, (struct interval){span.from, compared.from}, values);
+    profile_weigh_interval(whole, metric, (struct interval){compared.to, span.to}, values);
 }
 
 /* The side of the excerpt that a file is on, or SIDE_COUNT if it is left out. */
@@ -259,7 +249,8 @@ static struct excerpt *make_excerpt(const struct choice *choice, uint32_t metric
         VEC_LAST(&part->samples.list).side = SIDE_BEFORE;
     }
     part->recording.files[SIDE_BEFORE] += choice->compared.to > 0;
-    copy_values(part, choice);
+    for (uint32_t each = 0; each < whole->metrics.count; each++)
+        copy_values(part, choice, each);
     if (choice->by_time)
         set_timing(&part->recording, choice);
     if (part->series.count)

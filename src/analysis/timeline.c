@@ -2,7 +2,6 @@
 
 #include "ncprof/analysis/excerpt.h"
 #include "ncprof/base/date.h"
-#include "ncprof/base/limits.h"
 #include "ncprof/base/number.h"
 #include "ncprof/base/sort.h"
 
@@ -97,7 +96,7 @@ bool timeline_build(struct timeline *timeline, struct view *shown)
     if (!view)
         return false;
     for (size_t i = 0;
-         !event_log_has(&profile->events, view->spec.metric) && i < profile->series.count; i++) {
+         !event_count(&profile->events, view->spec.metric) && i < profile->series.count; i++) {
         int64_t time = profile->series.items[i].time - profile->recording.timing->span.from;
         if (profile->series.items[i].side == SIDE_AFTER &&
             (!timeline->file_times.count || time > VEC_LAST(&timeline->file_times)))
@@ -161,9 +160,8 @@ bool moment_build(struct moment *moment, const struct timeline *timeline, struct
 {
     struct view *view = &moment->view;
     *moment = (struct moment){*timeline->view, .metric = *timeline->view->metric};
-    int64_t *values[LIMIT_METRICS] = {0};
-    int64_t *own = values[view->spec.metric] = allocate(view->samples->list.count, sizeof *own);
-    profile_weigh_interval(view->recorded, span, values);
+    int64_t *own = allocate(view->samples->list.count, sizeof *own);
+    profile_weigh_interval(view->recorded, view->spec.metric, span, own);
     for (size_t i = 0; i < view->samples->list.count; i++) {
         own[i] = timeline->samples[i].watched == DROPPED ? 0 : own[i];
         moment->weight.side[SIDE_AFTER] += own[i];

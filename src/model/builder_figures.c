@@ -87,12 +87,10 @@ void builder_copy_metric(struct builder *builder, uint32_t from, uint32_t to)
     struct profile *profile = draft_profile(builder);
     for (uint32_t sample = 0; sample < profile->samples.list.count; sample++)
         builder_add_value(builder, sample, to, builder_values(builder, from)[sample]);
-    struct event_cursor cursor = {.log = &profile->events};
-    for (size_t left = profile->events.count; left && event_next(&cursor); left--) {
+    for (struct event_cursor cursor = {&profile->events, .metric = from}; event_next(&cursor);) {
         struct event copy = cursor.event;
         copy.metric = to;
-        if (cursor.event.metric == from)
-            event_log_add(&profile->events, copy);
+        event_log_add(&profile->events, &copy);
     }
 }
 
@@ -115,11 +113,14 @@ void builder_scale_metric(struct builder *builder, uint32_t metric, struct ratio
         for (size_t i = 0; i < columns[c]->count; i++)
             columns[c]->items[i] = builder_scaled(builder, columns[c]->items[i], ratio);
     struct event_log scaled = {0};
-    for (struct event_cursor cursor = {.log = &profile->events}; event_next(&cursor);) {
-        struct event event = cursor.event;
-        if (event.metric == metric)
-            event.weight = builder_scaled(builder, event.weight, ratio);
-        event_log_add(&scaled, event);
+    for (uint32_t each = 0; each < profile->metrics.count; each++) {
+        for (struct event_cursor cursor = {&profile->events, .metric = each};
+             event_next(&cursor);) {
+            struct event event = cursor.event;
+            if (each == metric)
+                event.weight = builder_scaled(builder, event.weight, ratio);
+            event_log_add(&scaled, &event);
+        }
     }
     event_log_free(&profile->events);
     profile->events = scaled;
@@ -232,9 +233,9 @@ void builder_add_values(struct builder *builder, uint32_t sample, const int64_t 
         builder_add(builder, &columns[metric].items[sample], values[metric]);
 }
 
-void builder_add_event(struct builder *builder, struct event event)
+void builder_add_event(struct builder *builder, const struct event *event)
 {
-    builder_add_value(builder, event.sample, event.metric, event.weight);
+    builder_add_value(builder, event->sample, event->metric, event->weight);
     event_log_add(&draft_profile(builder)->events, event);
 }
 

@@ -25,22 +25,21 @@ static bool is_all_timed(const struct profile *profile, uint32_t metric)
     uint64_t sum = 0;
     for (size_t i = 0; i < profile->samples.list.count; i++)
         sum += (uint64_t)profile->samples.values.items[metric].items[i];
-    return sum == (event_log_has(log, metric) ? log->by_metric.items[metric].weight : 0);
+    return sum == (event_count(log, metric) ? log->by_metric.items[metric].weight : 0);
 }
 
 static void add_untimed(struct profile *profile, uint32_t metric)
 {
     uint64_t *timed = allocate(profile->samples.list.count, sizeof *timed);
-    for (struct event_cursor cursor = {.log = &profile->events}; event_next(&cursor);)
-        if (cursor.event.metric == metric)
-            timed[cursor.event.sample] += (uint64_t)cursor.event.weight;
+    for (struct event_cursor cursor = {&profile->events, .metric = metric}; event_next(&cursor);)
+        timed[cursor.event.sample] += (uint64_t)cursor.event.weight;
     for (uint32_t i = 0; i < profile->samples.list.count; i++) {
         const struct series_file *file = profile_file_of(profile, i);
         enum side side = profile->samples.list.items[i].side;
         int64_t start = file && file->time ? file->time : profile->recording.timing[side].span.from;
         uint64_t rest = (uint64_t)profile->samples.values.items[metric].items[i] - timed[i];
         if (rest)
-            event_log_add(&profile->events, (struct event){start, 0, (int64_t)rest, i, metric});
+            event_log_add(&profile->events, &(struct event){start, 0, (int64_t)rest, i, metric});
     }
     free(timed);
 }

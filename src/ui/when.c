@@ -48,8 +48,8 @@ size_t when_most_bins(const struct timeline *timeline, int width)
     size_t most = (size_t)MAX(width, 1);
     if (timeline->file_times.count)
         return most;
-    return MIN(most, MAX(log->by_metric.items[timeline->view->spec.metric].count / SAMPLES_IN_A_BIN,
-                         FEWEST_BINS));
+    return MIN(most,
+               MAX(event_count(log, timeline->view->spec.metric) / SAMPLES_IN_A_BIN, FEWEST_BINS));
 }
 
 static bool has_sparkline(const struct browser *browser)

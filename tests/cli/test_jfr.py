@@ -120,6 +120,13 @@ class Written(Case):
                           for r in self.table("--traces", "--metric=alloc_space", name)],
                          [("class=int[][]", "4096")])
 
+    def test_a_wait_that_began_before_the_recording(self):
+        """The clock ticks twice in a nanosecond."""
+        types = {**TYPES, "jdk.ThreadPark": "startTime:long duration:long stackTrace:Trace*"}
+        name = self.write("a", chunk(("jdk.ThreadPark", -160 * 10**9, 162 * 10**9, 1), types=types))
+        self.assertEqual(self.stacks(name), {COPY: 81 * 10**9})
+        self.assertEqual(self.stacks("--time=0.5s:", name), {COPY: 10**9 // 2})
+
     def test_lines_and_modules(self):
         name = self.write("a", SMALL)
         self.assertIn("Arrays.java:3512", self.output("--top", "--by=lines", name))

@@ -23,8 +23,9 @@ static struct profile *load(const char *document)
     for (uint32_t metric = 0; profile->events.count && metric < profile->metrics.count; metric++) {
         for (uint32_t sample = 0; sample < profile->samples.list.count; sample++) {
             int64_t sum = 0;
-            for (struct event_cursor cursor = {.log = &profile->events}; event_next(&cursor);)
-                if (cursor.event.sample == sample && cursor.event.metric == metric)
+            for (struct event_cursor cursor = {&profile->events, .metric = metric};
+                 event_next(&cursor);)
+                if (cursor.event.sample == sample)
                     sum += cursor.event.weight;
             assert_int_equal(sum, profile->samples.values.items[metric].items[sample]);
         }
@@ -37,16 +38,15 @@ static void assert_events(const char *document, const char *expected)
 {
     struct profile *profile = load(document);
     struct text seen = {0};
-    for (struct event_cursor cursor = {.log = &profile->events}; event_next(&cursor);) {
+    struct event_cursor cursor = {&profile->events, .metric = profile->recording.default_metric};
+    while (event_next(&cursor)) {
         struct event event = cursor.event;
         uint32_t leaf =
             stacks_leaf(profile->samples.stacks, profile->samples.list.items[event.sample].stack);
         string_id name =
             profile_function(profile, profile->locations.items[leaf].first_frame)->name;
-        if (event.metric == profile->recording.default_metric)
-            text_format(&seen, "%s%s %" PRId64 "+%" PRId64 "=%" PRId64, seen.length ? ", " : "",
-                        profile_string(profile, name).start, event.start, event.length,
-                        event.weight);
+        text_format(&seen, "%s%s %" PRId64 "+%" PRId64 "=%" PRId64, seen.length ? ", " : "",
+                    profile_string(profile, name).start, event.start, event.length, event.weight);
     }
     assert_text(&seen, expected);
     profile_free(profile);

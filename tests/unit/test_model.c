@@ -50,19 +50,22 @@ TEST(the_stacks_of_a_chain_share_their_memory)
 
 TEST(events_read_back_in_the_order_given)
 {
-    static const struct event events[] = {{INT64_MAX / 4, 0, 1, 7, 0},
-                                          {INT64_MIN / 4, INT64_MAX / 4, -5, 0, 2},
+    static const struct event events[] = {{INT64_MAX / 4, 0, 1, 7, 1},
+                                          {INT64_MIN / 4, INT64_MAX / 4, -5, 0, 1},
                                           {1000, 10, INT64_MAX, UINT32_MAX - 1, 1},
                                           {1000, 10, INT64_MAX, 3, 1}};
     struct event_log log = {0};
-    for (size_t i = 0; i < COUNT_OF(events); i++)
-        event_log_add(&log, events[i]);
-    struct event_cursor cursor = {.log = &log};
+    for (size_t i = 0; i < COUNT_OF(events); i++) {
+        event_log_add(&log, &events[i]);
+        event_log_add(&log, &(struct event){.weight = 9, .metric = 2});
+    }
+    struct event_cursor cursor = {&log, .metric = 1};
     for (size_t i = 0; i < COUNT_OF(events); i++) {
         assert_true(event_next(&cursor));
         assert_memory_equal(&cursor.event, &events[i], sizeof events[i]);
     }
     assert_false(event_next(&cursor));
+    assert_int_equal(event_count(&log, 0), 0);
     event_log_free(&log);
 }
 

@@ -23,9 +23,9 @@ const char *why_no_times(const struct profile *profile, uint32_t metric);
 /* How long one side lasts, from the start of its span. */
 int64_t profile_length(const struct profile *profile, enum side side);
 
-/* Adds to `values`, which is by metric and then by sample, what was gained in a span that is
- * counted from the profile's start. A metric whose entry is NULL is left out. */
-void profile_weigh_interval(const struct profile *profile, struct interval span,
-                            int64_t *const *values);
+/* Adds to `values`, by sample, what was gained in a span that is counted from the profile's start.
+ */
+void profile_weigh_interval(const struct profile *profile, uint32_t metric, struct interval span,
+                            int64_t *values);
 
 #endif

@@ -98,7 +98,7 @@ void builder_add_value(struct builder *builder, uint32_t sample, uint32_t metric
 
 /* The same for a value in each metric, and for a value that has a time. */
 void builder_add_values(struct builder *builder, uint32_t sample, const int64_t *values);
-void builder_add_event(struct builder *builder, struct event event);
+void builder_add_event(struct builder *builder, const struct event *event);
 
 /* The samples so far. Values are by sample, and valid until another is added. */
 size_t builder_sample_count(const struct builder *builder);

@@ -34,35 +34,38 @@ struct interval interval_cover(struct interval a, struct interval b);
 /* The part of an event's weight that falls in a span. Those of adjacent spans add up exactly. */
 int64_t event_weight_in(const struct event *event, struct interval span);
 
-/* Events stay in the order in which they were added, which need not be that of time. A zeroed log
- * is empty. */
-struct event_log {
+/* A metric's events stay in the order in which they were added, which need not be that of time. */
+struct event_track {
     struct text bytes;
     VEC(struct event_block) blocks;
     struct event last;
     size_t count;
+    uint64_t weight; /* it may wrap round */
+};
+
+/* A zeroed log is empty. */
+struct event_log {
+    VEC(struct event_track) by_metric;
+    size_t count;
     struct interval span;
-    VEC(struct event_tally {
-        size_t count;
-        uint64_t weight; /* it may wrap round */
-    }) by_metric;
 };
 
 /* Times too far from 0 to be subtracted from each other are brought within bounds. */
-void event_log_add(struct event_log *log, struct event event);
+void event_log_add(struct event_log *log, const struct event *event);
 
-static inline bool event_log_has(const struct event_log *log, uint32_t metric)
+static inline size_t event_count(const struct event_log *log, uint32_t metric)
 {
-    return metric < log->by_metric.count && log->by_metric.items[metric].count;
+    return metric < log->by_metric.count ? log->by_metric.items[metric].count : 0;
 }
 
 /* Gives each event the metric `numbers[its own]`, and drops it if that is NO_INDEX. */
 void event_log_renumber(struct event_log *log, const uint32_t *numbers);
 void event_log_free(struct event_log *log);
 
-/* The log may grow while it is read. */
+/* Reads the events of one metric. Those of others may be added meanwhile. */
 struct event_cursor {
     const struct event_log *log;
+    uint32_t metric;
     struct interval wanted; /* others may be met too; if it is empty, all are */
     size_t index;
     size_t offset;

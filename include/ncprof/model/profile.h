@@ -211,7 +211,7 @@ static inline bool profile_averages(const struct profile *profile, const struct 
 /* Whether it says when the metric's weight was gained: by events, or by the times of its files. */
 static inline bool profile_has_times(const struct profile *profile, uint32_t metric)
 {
-    return event_log_has(&profile->events, metric) ||
+    return event_count(&profile->events, metric) ||
            (profile->series.count > 1 && profile->series.items[0].time);
 }
 

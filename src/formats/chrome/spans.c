@@ -149,7 +149,7 @@ static void open_span(const struct chrome_trace *trace, struct span_stack *stack
     VEC_PUSH(&stack->open, span);
     builder_within(trace->builder, stack->open.count, LIMIT_DEPTH, "frames in one stack");
     builder_add_event(trace->builder,
-                      (struct event){span.start, 0, 1, nesting_sample(nesting), METRIC_CALLS});
+                      &(struct event){span.start, 0, 1, nesting_sample(nesting), METRIC_CALLS});
 }
 
 /* Returns how many spans were cut. A span does not say whether its thread ran or waited. */

@@ -126,12 +126,12 @@ static void add_rows(struct firefox_samples *samples, const struct firefox_threa
         struct event event = {time, 0,
                               scaled(builder, isnan(weight) ? 1 : weight, thread->weight.factor),
                               find_sample(samples, thread, row, cpu), thread->weight.metric};
-        builder_add_event(builder, event);
+        builder_add_event(builder, &event);
         builder_add(builder, &count, (int64_t)magnitude(event.weight));
         if (cpu > 0)
             builder_add_event(builder,
-                              (struct event){time, 0, scaled(builder, cpu, samples->cpu.factor),
-                                             event.sample, samples->cpu.metric});
+                              &(struct event){time, 0, scaled(builder, cpu, samples->cpu.factor),
+                                              event.sample, samples->cpu.metric});
         samples->first = MIN(samples->first, time);
         samples->last = MAX(samples->last, time);
     }

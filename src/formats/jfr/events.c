@@ -268,6 +268,22 @@ static void read_setting(struct jfr_events *events, const struct jfr_record *set
     }
 }
 
+/* A wait may have begun long before the recording. That part counts at the recording's start. */
+static void add_from_start(struct builder *builder, struct event event)
+{
+    int64_t start = builder->recording->time, early;
+    if (start && event.start < start) {
+        early = __builtin_sub_overflow(start, event.start, &early) ? event.length
+                                                                   : MIN(early, event.length);
+        if (early)
+            builder_add_event(builder,
+                              &(struct event){start, 0, early, event.sample, event.metric});
+        event = (struct event){start, event.length - early, event.weight - early, event.sample,
+                               event.metric};
+    }
+    builder_add_event(builder, &event);
+}
+
 static void add_event(struct jfr_events *events, uint32_t type, struct jfr_cursor body)
 {
     struct use use = events->uses[type];
@@ -280,9 +296,9 @@ static void add_event(struct jfr_events *events, uint32_t type, struct jfr_curso
     } else {
         int64_t weight = weigh(events->chunk, use.kind, &event);
         int64_t length = use.kind->weighing == BY_DURATION ? MAX(weight, 0) : 0;
-        builder_add_event(events->builder,
-                          (struct event){start_of(events->chunk, &event), length, weight,
-                                         find_sample(events, &event), use.metric});
+        add_from_start(events->builder,
+                       (struct event){start_of(events->chunk, &event), length, weight,
+                                      find_sample(events, &event), use.metric});
         builder_metric_at(events->builder, use.metric)->samples[SIDE_AFTER] += use.kind->sampled;
     }
 }

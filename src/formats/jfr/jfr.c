@@ -189,8 +189,8 @@ static bool take_chunk(struct jfr_reader *reader)
     bytes = input_peek(input, header.size);
     if (bytes.length < header.size)
         return stop_early(reader, "the JFR chunk is truncated");
-    read_chunk(reader, &header, (const uint8_t *)bytes.start);
     add_time(reader, &header);
+    read_chunk(reader, &header, (const uint8_t *)bytes.start);
     input_skip(input, header.size);
     reader->chunks++;
     return input_peek(input, 1).length > 0;

@@ -44,7 +44,7 @@ void nesting_advance(struct nesting *nesting, uint32_t metric, int64_t until)
         error_record(nesting->builder->error, "the time between two events overflows 64 bits");
     event.weight = event.length;
     event.sample = nesting_sample(nesting);
-    builder_add_event(nesting->builder, event);
+    builder_add_event(nesting->builder, &event);
 }
 
 void nesting_free(struct nesting *nesting)

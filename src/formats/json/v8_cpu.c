@@ -168,7 +168,7 @@ static void add_moment(struct builder *builder, struct hit_order *order, struct 
 {
     struct line_share *shares = order->shares.items;
     struct line_share *share = &shares[order->hits.items[order->next_hit.items[moment.node]++]];
-    builder_add_event(builder, (struct event){moment.time, 0, 1, share->sample, METRIC_SAMPLES});
+    builder_add_event(builder, &(struct event){moment.time, 0, 1, share->sample, METRIC_SAMPLES});
     while (time > 0) {
         uint32_t *due = &order->first_due.items[moment.node];
         while (!share->time) {
@@ -177,7 +177,7 @@ static void add_moment(struct builder *builder, struct hit_order *order, struct 
         }
         int64_t part = MIN(time, share->time);
         builder_add_event(builder,
-                          (struct event){moment.time, 0, part, share->sample, METRIC_TIME});
+                          &(struct event){moment.time, 0, part, share->sample, METRIC_TIME});
         share->time -= part;
         time -= part;
     }

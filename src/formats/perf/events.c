@@ -94,7 +94,7 @@ static void add_weight(struct builder *builder, uint32_t sample, uint32_t metric
     if (time == PERF_NO_TIME)
         builder_add_value(builder, sample, metric, weight);
     else
-        builder_add_event(builder, (struct event){time, 0, weight, sample, metric});
+        builder_add_event(builder, &(struct event){time, 0, weight, sample, metric});
 }
 
 void perf_events_count(struct perf_events *events, uint32_t event, uint32_t sample, int64_t period,

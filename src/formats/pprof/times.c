@@ -78,7 +78,7 @@ static void add_events(struct pprof_reader *reader, uint32_t index, struct span 
             event.start = when.time - event.length;
         }
         builder_add_value(builder, sample, index, -value); /* which the event adds again */
-        builder_add_event(builder, event);
+        builder_add_event(builder, &event);
     }
 }
 

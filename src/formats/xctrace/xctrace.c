@@ -45,7 +45,7 @@ static uint32_t label_row(struct xctrace_samples *samples, const struct xctrace_
 static void add_weight(struct builder *builder, const struct xctrace_row *row, struct event event)
 {
     if (row->has_time)
-        builder_add_event(builder, event);
+        builder_add_event(builder, &event);
     else
         builder_add_value(builder, event.sample, event.metric, event.weight);
     if (event.weight)

@@ -62,16 +62,14 @@ static stack_id copy_stack(struct merge *merge, struct part *part, stack_id id, 
 /* `copies` gives the merged index of each of the part's samples. */
 static void copy_events(struct merge *merge, const struct part *part, const uint32_t *copies)
 {
-    for (struct event_cursor cursor = {.log = &part->profile->events}; event_next(&cursor);) {
-        struct event event = cursor.event;
-        event.sample = copies[event.sample];
-        event.start += part->shift;
-        for (event.metric = 0; event.metric < merge->merged->metrics.count; event.metric++) {
-            const struct column *column = &part->columns[event.metric];
-            if (column->metric != cursor.event.metric)
-                continue;
-            event.weight = builder_scaled(&merge->builder, cursor.event.weight, column->ratio);
-            event_log_add(&merge->merged->events, event);
+    for (uint32_t metric = 0; metric < merge->merged->metrics.count; metric++) {
+        const struct column *column = &part->columns[metric];
+        struct event_cursor cursor = {&part->profile->events, .metric = column->metric};
+        for (const struct event *own = &cursor.event; event_next(&cursor);) {
+            int64_t weight = builder_scaled(&merge->builder, own->weight, column->ratio);
+            event_log_add(&merge->merged->events,
+                          &(struct event){own->start + part->shift, own->length, weight,
+                                          copies[own->sample], metric});
         }
     }
 }
