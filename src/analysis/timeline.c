@@ -80,7 +80,7 @@ static void find_lanes(struct timeline *timeline, uint32_t *classes)
                                   &timeline->lanes);
     for (size_t i = 0; i < view->samples->list.count; i++)
         timeline->samples[i].lane = classes[i] == NO_INDEX ? MOST_LANES : ranks[classes[i]];
-    for (size_t i = 0; i < timeline->lanes.count; i++)
+    for (size_t i = 0; threads.labels.count && i < timeline->lanes.count; i++)
         timeline->lanes.items[i] = threads.labels.items[timeline->lanes.items[i]];
     timeline->lanes.count *= threads.labels.count > 1;
     label_numbers_free(&threads);

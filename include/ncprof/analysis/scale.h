@@ -26,7 +26,7 @@ bool can_compare_per_second(const struct profile *profile, uint32_t metric);
 enum basis usual_basis(const struct profile *profile, uint32_t metric);
 
 /* A basis that cannot apply gives way to BASIS_RUN. */
-struct scale scale_of(const struct profile *profile, uint32_t metric, enum basis basis);
+struct scale scale_of(const struct profile *profile, uint32_t index, enum basis basis);
 
 static inline bool scale_is_plain(const struct scale *scale, enum side side)
 {

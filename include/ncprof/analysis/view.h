@@ -57,7 +57,7 @@ struct view {
 };
 
 /* Copies the spec. NULL, with the cause, if a step is bad. */
-struct view *view_open(const struct profile *profile, const struct view_spec *spec,
+struct view *view_open(const struct profile *recorded, const struct view_spec *spec,
                        struct progress *progress, struct error *error);
 void view_free(struct view *view);
 

@@ -86,7 +86,7 @@ int64_t pprof_string(struct pprof_writer *writer, string_id string);
 void pprof_write_samples(struct pprof_writer *writer, struct whole_column *columns);
 
 /* The id in the file of one of the profile's locations, with all its frames. */
-uint32_t pprof_location(struct pprof_writer *writer, uint32_t location);
+uint32_t pprof_location(struct pprof_writer *writer, uint32_t index);
 /* What pprof's format has no place for. Call it after the samples, and before the code. */
 void pprof_write_additions(struct pprof_writer *writer, const struct whole_column *columns);
 
