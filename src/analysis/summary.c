@@ -120,15 +120,21 @@ bool view_is_sampled(const struct view *view)
     return true;
 }
 
+/* Where one side's samples weigh far more, a row can miss them all by chance, and its own figures
+ * then understate the error. So the variance is at least that of a row that did not change. */
 amount sampling_margin(const struct view *view, struct weight weight)
 {
-    double variance = 0;
+    double variance = 0, counts = 0, sample_weights = 1;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         double count = sampling_periods(view, weight, side);
         double figure = (double)view_side_amount(view, weight, side);
         variance += count > 0 ? figure * figure / count : 0;
+        counts += count;
+        double in_whole = sampling_periods(view, view_whole(view), side);
+        sample_weights *=
+            in_whole > 0 ? (double)view_side_amount(view, view_whole(view), side) / in_whole : 0;
     }
-    return 2 * sqrt(variance);
+    return 2 * sqrt(MAX(variance, counts * sample_weights));
 }
 
 enum change figure_change(const struct view *view, struct weight figure)

@@ -280,7 +280,8 @@ static void explain_gain(const struct explainer *explainer)
     const struct view *view = explainer->view;
     double share =
         (double)(view_amount(view, main_weight(&explainer->cursor)) / MAX(view_total(view), 1e-9L));
-    if (profile_compares(view->profile) || share <= 0 || view->metric->subject == SUBJECT_THREADS)
+    if (profile_compares(view->profile) || share <= 0 || view->metric->subject == SUBJECT_THREADS ||
+        explainer->cursor.kind == CURSOR_MOMENT)
         return;
     struct text *text = facts_add(explainer->page, "Gain");
     text_add_string(text, "The most that removing this could save is ");
@@ -357,16 +358,30 @@ static void explain_profiler(const struct explainer *explainer)
             "callers in proportion: one path can be charged far too much, and another too little.");
 }
 
+bool line_may_skid(const struct view *view, const struct row *row)
+{
+    const struct profile *profile = view->profile;
+    if (view->metric->subject != SUBJECT_CPU || !view_is_sampled(view) || weight_is_zero(row->self))
+        return false;
+    for (size_t i = 0; i < profile->locations.count; i++)
+        if (profile->locations.items[i].address)
+            return true;
+    return false;
+}
+
 static void explain_skid(const struct explainer *explainer)
 {
-    if (explainer->cursor.kind != CURSOR_INSTRUCTION)
+    if (explainer->cursor.kind != CURSOR_INSTRUCTION &&
+        !(explainer->cursor.kind == CURSOR_LINE &&
+          line_may_skid(explainer->view, &explainer->cursor.row)))
         return;
     facts_add_heading(explainer->page, "Which instruction");
     text_add_string(facts_add_paragraph(explainer->page),
                     "A sample often lands just after the instruction that stalled, since the "
                     "interrupt is taken only once that one has finished. This is called skid. "
                     "Look just above for a load, a division or a locked operation or, at the "
-                    "target of a jump, at that jump. Self here includes code that was inlined.");
+                    "target of a jump, at that jump. A shows the instructions, whose self includes "
+                    "code that was inlined.");
 }
 
 void explain(const struct explainer *explainer)

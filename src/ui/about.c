@@ -87,7 +87,9 @@ void explain_row(struct browser *browser)
         session_say(&browser->session, "There is no row to explain");
         return;
     }
-    explainer.figures = pane_figures(browser, cursor->certainty);
+    explainer.figures =
+        cursor->figures ? *cursor->figures : pane_figures(browser, cursor->certainty);
+    explainer.view = explainer.figures.view;
     if (cursor->kind == CURSOR_CALLER || cursor->kind == CURSOR_CALLEE)
         explainer.neighbours = browser->lists.edges.chosen.items;
     else if (cursor->kind == CURSOR_FUNCTION && cursor->row.calls != CALLS_UNKNOWN)

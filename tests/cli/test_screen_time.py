@@ -66,6 +66,11 @@ class TimePane(ScreenCase, TimeCase):
         self.wait_until(lambda lines: any("«" in line and "leak" in line for line in lines))
         self.expect_words("STEADY GROWTH")
 
+    def test_a_row_is_explained_by_its_own_figures(self):
+        self.open(self.write("p", slow_phase()))
+        self.press("7 x")
+        self.expect_words("75.0ms (75.0%)")
+
     def test_a_profile_without_times_says_so(self):
         self.open_shop()
         self.press("7 S Space Enter D + Left x")

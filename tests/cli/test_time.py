@@ -224,6 +224,16 @@ class Warnings(Case):
             self.assertEqual(self.run_ncprof(*output, "--hide=main", path).stderr, b"")
         self.assertIn(b"no label 'user'; its labels are thread", self.run_ncprof("--top", "--tagignore=user=x", path).stderr)
 
+    def test_a_range_with_enough_samples_is_not_called_too_few(self):
+        self.assertEqual(self.run_ncprof("--top", "--time=1s:", self.write("p", slow_phase())).stderr, b"")
+        self.assertNotIn("too few", self.output("--info", "--time=1s:", "p"))
+
+    def test_what_a_short_range_misses_by_chance_is_noise(self):
+        """`rare` is one sample in a hundred, and the range has 37."""
+        path = self.write("p", perf_text((at, 1, "rare" if at % 100 == 50 else "usual") for at in range(5000)))
+        rows = {row["function"]: row["change"] for row in self.table("--top", "--diff-time=0s:37ms", path)}
+        self.assertEqual(rows["rare"], "noise")
+
     def test_a_cut_file_says_so_beside_tsv(self):
         done = self.run_ncprof("--top", "--format=tsv", self.write("p", perf_text([(0, 1, "main;f")] * 3)[:-8]))
         self.assertIn(b"cut short", done.stderr)

@@ -24,7 +24,8 @@ struct cursor {
     struct row row;
     struct certainty certainty;
     uint32_t frame; /* the one meant, where the row stands for just one; else NO_INDEX */
-    uint32_t line;  /* of CURSOR_LINE and CURSOR_INSTRUCTION */
+    const struct figures *figures; /* of CURSOR_MOMENT, whose view is not the session's */
+    uint32_t line;                 /* of CURSOR_LINE and CURSOR_INSTRUCTION */
 };
 
 struct explainer {
@@ -37,6 +38,9 @@ struct explainer {
     const struct neighbours *neighbours; /* of a function, or of an edge's; may be NULL */
     fact_list *page;
 };
+
+/* Whether a row's self comes from interrupts at addresses, which can land a little late. */
+bool line_may_skid(const struct view *view, const struct row *row);
 
 /* Adds a title and the explanation to the page. */
 void explain(const struct explainer *explainer);

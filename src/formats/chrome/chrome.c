@@ -312,5 +312,6 @@ const struct format chrome_format = {
     .meaning = "A Chrome trace holds V8's samples of JavaScript, or else spans that the program "
                "marked out itself. Either is by the wall clock, and threads add up. A span's self "
                "is its length less the spans inside it, so it includes waiting and all the work "
-               "that has no span. Time outside every span is not counted.",
+               "that has no span. Time outside every span is not counted. b groups spans by the "
+               "header, template or file that they are about.",
 };

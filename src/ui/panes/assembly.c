@@ -6,8 +6,6 @@
 #include "ncprof/present/assembly_rows.h"
 #include "ncprof/ui/wrap.h"
 
-#define SKID "a sample often lands just after the instruction that stalled "
-
 /* Somewhere that a jump or a call was followed from. */
 struct origin {
     struct destination function;
@@ -138,10 +136,7 @@ static void draw(struct browser *browser, struct area area)
     struct table table;
     listing_start(&table, browser, &area, "ADDRESS   INSTRUCTION",
                   own_listing(state) ? &own_listing(state)->own : NULL);
-    if (area.height > 10) {
-        struct pen pen = pen_at(screen, area_take_bottom(&area, 1), 0);
-        pen_text_right(&pen, STYLE_DIM, SLICE(SKID));
-    }
+    listing_draw_skid(browser, &area);
     int shown = list_fit(list, area);
     size_t target = assembly_rows_target(&state->rows, &state->assembly, list->cursor);
     for (int i = 0; i < shown; i++) {

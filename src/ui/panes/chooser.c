@@ -351,7 +351,7 @@ static void enter(struct browser *browser)
 
 const struct pane chooser_pane = {
     .title = "Files",
-    .hints = "Enter open, Space mark to merge, b mark as base, / search",
+    .hints = "Enter open file or group, Space mark to merge, b mark as base, / search",
     .state_size = sizeof(struct chooser_state),
     .has_list = true,
     .prepare = prepare,

@@ -29,6 +29,15 @@ void listing_start(struct table *table, struct browser *browser, struct area *ar
         draw_name(browser, &pen, STYLE_BOLD, own->group);
 }
 
+void listing_draw_skid(struct browser *browser, struct area *area)
+{
+    if (area->height <= 10)
+        return;
+    struct pen pen = pen_at(&browser->chrome.screen, area_take_bottom(area, 1), 0);
+    pen_text_right(&pen, STYLE_DIM,
+                   SLICE("a sample often lands just after the instruction that stalled "));
+}
+
 void listing_measure(struct listing_state *state, struct slice text)
 {
     struct text printable = {0};

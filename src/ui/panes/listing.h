@@ -17,6 +17,9 @@ extern const struct pane assembly_pane;
 void listing_start(struct table *table, struct browser *browser, struct area *area,
                    const char *heading, const struct row *own);
 
+/* Takes the bottom row, where there is room, for a reminder of skid. */
+void listing_draw_skid(struct browser *browser, struct area *area);
+
 /* Is told of each row's text, to know how far they may be scrolled sideways. */
 void listing_measure(struct listing_state *state, struct slice text);
 void listing_draw_text(struct browser *browser, struct pen pen, enum style style,

@@ -55,7 +55,7 @@ static void draw_row(const struct table *table, struct pen pen, const struct sou
     struct text text = {0};
     if (row->kind == SOURCE_FILE) {
         pen_take(&pen, 1);
-        listing_draw_text(table->browser, pen, STYLE_ACCENT, row->text);
+        pen_text(&pen, STYLE_ACCENT, row->text);
         return;
     }
     table_draw_figures(table, &pen, row->figures ? &row->figures->row : NULL);
@@ -80,6 +80,8 @@ static void draw(struct browser *browser, struct area area)
     }
     struct table table;
     listing_start(&table, browser, &area, " LINE", &state->lines.listings.items->own);
+    if (line_may_skid(browser->session.view, &state->lines.listings.items->own))
+        listing_draw_skid(browser, &area);
     for (int i = 0, shown = list_fit(&state->listing.list, area); i < shown; i++) {
         size_t index = state->listing.list.top + (size_t)i;
         /* The top row names the file, however far down in it we are. */

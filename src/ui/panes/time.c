@@ -154,7 +154,10 @@ static bool prepare(struct browser *browser, bool place)
         *sort = state->is_spike || state->grows ? SORT_GROWTH : SORT_SELF;
     if (state->sort != browser->panes[PANE_TIME].sort) {
         state->sort = browser->panes[PANE_TIME].sort;
-        flat_sort(&state->moment.flat, &state->moment.view, state->sort);
+        const struct view *view = &state->moment.view;
+        state->figures =
+            (struct figures){view, {0}, view_amount(view, state->moment.weight), state->sort};
+        flat_sort(&state->moment.flat, view, state->sort);
         place = true;
     }
     if (place)
@@ -167,8 +170,10 @@ static bool cursor(struct browser *browser, struct cursor *cursor)
     const struct time_state *state = pane_state(browser);
     if (!state->list.count)
         return false;
-    *cursor = (struct cursor){
-        CURSOR_MOMENT, .row = state->moment.flat.rows.items[state->list.cursor], .frame = NO_INDEX};
+    *cursor =
+        (struct cursor){CURSOR_MOMENT, .row = state->moment.flat.rows.items[state->list.cursor],
+                        .frame = NO_INDEX, .figures = &state->figures};
+    cursor->row.growth *= !state->is_spike;
     return true;
 }
 

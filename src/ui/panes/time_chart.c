@@ -277,9 +277,7 @@ static void draw_functions(struct browser *browser, struct time_state *state, st
                                                    {0}};
     const struct view *view = &state->moment.view;
     struct table table;
-    table_start(&table, browser,
-                (struct figures){view, {0}, view_amount(view, state->moment.weight), state->sort},
-                columns, area.width);
+    table_start(&table, browser, state->figures, columns, area.width);
     struct pen pen = take_row(browser, &area);
     const char *heading = state->is_spike ? "ABOVE USUAL " : "STEADY GROWTH ";
     heading = state->sort == SORT_GROWTH ? heading : "USUALLY ";

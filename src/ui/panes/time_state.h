@@ -22,6 +22,7 @@ struct time_state {
     uint32_t marked;
     struct moment whole;
     struct moment moment;
+    struct figures figures;  /* of the moment */
     struct interval counted; /* the moment's */
     bool counted_spike;
     bool grows; /* something does, steadily */
