@@ -13,7 +13,7 @@ static uint64_t load(const unsigned char *bytes, size_t size)
     return word;
 }
 
-uint64_t hash_bytes(const void *bytes, size_t length)
+__attribute__((always_inline)) static inline uint64_t hash_inline(const void *bytes, size_t length)
 {
     const unsigned char *at = bytes;
     uint64_t salt = hash_seed();
@@ -37,6 +37,11 @@ uint64_t hash_bytes(const void *bytes, size_t length)
     return hash_mix(hash_mix(a ^ salt, b ^ hash), length);
 }
 
+uint64_t hash_bytes(const void *bytes, size_t length)
+{
+    return hash_inline(bytes, length);
+}
+
 void hash_index_grow(struct hash_index *table)
 {
     size_t capacity = table->capacity ? table->capacity * (table->capacity < 65536 ? 4 : 2) : 16;
@@ -54,6 +59,19 @@ void hash_index_grow(struct hash_index *table)
     table->capacity = capacity;
 }
 
+static bool is_any(const void *context, uint32_t index)
+{
+    (void)context;
+    (void)index;
+    return true;
+}
+
+uint32_t hash_index_guess(const struct hash_index *table, uint64_t hash)
+{
+    return table->slots ? hash_index_slot(table, (uint32_t)hash, is_any, NULL)->entry - 1
+                        : NO_INDEX;
+}
+
 void hash_index_free(struct hash_index *table)
 {
     free(table->slots);
@@ -65,7 +83,7 @@ struct wanted_key {
     struct slice key;
 };
 
-static bool is_wanted_key(const void *context, uint32_t index)
+static inline bool is_wanted_key(const void *context, uint32_t index)
 {
     const struct wanted_key *wanted = context;
     return slice_equal(wanted->interner->keys.items[index], wanted->key);
@@ -77,7 +95,7 @@ uint32_t interner_add(struct interner *interner, struct slice key)
         out_of_memory();
     uint32_t fresh = (uint32_t)interner->keys.count;
     struct wanted_key wanted = {interner, key};
-    uint32_t index = hash_index_find(&interner->index, hash_bytes(key.start, key.length),
+    uint32_t index = hash_index_find(&interner->index, hash_inline(key.start, key.length),
                                      is_wanted_key, &wanted, fresh);
     if (index == fresh)
         VEC_PUSH(&interner->keys, arena_copy(&interner->arena, key));
@@ -89,7 +107,7 @@ uint32_t interner_find(const struct interner *interner, struct slice key)
     if (!interner->keys.count)
         return NO_INDEX;
     struct wanted_key wanted = {interner, key};
-    return hash_index_slot(&interner->index, (uint32_t)hash_bytes(key.start, key.length),
+    return hash_index_slot(&interner->index, (uint32_t)hash_inline(key.start, key.length),
                            is_wanted_key, &wanted)
                ->entry -
            1;

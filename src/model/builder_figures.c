@@ -143,29 +143,56 @@ static bool is_wanted_labels(const void *context, uint32_t index)
     return true;
 }
 
-uint32_t builder_labels(struct builder *builder, const struct label *labels, size_t count)
+static uint64_t hash_labels(const struct label *labels, size_t count)
 {
-    struct profile *profile = draft_profile(builder);
-    if (!count ||
-        !builder_within(builder, profile->labels.count + count, LIMIT_ITEMS * 2, "labels"))
-        return 0;
     uint64_t hash = 0;
     for (size_t i = 0; i < count; i++)
         hash = label_hash(&labels[i], hash);
-    struct wanted_labels wanted = {profile, labels, count};
+    return hash;
+}
+
+/* If the set is new, its first `shared` labels are the last that were stored. */
+static uint32_t find_labels(struct builder *builder, struct wanted_labels wanted, uint64_t hash,
+                            size_t shared)
+{
+    struct profile *profile = draft_profile(builder);
+    if (!wanted.count ||
+        !builder_within(builder, profile->labels.count + wanted.count, LIMIT_ITEMS * 2, "labels"))
+        return 0;
     uint32_t fresh = (uint32_t)profile->label_sets.count;
     uint32_t index =
         hash_index_find(&builder->draft->label_index, hash, is_wanted_labels, &wanted, fresh);
     if (index == fresh) {
-        struct label_set set = {(uint32_t)profile->labels.count, (uint32_t)count, .paired = fresh};
-        VEC_APPEND(&profile->labels, labels, count);
+        struct label_set set = {(uint32_t)(profile->labels.count - shared), (uint32_t)wanted.count,
+                                .paired = fresh};
+        VEC_APPEND(&profile->labels, wanted.labels + shared, wanted.count - shared);
         VEC_PUSH(&profile->label_sets, set);
     }
     return index;
 }
 
+uint32_t builder_labels(struct builder *builder, const struct label *labels, size_t count)
+{
+    struct wanted_labels wanted = {draft_profile(builder), labels, count};
+    return find_labels(builder, wanted, hash_labels(labels, count), 0);
+}
+
+uint32_t builder_labels_and_shorter(struct builder *builder, const struct label *labels,
+                                    size_t count, uint32_t *shorter)
+{
+    const struct profile *profile = draft_profile(builder);
+    uint64_t shorter_hash = hash_labels(labels, count - 1);
+    uint64_t hash = label_hash(&labels[count - 1], shorter_hash);
+    hash_index_prefetch(&builder->draft->label_index, hash);
+    size_t stored = profile->labels.count;
+    *shorter =
+        find_labels(builder, (struct wanted_labels){profile, labels, count - 1}, shorter_hash, 0);
+    return find_labels(builder, (struct wanted_labels){profile, labels, count}, hash,
+                       profile->labels.count - stored);
+}
+
 /* False for an empty stack, and for one that is past a limit. */
-static bool takes_stack(struct builder *builder, struct stack stack)
+static inline bool takes_stack(struct builder *builder, struct stack stack)
 {
     size_t stored = stacks_stored(draft_profile(builder)->samples.stacks);
     return stack.depth && (stack.depth > 1 || stack.items[0] != NO_STACK) &&
@@ -179,6 +206,23 @@ stack_id builder_stack(struct builder *builder, const uint32_t *leaf_first, size
     return takes_stack(builder, stack)
                ? stacks_intern(draft_profile(builder)->samples.stacks, stack)
                : NO_STACK;
+}
+
+void builder_stack_batch(struct builder *builder, const struct stack *batch, size_t count,
+                         stack_id *ids)
+{
+    struct stacks *stacks = draft_profile(builder)->samples.stacks;
+    size_t items = 0;
+    bool all_taken = true;
+    for (size_t i = 0; i < count; i++) {
+        all_taken &= takes_stack(builder, batch[i]);
+        items += batch[i].depth;
+    }
+    if (all_taken && stacks_stored(stacks) + items <= LIMIT_FRAMES)
+        stacks_intern_batch(stacks, batch, count, ids);
+    else
+        for (size_t i = 0; i < count; i++)
+            ids[i] = builder_stack(builder, batch[i].items, batch[i].depth);
 }
 
 stack_id builder_append_stack(struct builder *builder, const uint32_t *leaf_first, size_t depth)
@@ -198,7 +242,7 @@ stack_id builder_stack_from_root(struct builder *builder, const uint32_t *root_f
     return builder_stack(builder, leaf_first, depth);
 }
 
-static uint32_t checked_sample(struct builder *builder, uint32_t index)
+static inline uint32_t checked_sample(struct builder *builder, uint32_t index)
 {
     builder_within(builder, (size_t)index + 1, LIMIT_SAMPLES, "samples");
     values_fit(builder, draft_profile(builder)->metrics.count);
@@ -216,6 +260,20 @@ uint32_t builder_sample(struct builder *builder, struct sample sample)
 uint32_t builder_append_sample(struct builder *builder, struct sample sample)
 {
     return checked_sample(builder, samples_append(&draft_profile(builder)->samples, sample));
+}
+
+void builder_append_valued_sample(struct builder *builder, struct sample sample,
+                                  const int64_t *values)
+{
+    struct sample_table *table = &draft_profile(builder)->samples;
+    VEC_PUSH(&table->list, sample);
+    value_vec *columns = table->values.items;
+    for (size_t metric = 0, count = table->values.count; metric < count; metric++) {
+        int64_t value = 0;
+        builder_add(builder, &value, values[metric]);
+        VEC_PUSH(&columns[metric], value);
+    }
+    checked_sample(builder, (uint32_t)table->list.count - 1);
 }
 
 void builder_add_value(struct builder *builder, uint32_t sample, uint32_t metric, int64_t value)

@@ -89,7 +89,9 @@ static void clean_file_names(struct builder *builder)
     struct text clean = {0};
     for (size_t i = 0; i < profile->functions.count; i++) {
         struct slice rest = profile_string(profile, profile->functions.items[i].file);
-        if (!slice_starts(rest, "./") && !slice_contains(rest, "/./"))
+        /* Few names have a "./" at all, which is the quicker search. */
+        if (!slice_contains(rest, "./") ||
+            (!slice_starts(rest, "./") && !slice_contains(rest, "/./")))
             continue;
         text_clear(&clean);
         for (struct slice part; slice_take_field(&rest, '/', &part);)
@@ -152,6 +154,8 @@ static void pair_label_sets(struct builder *builder)
     for (size_t i = 0; i < count; i++) {
         struct label_set set = profile->label_sets.items[i];
         for (uint32_t label = set.first; label < set.first + set.count; label++) {
+            if (pairs[profile->labels.items[label].key])
+                continue;
             uint8_t *sides = &sides_of_value[label_number(&values, label)];
             *sides |= sides_of_set[i];
             pairs[profile->labels.items[label].key] |= *sides == (1 << SIDE_COUNT) - 1;
@@ -164,7 +168,12 @@ static void pair_label_sets(struct builder *builder)
         for (uint32_t label = set.first; label < set.first + set.count; label++)
             if (pairs[profile->labels.items[label].key])
                 VEC_PUSH(&kept, profile->labels.items[label]);
-        uint32_t paired = builder_labels(builder, kept.items, kept.count);
+        uint32_t paired = (uint32_t)i;
+        if (set.file && kept.count + 1 == set.count &&
+            !pairs[profile->labels.items[set.first + kept.count].key])
+            paired = set.unfiled;
+        else if (kept.count < set.count)
+            paired = builder_labels(builder, kept.items, kept.count);
         profile->label_sets.items[i].paired = paired;
     }
     VEC_FREE(&kept);

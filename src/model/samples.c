@@ -2,6 +2,9 @@
 
 #include "ncprof/model/profile.h"
 
+/* The index grows by this many, to spare a call for each new stack. */
+#define STACKS_AHEAD 256
+
 void samples_start(struct sample_table *table, size_t metrics)
 {
     *table = (struct sample_table){.stacks = stacks_new()};
@@ -25,7 +28,8 @@ static uint32_t tags_of(struct sample sample)
 uint32_t samples_find(struct sample_table *table, struct sample sample)
 {
     uint32_t fresh = (uint32_t)table->list.count;
-    VEC_PAD(&table->first_of_stack, (size_t)sample.stack + 1);
+    if (sample.stack >= table->first_of_stack.count)
+        VEC_PAD(&table->first_of_stack, (size_t)sample.stack + STACKS_AHEAD);
     uint32_t *first = &table->first_of_stack.items[sample.stack];
     if (!*first)
         *first = fresh + 1;

@@ -9,6 +9,8 @@
 /* A stack deeper than this is interned even when it is appended. */
 #define DEEPEST_APPENDED 1024
 #define NO_CALLERS NO_INDEX
+/* Items are widened this many at a time, which compilers do with vector instructions. */
+#define LANES 8
 
 /* The innermost items of a stack. Its callers have a lower id. */
 struct run {
@@ -17,8 +19,11 @@ struct run {
     stack_id callers;
 };
 
+/* Items are nearly all of a profile's memory, so they take two bytes until one needs more. */
 struct stacks {
-    index_vec items;
+    VEC(uint16_t) narrow;
+    index_vec wide;
+    bool is_wide;
     VEC(struct run) runs; /* by id */
     struct hash_index index;
     size_t deepest;
@@ -39,44 +44,164 @@ void stacks_free(struct stacks *stacks)
 {
     if (!stacks)
         return;
-    VEC_FREE(&stacks->items);
+    VEC_FREE(&stacks->narrow);
+    VEC_FREE(&stacks->wide);
     VEC_FREE(&stacks->runs);
     hash_index_free(&stacks->index);
     free(stacks);
 }
 
+static inline void widen_lanes(uint32_t *restrict to, const uint16_t *restrict from)
+{
+    for (size_t i = 0; i < LANES; i++)
+        to[i] = from[i];
+}
+
+static inline void widen(uint32_t *to, const uint16_t *from, size_t count)
+{
+    if (count < LANES) {
+        for (size_t i = 0; i < count; i++)
+            to[i] = from[i];
+        return;
+    }
+    for (size_t i = 0; i < count - LANES; i += LANES)
+        widen_lanes(to + i, from + i);
+    widen_lanes(to + count - LANES, from + count - LANES);
+}
+
+/* Returns the items' bits together. */
+static inline uint64_t narrow_four(uint16_t *to, const uint32_t *from)
+{
+    uint64_t pairs[2];
+    memcpy(pairs, from, sizeof pairs);
+    for (size_t i = 0; i < 2; i++)
+        memcpy(to + 2 * i, &(uint32_t){(uint32_t)(pairs[i] | pairs[i] >> 16)}, sizeof(uint32_t));
+    return pairs[0] | pairs[1];
+}
+
+/* False if an item does not fit. */
+static inline bool narrow(uint16_t *to, const uint32_t *from, size_t count)
+{
+    uint64_t bits = 0;
+    if (count < 4) {
+        for (size_t i = 0; i < count; i++) {
+            to[i] = (uint16_t)from[i];
+            bits |= from[i];
+        }
+    } else {
+        for (size_t i = 0; i < count - 4; i += 4)
+            bits |= narrow_four(to + i, from + i);
+        bits |= narrow_four(to + count - 4, from + count - 4);
+    }
+    return (uint32_t)(bits | bits >> 32) <= UINT16_MAX;
+}
+
+__attribute__((noinline)) static void widen_all(struct stacks *stacks)
+{
+    VEC_RESERVE(&stacks->wide, stacks->narrow.capacity);
+    widen(stacks->wide.items, stacks->narrow.items, stacks->narrow.count);
+    stacks->wide.count = stacks->narrow.count;
+    VEC_FREE(&stacks->narrow);
+    stacks->is_wide = true;
+}
+
 static stack_id add_run(struct stacks *stacks, struct stack items, stack_id callers)
 {
-    VEC_PUSH(&stacks->runs,
-             (struct run){(uint32_t)stacks->items.count, (uint32_t)items.depth, callers});
-    VEC_APPEND(&stacks->items, items.items, items.depth);
+    uint32_t first = (uint32_t)stacks_stored(stacks);
+    VEC_PUSH(&stacks->runs, (struct run){first, (uint32_t)items.depth, callers});
+    if (!stacks->is_wide) {
+        VEC_RESERVE(&stacks->narrow, items.depth);
+        if (narrow(stacks->narrow.items + first, items.items, items.depth))
+            stacks->narrow.count += items.depth;
+        else
+            widen_all(stacks);
+    }
+    if (stacks->is_wide)
+        VEC_APPEND(&stacks->wide, items.items, items.depth);
     return (stack_id)stacks->runs.count - 1;
+}
+
+/* They are in `buffer` unless they can be read in place. */
+static inline const uint32_t *items_of(const struct stacks *stacks, struct run run,
+                                       uint32_t *buffer)
+{
+    if (stacks->is_wide)
+        return stacks->wide.items + run.first;
+    widen(buffer, stacks->narrow.items + run.first, run.length);
+    return buffer;
 }
 
 static bool is_wanted_run(const void *context, stack_id id)
 {
     const struct wanted_run *wanted = context;
     struct run run = wanted->stacks->runs.items[id];
+    uint32_t buffer[SHARED_RUN];
     return run.length == wanted->items.depth && run.callers == wanted->callers &&
-           memcmp(wanted->stacks->items.items + run.first, wanted->items.items,
-                  run.length * sizeof(uint32_t)) == 0;
+           memcmp(items_of(wanted->stacks, run, buffer), wanted->items.items,
+                  run.length * sizeof *buffer) == 0;
 }
 
-stack_id stacks_intern(struct stacks *stacks, struct stack stack)
+static struct stack outermost_run(struct stack stack)
 {
-    stack_id id = NO_CALLERS;
+    size_t length = MIN(stack.depth, SHARED_RUN);
+    return (struct stack){stack.items + stack.depth - length, length};
+}
+
+static uint64_t hash_run(struct stack items, stack_id callers)
+{
+    return hash_mix(hash_bytes(items.items, items.depth * sizeof *items.items), callers);
+}
+
+/* `hash` is that of the outermost run. */
+static stack_id intern_hashed(struct stacks *stacks, struct stack stack, uint64_t hash)
+{
     stacks->deepest = MAX(stacks->deepest, stack.depth);
-    while (stack.depth) {
-        size_t length = MIN(stack.depth, SHARED_RUN);
-        stack.depth -= length;
-        struct wanted_run wanted = {stacks, {stack.items + stack.depth, length}, id};
-        uint64_t hash = hash_mix(hash_bytes(wanted.items.items, length * sizeof(uint32_t)), id);
+    for (stack_id id = NO_CALLERS;; hash = hash_run(outermost_run(stack), id)) {
+        struct wanted_run wanted = {stacks, outermost_run(stack), id};
         id = hash_index_find(&stacks->index, hash, is_wanted_run, &wanted,
                              (stack_id)stacks->runs.count);
         if (id == stacks->runs.count)
             add_run(stacks, wanted.items, wanted.callers);
+        stack.depth -= wanted.items.depth;
+        if (!stack.depth)
+            return id;
     }
-    return id;
+}
+
+stack_id stacks_intern(struct stacks *stacks, struct stack stack)
+{
+    return intern_hashed(stacks, stack, hash_run(outermost_run(stack), NO_CALLERS));
+}
+
+void stacks_prefetch(const struct stacks *stacks, stack_id id)
+{
+    struct run run = stacks->runs.items[id];
+    size_t size = stacks->is_wide ? sizeof(uint32_t) : sizeof(uint16_t);
+    const char *items =
+        stacks->is_wide ? (const char *)stacks->wide.items : (const char *)stacks->narrow.items;
+    __builtin_prefetch(items + run.first * size);
+    __builtin_prefetch(items + (run.first + run.length - 1) * size);
+}
+
+/* Finding a stack waits for memory three times over, so the whole batch takes each step at once. */
+void stacks_intern_batch(struct stacks *stacks, const struct stack *batch, size_t count,
+                         stack_id *ids)
+{
+    uint64_t hashes[STACK_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_run(outermost_run(batch[i]), NO_CALLERS);
+        hash_index_prefetch(&stacks->index, hashes[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = hash_index_guess(&stacks->index, hashes[i]);
+        if (ids[i] != NO_INDEX)
+            __builtin_prefetch(&stacks->runs.items[ids[i]]);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (ids[i] != NO_INDEX)
+            stacks_prefetch(stacks, ids[i]);
+    for (size_t i = 0; i < count; i++)
+        ids[i] = intern_hashed(stacks, batch[i], hashes[i]);
 }
 
 stack_id stacks_append(struct stacks *stacks, struct stack stack)
@@ -112,11 +237,13 @@ struct stack stacks_read(const struct stacks *stacks, stack_id id, uint32_t *buf
 {
     struct run run = stacks->runs.items[id];
     if (run.callers == NO_CALLERS)
-        return (struct stack){stacks->items.items + run.first, run.length};
+        return (struct stack){items_of(stacks, run, buffer), run.length};
     size_t depth = 0;
     for (; id != NO_CALLERS; id = run.callers) {
         run = stacks->runs.items[id];
-        memcpy(buffer + depth, stacks->items.items + run.first, run.length * sizeof *buffer);
+        const uint32_t *items = items_of(stacks, run, buffer + depth);
+        if (items != buffer + depth)
+            memcpy(buffer + depth, items, run.length * sizeof *buffer);
         depth += run.length;
     }
     return (struct stack){buffer, depth};
@@ -124,7 +251,8 @@ struct stack stacks_read(const struct stacks *stacks, stack_id id, uint32_t *buf
 
 uint32_t stacks_leaf(const struct stacks *stacks, stack_id id)
 {
-    return stacks->items.items[stacks->runs.items[id].first];
+    uint32_t first = stacks->runs.items[id].first;
+    return stacks->is_wide ? stacks->wide.items[first] : stacks->narrow.items[first];
 }
 
 size_t stacks_deepest(const struct stacks *stacks)
@@ -134,7 +262,7 @@ size_t stacks_deepest(const struct stacks *stacks)
 
 size_t stacks_stored(const struct stacks *stacks)
 {
-    return stacks->items.count;
+    return stacks->narrow.count + stacks->wide.count;
 }
 
 size_t stacks_depth(const struct stacks *stacks, stack_id id)

@@ -77,6 +77,16 @@ static inline uint32_t hash_index_find(struct hash_index *table, uint64_t hash,
     return slot->entry - 1;
 }
 
+/* For finding many items at once: start on each one's memory before any of it is needed. */
+static inline void hash_index_prefetch(const struct hash_index *table, uint64_t hash)
+{
+    if (table->slots)
+        __builtin_prefetch(&table->slots[(uint32_t)hash & (table->capacity - 1)]);
+}
+
+/* The first item with this hash, which need not match, or NO_INDEX. */
+uint32_t hash_index_guess(const struct hash_index *table, uint64_t hash);
+
 void hash_index_free(struct hash_index *table);
 
 /* Numbers distinct byte strings 0, 1, 2... and keeps a copy of each, followed by NUL, that never

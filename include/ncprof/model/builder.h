@@ -87,10 +87,16 @@ struct label builder_text_label(struct builder *builder, const char *key, struct
 
 /* Returns a label set. The order of the labels matters. */
 uint32_t builder_labels(struct builder *builder, const struct label *labels, size_t count);
+/* Also gives the set without the last label, in less time and memory than a second call. */
+uint32_t builder_labels_and_shorter(struct builder *builder, const struct label *labels,
+                                    size_t count, uint32_t *shorter);
 
 /* A stack of locations, which may be empty. */
 stack_id builder_stack(struct builder *builder, const uint32_t *leaf_first, size_t depth);
 stack_id builder_stack_from_root(struct builder *builder, const uint32_t *root_first, size_t depth);
+/* Up to STACK_BATCH of them at once, each leaf first. */
+void builder_stack_batch(struct builder *builder, const struct stack *batch, size_t count,
+                         stack_id *ids);
 /* The index of this sample, made with zero values if it is new. Leave its state unsettled unless
  * the file says more than the label LABEL_STATE does. */
 uint32_t builder_sample(struct builder *builder, struct sample sample);
@@ -114,6 +120,8 @@ void builder_add(struct builder *builder, int64_t *sum, int64_t value);
 /* For a format whose records are distinct already: these append without looking for an equal. */
 stack_id builder_append_stack(struct builder *builder, const uint32_t *leaf_first, size_t depth);
 uint32_t builder_append_sample(struct builder *builder, struct sample sample);
+void builder_append_valued_sample(struct builder *builder, struct sample sample,
+                                  const int64_t *values);
 uint32_t builder_append_function(struct builder *builder, struct function function);
 uint32_t builder_append_location(struct builder *builder, uint32_t module, uint64_t address,
                                  const struct frame *frames, size_t count);

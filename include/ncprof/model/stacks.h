@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define STACK_BATCH 16
+
 typedef uint32_t stack_id;
 
 /* Locations, frames or groups, leaf first. */
@@ -24,6 +26,9 @@ void stacks_free(struct stacks *stacks);
  * quicker, for stacks that are known to differ. */
 stack_id stacks_intern(struct stacks *stacks, struct stack stack);
 stack_id stacks_append(struct stacks *stacks, struct stack stack);
+/* As interning each in turn, but quicker in a large store. `count` is at most STACK_BATCH. */
+void stacks_intern_batch(struct stacks *stacks, const struct stack *batch, size_t count,
+                         stack_id *ids);
 /* A stack without its `count` innermost items, which must leave some, and then with `leaf` in place
  * of the innermost that is left. */
 stack_id stacks_cut(struct stacks *stacks, stack_id id, size_t count, uint32_t leaf);
@@ -31,6 +36,8 @@ stack_id stacks_cut(struct stacks *stacks, stack_id id, size_t count, uint32_t l
 /* `buffer` has room for stacks_deepest items. The result is valid until that is used again, or a
  * stack is added. */
 struct stack stacks_read(const struct stacks *stacks, stack_id id, uint32_t *buffer);
+/* Says that the stack will soon be read, for a reader that does not go in order. */
+void stacks_prefetch(const struct stacks *stacks, stack_id id);
 uint32_t stacks_leaf(const struct stacks *stacks, stack_id id);
 size_t stacks_depth(const struct stacks *stacks, stack_id id);
 size_t stacks_deepest(const struct stacks *stacks);

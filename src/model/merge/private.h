@@ -24,9 +24,10 @@ struct part {
     uint32_t *functions;
     uint32_t *locations;
     uint32_t *label_sets;
-    uint32_t *stack; /* room for one */
+    uint32_t *stack; /* room for a batch */
     uint32_t file;   /* in the merged series, plus one; 0 if files are not kept apart */
     int64_t shift;   /* from its own clock to the merged one */
+    struct label file_label;
 };
 
 /* Distinct strings, each with the first file that had it. */

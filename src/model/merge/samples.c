@@ -29,11 +29,12 @@ static uint32_t copy_label_set(struct merge *merge, struct part *part, uint32_t 
     /* Samples must cancel in whatever order their labels were written. */
     if (merge->subtraction && merge->labels.count > 1)
         qsort(merge->labels.items, merge->labels.count, sizeof(struct label), compare_labels);
-    uint32_t unfiled = builder_labels(builder, merge->labels.items, merge->labels.count);
     if (!part->file)
-        return unfiled;
-    VEC_PUSH(&merge->labels, builder_text_label(builder, LABEL_FILE, slice_of(part->name)));
-    uint32_t filed = builder_labels(builder, merge->labels.items, merge->labels.count);
+        return builder_labels(builder, merge->labels.items, merge->labels.count);
+    VEC_PUSH(&merge->labels, part->file_label);
+    uint32_t unfiled;
+    uint32_t filed =
+        builder_labels_and_shorter(builder, merge->labels.items, merge->labels.count, &unfiled);
     merge->merged->label_sets.items[filed].file = filed ? part->file : 0;
     merge->merged->label_sets.items[filed].unfiled = unfiled;
     return filed;
@@ -46,17 +47,17 @@ static uint32_t part_label_set(struct merge *merge, struct part *part, uint32_t 
     return part->label_sets[index];
 }
 
-static stack_id copy_stack(struct merge *merge, struct part *part, stack_id id, bool summed)
+/* A sample's stack, in merged locations. `to` has room for the deepest. */
+static struct stack translate_stack(struct merge *merge, struct part *part, size_t sample,
+                                    uint32_t *to)
 {
-    uint32_t *to = part->stack;
-    struct stack from = stacks_read(part->samples->stacks, id, to);
+    struct stack from =
+        stacks_read(part->samples->stacks, part->samples->list.items[sample].stack, to);
     const uint32_t *known = part->locations;
     for (size_t i = 0; i < from.depth; i++)
         to[i] =
             known[from.items[i]] ? known[from.items[i]] : part_location(merge, part, from.items[i]);
-    if (summed)
-        return builder_stack(&merge->builder, to, from.depth);
-    return builder_append_stack(&merge->builder, to, from.depth);
+    return (struct stack){to, from.depth};
 }
 
 /* `copies` gives the merged index of each of the part's samples. */
@@ -76,26 +77,57 @@ static void copy_events(struct merge *merge, const struct part *part, const uint
     }
 }
 
-void merge_samples_add(struct merge *merge, struct part *part, bool summed)
+static void add_values(struct merge *merge, const struct part *part, size_t from, uint32_t to)
+{
+    for (size_t metric = 0; metric < merge->merged->metrics.count; metric++) {
+        const struct column *column = &part->columns[metric];
+        column_add(merge, column, &merge->merged->samples.values.items[metric].items[to],
+                   part->samples->values.items[column->metric].items[from]);
+    }
+}
+
+/* Copies the samples from `first` on, a batch at most, and gives their merged indexes. */
+static void copy_batch(struct merge *merge, struct part *part, size_t first, bool summed,
+                       uint32_t *copies)
 {
     struct builder *builder = &merge->builder;
     const struct sample_table *source = part->samples;
-    uint32_t *copies = reallocate(NULL, source->list.count, sizeof *copies);
-    part->stack = reallocate(NULL, stacks_deepest(source->stacks), sizeof *part->stack);
-    for (size_t i = 0; i < source->list.count && !builder->error->failed; i++) {
-        struct sample sample = source->list.items[i];
-        sample.stack = copy_stack(merge, part, sample.stack, summed);
-        sample.label_set = part_label_set(merge, part, sample.label_set);
-        sample.side = part_side(part, sample.side);
-        copies[i] =
-            (summed && !part->file ? builder_sample : builder_append_sample)(builder, sample);
-        for (size_t metric = 0; metric < merge->merged->metrics.count; metric++) {
-            const struct column *column = &part->columns[metric];
-            column_add(merge, column, &merge->merged->samples.values.items[metric].items[copies[i]],
-                       source->values.items[column->metric].items[i]);
-        }
+    size_t count = MIN(source->list.count - first, STACK_BATCH);
+    struct sample samples[STACK_BATCH];
+    struct stack stacks[STACK_BATCH] = {0};
+    stack_id ids[STACK_BATCH];
+    uint32_t *room = part->stack;
+    for (size_t i = 0; i < count; i++) {
+        stacks[i] = translate_stack(merge, part, first + i, room);
+        room += stacks[i].depth;
+        samples[i] = source->list.items[first + i];
+        samples[i].label_set = part_label_set(merge, part, samples[i].label_set);
+        samples[i].side = part_side(part, samples[i].side);
     }
-    if (!builder->error->failed && merge->wants_series)
+    if (summed)
+        builder_stack_batch(builder, stacks, count, ids);
+    for (size_t i = 0; i < count; i++) {
+        samples[i].stack =
+            summed ? ids[i] : builder_append_stack(builder, stacks[i].items, stacks[i].depth);
+        copies[i] =
+            (summed && !part->file ? builder_sample : builder_append_sample)(builder, samples[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        add_values(merge, part, first + i, copies[i]);
+}
+
+void merge_samples_add(struct merge *merge, struct part *part, bool summed)
+{
+    const struct error *error = merge->builder.error;
+    const struct sample_table *source = part->samples;
+    if (part->file)
+        part->file_label = builder_text_label(&merge->builder, LABEL_FILE, slice_of(part->name));
+    uint32_t *copies = reallocate(NULL, source->list.count, sizeof *copies);
+    part->stack =
+        reallocate(NULL, stacks_deepest(source->stacks) * STACK_BATCH, sizeof *part->stack);
+    for (size_t i = 0; i < source->list.count && !error->failed; i += STACK_BATCH)
+        copy_batch(merge, part, i, summed, copies + i);
+    if (!error->failed && merge->wants_series)
         copy_events(merge, part, copies);
     free(copies);
     free(part->stack);
