@@ -10,6 +10,11 @@
 /* A search for a closing bracket may read the whole line, so few may fail on each. */
 #define UNCLOSED_BRACKETS 8
 
+struct known_name {
+    uint32_t location;
+    uint32_t callee; /* the name that last followed it, which most often does again */
+};
+
 struct folded_reader {
     struct loader *loader;
     struct folded_layout layout;
@@ -17,8 +22,9 @@ struct folded_reader {
     bool not_samples;          /* a count was negative or fractional */
     struct text unescaped;
     struct interner names;
-    index_vec locations; /* by name */
-    index_vec stack;     /* root first */
+    VEC(struct known_name) known; /* by name */
+    uint32_t last_name;
+    index_vec stack; /* root first */
 };
 
 /* The offset of the first semicolon outside square brackets, or of the end. SLICE_NOT_FOUND if a
@@ -35,10 +41,14 @@ static size_t bracketed_length(struct slice text)
     return open ? SLICE_NOT_FOUND : text.length;
 }
 
-static uint32_t known_location(const struct folded_reader *reader, struct slice name)
+static uint32_t known_location(struct folded_reader *reader, struct slice name)
 {
     uint32_t index = interner_find(&reader->names, name);
-    return index < reader->locations.count ? reader->locations.items[index] : NO_INDEX;
+    if (index >= reader->known.count)
+        return NO_INDEX;
+    reader->known.items[reader->last_name].callee = index;
+    reader->last_name = index;
+    return reader->known.items[index].location;
 }
 
 /* Only a name whose brackets close is remembered, so that finding one
@@ -57,9 +67,24 @@ static uint32_t location_named(struct folded_reader *reader, struct slice name)
         site.name.length ? builder_site(reader->loader->builder, &site) : BLANK_NAME;
     if (bracketed_length(name) == name.length) {
         interner_add(&reader->names, name);
-        VEC_PUSH(&reader->locations, location);
+        VEC_PUSH(&reader->known, (struct known_name){.location = location});
     }
     return location;
+}
+
+/* NO_INDEX unless the text starts with the usual callee of the last name. */
+static uint32_t take_usual_frame(struct folded_reader *reader, struct slice *text)
+{
+    if (!reader->known.count)
+        return NO_INDEX;
+    uint32_t callee = reader->known.items[reader->last_name].callee;
+    struct slice name = reader->names.keys.items[callee];
+    if (name.length >= text->length || text->start[name.length] != ';' ||
+        !slice_equal(name, slice_head(*text, name.length)))
+        return NO_INDEX;
+    reader->last_name = callee;
+    *text = slice_from(*text, name.length + 1);
+    return reader->known.items[callee].location;
 }
 
 static uint32_t take_frame(struct folded_reader *reader, struct slice *text, unsigned *unclosed)
@@ -84,7 +109,11 @@ static void read_stack(struct folded_reader *reader, struct slice text)
     unsigned unclosed = 0;
     reader->stack.count = 0;
     while (text.length && reader->stack.count <= LIMIT_DEPTH) {
-        uint32_t location = take_frame(reader, &text, &unclosed);
+        /* Names with semicolons in brackets are looked for only so often on a line. */
+        uint32_t location =
+            unclosed < UNCLOSED_BRACKETS ? take_usual_frame(reader, &text) : NO_INDEX;
+        if (location == NO_INDEX)
+            location = take_frame(reader, &text, &unclosed);
         if (location != BLANK_NAME)
             VEC_PUSH(&reader->stack, location);
     }
@@ -211,7 +240,7 @@ static bool load(struct loader *loader)
         builder_metric_at(builder, METRIC)->samples[side] = (int64_t)reader.sums[side];
     text_free(&reader.unescaped);
     interner_free(&reader.names);
-    VEC_FREE(&reader.locations);
+    VEC_FREE(&reader.known);
     VEC_FREE(&reader.stack);
     if (!builder_sample_count(builder))
         return error_set(loader->error, "no line is a stack followed by a count");

@@ -115,12 +115,12 @@ static bool load_pprof(struct loader *loader)
     VEC_FREE(&reader.lines);
     text_free(&reader.rest);
     id_table_free(&reader.location_ids);
-    text_free(&reader.ids);
+    text_free(&reader.ids.copy);
     interner_free(&reader.id_bytes);
     VEC_FREE(&reader.stack_of_bytes);
     VEC_FREE(&reader.stack);
     interner_free(&reader.label_bytes);
-    text_free(&reader.labels);
+    text_free(&reader.labels.copy);
     VEC_FREE(&reader.times);
     return !loader->error->failed;
 }

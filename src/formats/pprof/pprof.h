@@ -50,6 +50,12 @@ struct sample_time {
     bool is_end; /* of the time that the sample stands for */
 };
 
+/* Fields of one sample, joined. They are copied only if they do not lie together in the input. */
+struct joined_bytes {
+    struct slice bytes;
+    struct text copy;
+};
+
 struct pprof_reader {
     struct loader *loader;
     struct builder *builder;
@@ -67,7 +73,7 @@ struct pprof_reader {
     struct id_table location_ids;
     uint32_t used_locations;
     struct sample sample; /* the one being read, with its stack and values */
-    struct text ids;
+    struct joined_bytes ids;
     index_vec stack;
     int64_t values[LIMIT_METRICS];
     size_t value_count;
@@ -83,7 +89,7 @@ struct pprof_reader {
 
     /* Until the end, a sample's label set is the number of its labels' bytes here. */
     struct interner label_bytes;
-    struct text labels;
+    struct joined_bytes labels;
     VEC(struct sample_time) times; /* by label set, up to the last that has one */
 };
 

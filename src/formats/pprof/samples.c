@@ -20,7 +20,7 @@ uint32_t pprof_number_location(struct pprof_reader *reader, uint64_t id)
 /* Sets the sample's stack. False if its ids are malformed. */
 static bool add_stack(struct pprof_reader *reader)
 {
-    struct wire ids = wire_of(text_slice(&reader->ids));
+    struct wire ids = wire_of(reader->ids.bytes);
     VEC_RESERVE(&reader->stack, wire_length(ids));
     uint32_t *out = reader->stack.items;
     index_vec known = reader->location_ids.small;
@@ -48,7 +48,7 @@ static bool add_stack(struct pprof_reader *reader)
 /* A stack that repeats is known by its bytes, without decoding them. */
 static bool find_stack(struct pprof_reader *reader)
 {
-    uint32_t index = interner_add(&reader->id_bytes, text_slice(&reader->ids));
+    uint32_t index = interner_add(&reader->id_bytes, reader->ids.bytes);
     if (index == reader->stack_of_bytes.count) {
         if (!add_stack(reader))
             return false;
@@ -58,7 +58,7 @@ static bool find_stack(struct pprof_reader *reader)
     return true;
 }
 
-static bool read_packed_values(struct pprof_reader *reader, struct wire values)
+static inline bool read_packed_values(struct pprof_reader *reader, struct wire values)
 {
     size_t count = reader->value_count;
     for (uint64_t value; values.at < values.end; reader->values[count++] = (int64_t)value)
@@ -69,15 +69,30 @@ static bool read_packed_values(struct pprof_reader *reader, struct wire values)
     return true;
 }
 
+static inline void join(struct joined_bytes *joined, struct slice piece)
+{
+    struct slice *bytes = &joined->bytes;
+    if (!bytes->length) {
+        *bytes = piece;
+    } else if (!joined->copy.length && bytes->start + bytes->length == piece.start) {
+        bytes->length += piece.length;
+    } else {
+        if (!joined->copy.length)
+            text_add(&joined->copy, *bytes);
+        text_add(&joined->copy, piece);
+        *bytes = text_slice(&joined->copy);
+    }
+}
+
 static bool read_field(struct pprof_reader *reader, const struct field *field, struct wire whole)
 {
     switch (field->tag) {
     case BYTES_TAG(1):
-        text_add(&reader->ids, wire_slice(field->bytes));
+        join(&reader->ids, wire_slice(field->bytes));
         return !wire_length(field->bytes) || field->bytes.end[-1] < 0x80;
     case NUMBER_TAG(1):
         wire_varint(&whole, &(uint64_t){0});
-        text_add(&reader->ids, wire_slice(whole));
+        join(&reader->ids, wire_slice(whole));
         return true;
     case BYTES_TAG(2):
         return read_packed_values(reader, field->bytes);
@@ -89,7 +104,7 @@ static bool read_field(struct pprof_reader *reader, const struct field *field, s
             field->number < STATE_COUNT ? (enum state)field->number : STATE_UNKNOWN;
         return true;
     case BYTES_TAG(3):
-        text_add(&reader->labels, wire_slice(whole));
+        join(&reader->labels, wire_slice(whole));
         return true;
     default:
         return field->tag >> 3 > 3;
@@ -110,8 +125,12 @@ static bool keep_sample(struct pprof_reader *reader)
         apart = reader->values[i] < 0;
     if (!(apart ? add_stack : find_stack)(reader))
         return false;
-    size_t known = apart ? 0 : builder_sample_count(builder);
-    uint32_t sample = (apart ? builder_append_sample : builder_sample)(builder, reader->sample);
+    if (apart) {
+        builder_append_valued_sample(builder, reader->sample, reader->values);
+        return true;
+    }
+    size_t known = builder_sample_count(builder);
+    uint32_t sample = builder_sample(builder, reader->sample);
     reader->repeats += sample < known;
     builder_add_values(builder, sample, reader->values);
     return true;
@@ -120,7 +139,8 @@ static bool keep_sample(struct pprof_reader *reader)
 bool pprof_read_sample(struct pprof_reader *reader, struct wire record, uint64_t offset)
 {
     reader->sample = (struct sample){0};
-    reader->ids.length = reader->value_count = reader->labels.length = 0;
+    reader->ids.bytes = reader->labels.bytes = SLICE("");
+    reader->ids.copy.length = reader->labels.copy.length = reader->value_count = 0;
     struct field field;
     for (const unsigned char *start = record.at; wire_field(&record, &field); start = record.at)
         if (!read_field(reader, &field, (struct wire){start, record.at}))
@@ -128,12 +148,18 @@ bool pprof_read_sample(struct pprof_reader *reader, struct wire record, uint64_t
     for (; !reader->samples_read && reader->metric_count < reader->value_count;
          reader->metric_count++)
         builder_append_metric(reader->builder);
-    if (reader->labels.length)
-        reader->sample.label_set = interner_add(&reader->label_bytes, text_slice(&reader->labels));
+    if (reader->labels.bytes.length)
+        reader->sample.label_set = interner_add(&reader->label_bytes, reader->labels.bytes);
     bool even = reader->value_count == reader->metric_count;
     if (!even && !reader->uneven_at)
         reader->uneven_at = offset + 1;
     return (!even || keep_sample(reader)) && !wire_length(record) && !reader->error->failed;
+}
+
+static inline string_id label_string(struct pprof_reader *reader, uint64_t index)
+{
+    return index < reader->strings.count ? reader->strings.items[index]
+                                         : pprof_table_string(reader, (int64_t)index);
 }
 
 /* False for a label with no value, which pprof skips too. */
@@ -142,13 +168,13 @@ static bool read_label(struct pprof_reader *reader, struct wire record, struct l
     *label = (struct label){0};
     for (struct field field; wire_field(&record, &field);) {
         if (field.tag == NUMBER_TAG(1))
-            label->key = pprof_table_string(reader, (int64_t)field.number);
+            label->key = label_string(reader, field.number);
         else if (field.tag == NUMBER_TAG(2))
-            label->text = pprof_table_string(reader, (int64_t)field.number);
+            label->text = label_string(reader, field.number);
         else if (field.tag == NUMBER_TAG(3))
             label->number = (int64_t)field.number;
         else if (field.tag == NUMBER_TAG(4))
-            label->unit = pprof_table_string(reader, (int64_t)field.number);
+            label->unit = label_string(reader, field.number);
     }
     if (wire_length(record))
         error_record(reader->error, "damaged: a label is malformed");
