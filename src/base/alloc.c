@@ -11,7 +11,7 @@
 #endif
 
 #define PAGE_BYTES ((uintptr_t)4096)
-#define LARGE_BYTES ((size_t)4 << 20)
+#define LARGE_BYTES (((size_t)2 << 20) - PAGE_BYTES)
 #define SMALL_BYTES (120 << 10)
 #define FIRST_HEAP_BYTES (6 << 20)
 
