@@ -24,13 +24,16 @@ static bool add_stack(struct pprof_reader *reader)
     VEC_RESERVE(&reader->stack, wire_length(ids));
     uint32_t *out = reader->stack.items;
     index_vec known = reader->location_ids.small;
-    /* The last byte ends a number, so the second of any that goes on is there. */
+    /* The last byte ends a number, so the next byte of any that goes on is there. */
     for (uint64_t id; ids.at < ids.end; out++) {
         if ((id = ids.at[0]) < 0x80) {
             ids.at++;
         } else if (ids.at[1] < 0x80) {
             id += ((uint64_t)ids.at[1] << 7) - 0x80;
             ids.at += 2;
+        } else if (ids.at[2] < 0x80) {
+            id += ((uint64_t)ids.at[1] << 7) + ((uint64_t)ids.at[2] << 14) - 0x4080;
+            ids.at += 3;
         } else if (!wire_varint(&ids, &id)) {
             return false;
         }
