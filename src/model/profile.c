@@ -12,8 +12,11 @@ bool label_equal(const struct label *a, const struct label *b)
 
 uint64_t label_hash(const struct label *label, uint64_t earlier)
 {
-    return hash_words(hash_words(earlier ^ label->unit, (uint64_t)label->number),
-                      id_pair(label->key, label->text));
+    /* Only the last step waits for the labels before. */
+    uint64_t seed = hash_seed();
+    return hash_mix(earlier ^ seed, hash_mix((uint64_t)label->number ^ seed,
+                                             id_pair(label->key, label->text) ^ seed) +
+                                        label->unit);
 }
 
 static uint32_t metric_named(const struct profile *profile, struct slice name)

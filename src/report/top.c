@@ -3,9 +3,23 @@
 
 #include "ncprof/analysis/flat.h"
 
+#define ROWS_AHEAD 32
+
+/* Sorted rows have their names all over memory. Fetched together, the waits overlap. */
+static void prefetch_names(const struct view *view, const struct flat *flat, size_t first)
+{
+    for (size_t i = first; i < MIN(first + ROWS_AHEAD, flat->rows.count); i++) {
+        const struct function *function = group_function(&view->groups, flat->rows.items[i].group);
+        if (function)
+            __builtin_prefetch(profile_string(view->profile, function->name).start);
+    }
+}
+
 static void print_flat_row(struct printer *printer, const void *table, size_t index)
 {
     const struct row *row = &((const struct flat *)table)->rows.items[index];
+    if (index % ROWS_AHEAD == 0)
+        prefetch_names(printer->view, table, index);
     print_figures(printer, row);
     print_name_and_module(printer, row->group);
     print_line_end(printer);

@@ -3,6 +3,8 @@
 
 #include "ncprof/analysis/traces.h"
 
+#define ROWS_AHEAD 16
+
 static struct slice labels_of(struct printer *printer, const struct trace *row)
 {
     text_clear(&printer->scratch);
@@ -37,6 +39,14 @@ static bool print_trace(struct printer *printer, const struct trace *row, uint32
     return print_line_end(printer);
 }
 
+/* Sorted rows have their stacks all over memory. Fetched together, the waits overlap. */
+static void prefetch_stacks(const struct view *view, const struct traces *traces, size_t first)
+{
+    for (size_t i = first; i < MIN(first + ROWS_AHEAD, traces->rows.count); i++)
+        stacks_prefetch(view->samples->stacks,
+                        view_sample(view, traces->rows.items[i].sample)->stack);
+}
+
 static bool print_traces(struct printer *printer)
 {
     const char *heading = printer->settings->invert ? "STACK, root first" : "STACK, leaf first";
@@ -47,8 +57,11 @@ static bool print_traces(struct printer *printer)
     going =
         going && print_head(printer, &(struct headings){NULL, "stack\tlabels", "weight", heading});
     uint32_t *buffer = view_buffer(printer->view);
-    for (size_t i = 0; going && i < MIN(traces.rows.count, printer->settings->limit); i++)
+    for (size_t i = 0; going && i < MIN(traces.rows.count, printer->settings->limit); i++) {
+        if (i % ROWS_AHEAD == 0)
+            prefetch_stacks(printer->view, &traces, i);
         going = print_trace(printer, &traces.rows.items[i], buffer);
+    }
     free(buffer);
     traces_free(&traces);
     return going;

@@ -36,6 +36,29 @@ TEST(a_stack_reads_back_as_it_was_given)
     stacks_free(stacks);
 }
 
+TEST(stacks_keep_their_ids_and_items_when_a_large_item_comes)
+{
+    for (size_t depth = 1; depth <= 70; depth++) {
+        for (size_t place = 0; place < depth; place++) {
+            uint32_t small[70], large[70], buffer[70];
+            for (size_t i = 0; i < depth; i++)
+                small[i] = large[i] = UINT16_MAX - (uint32_t)i;
+            large[place] += UINT16_MAX + 1;
+            const struct stack batch[] = {{small, depth}, {large, depth}, {small, depth}};
+            stack_id ids[COUNT_OF(batch)];
+            struct stacks *stacks = stacks_new();
+            stacks_intern_batch(stacks, batch, COUNT_OF(batch), ids);
+            assert_int_equal(ids[0], ids[2]);
+            for (size_t i = 0; i < COUNT_OF(batch); i++) {
+                assert_int_equal(stacks_intern(stacks, batch[i]), ids[i]);
+                assert_memory_equal(stacks_read(stacks, ids[i], buffer).items, batch[i].items,
+                                    depth * sizeof *buffer);
+            }
+            stacks_free(stacks);
+        }
+    }
+}
+
 TEST(the_stacks_of_a_chain_share_their_memory)
 {
     uint32_t items[DEEPEST];
@@ -120,6 +143,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stack_reads_back_as_it_was_given),
+        cmocka_unit_test(stacks_keep_their_ids_and_items_when_a_large_item_comes),
         cmocka_unit_test(the_stacks_of_a_chain_share_their_memory),
         cmocka_unit_test(events_read_back_in_the_order_given),
         cmocka_unit_test(the_parts_of_an_event_add_up_to_it),
