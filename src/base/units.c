@@ -18,27 +18,27 @@ struct unit_row {
 
 /* A family's rows start with those that are shown, in ascending order. */
 static const struct unit_row units[] = {
-    {"ns", "nanosecond", {UNIT_TIME, 1}, true},
-    {"us", "microsecond", {UNIT_TIME, 1000}, true},
-    {"ms", "millisecond", {UNIT_TIME, 1000000}, true},
-    {"s", "second", {UNIT_TIME, SECOND}, true},
-    {"h", "hour", {UNIT_TIME, 3600 * SECOND}, true},
-    {"\xc2\xb5s", "\xce\xbcs", {UNIT_TIME, 1000}, false},
-    {"sec", "sec", {UNIT_TIME, SECOND}, false},
-    {"min", "minute", {UNIT_TIME, 60 * SECOND}, false},
-    {"hr", "hr", {UNIT_TIME, 3600 * SECOND}, false},
-    {"B", "byte", {UNIT_BYTES, 1}, true},
-    {"kB", "kilobyte", {UNIT_BYTES, KIB}, true},
-    {"MB", "megabyte", {UNIT_BYTES, KIB << 10}, true},
-    {"GB", "gigabyte", {UNIT_BYTES, KIB << 20}, true},
-    {"TB", "terabyte", {UNIT_BYTES, KIB << 30}, true},
-    {"PB", "petabyte", {UNIT_BYTES, KIB << 40}, true},
-    {"KiB", "kbyte", {UNIT_BYTES, KIB}, false},
-    {"MiB", "mbyte", {UNIT_BYTES, KIB << 10}, false},
-    {"GiB", "gbyte", {UNIT_BYTES, KIB << 20}, false},
-    {"", "count", {UNIT_COUNT, 1}, true},
-    {"", "sample", {UNIT_COUNT, 1}, false},
-    {"", "object", {UNIT_COUNT, 1}, false},
+    {"ns", "nanosecond", {UNIT_TIME, 1, 0}, true},
+    {"us", "microsecond", {UNIT_TIME, 1000, 0}, true},
+    {"ms", "millisecond", {UNIT_TIME, 1000000, 0}, true},
+    {"s", "second", {UNIT_TIME, SECOND, 0}, true},
+    {"h", "hour", {UNIT_TIME, 3600 * SECOND, 0}, true},
+    {"\xc2\xb5s", "\xce\xbcs", {UNIT_TIME, 1000, 0}, false},
+    {"sec", "sec", {UNIT_TIME, SECOND, 0}, false},
+    {"min", "minute", {UNIT_TIME, 60 * SECOND, 0}, false},
+    {"hr", "hr", {UNIT_TIME, 3600 * SECOND, 0}, false},
+    {"B", "byte", {UNIT_BYTES, 1, 0}, true},
+    {"kB", "kilobyte", {UNIT_BYTES, KIB, 0}, true},
+    {"MB", "megabyte", {UNIT_BYTES, KIB << 10, 0}, true},
+    {"GB", "gigabyte", {UNIT_BYTES, KIB << 20, 0}, true},
+    {"TB", "terabyte", {UNIT_BYTES, KIB << 30, 0}, true},
+    {"PB", "petabyte", {UNIT_BYTES, KIB << 40, 0}, true},
+    {"KiB", "kbyte", {UNIT_BYTES, KIB, 0}, false},
+    {"MiB", "mbyte", {UNIT_BYTES, KIB << 10, 0}, false},
+    {"GiB", "gbyte", {UNIT_BYTES, KIB << 20, 0}, false},
+    {"", "count", {UNIT_COUNT, 1, 0}, true},
+    {"", "sample", {UNIT_COUNT, 1, 0}, false},
+    {"", "object", {UNIT_COUNT, 1, 0}, false},
 };
 
 struct unit unit_named(struct slice name)
@@ -51,7 +51,7 @@ struct unit unit_named(struct slice name)
             slice_is_ignoring_case(name, units[i].word) ||
             slice_is_ignoring_case(singular, units[i].word))
             return units[i].unit;
-    return (struct unit){UNIT_OTHER, 1};
+    return (struct unit){UNIT_OTHER, 1, 0};
 }
 
 /* `value` is positive and small. This is several times quicker than printf. */
@@ -114,6 +114,19 @@ static void add_measure(struct text *text, double value, enum unit_family family
     text_add_string(text, best->symbol);
 }
 
+static void add_in_unit(struct text *text, double value, struct unit unit)
+{
+    const struct unit_row *row = units;
+    while (row->unit.family != unit.family || row->unit.factor != unit.shown)
+        row++;
+    value *= (double)unit.factor / (double)unit.shown;
+    if (value < 0.005)
+        text_format(text, "%.0e", value);
+    else
+        text_format(text, "%.*f", value == floor(value) ? 0 : 2, value);
+    text_add_string(text, row->symbol);
+}
+
 void text_add_amount(struct text *text, amount value, struct unit unit)
 {
     double size = fabs((double)value);
@@ -121,6 +134,8 @@ void text_add_amount(struct text *text, amount value, struct unit unit)
         text_add_char(text, '-');
     if (size == 0)
         text_add_char(text, '0');
+    else if (unit.shown)
+        add_in_unit(text, size, unit);
     else if (unit.family == UNIT_TIME || unit.family == UNIT_BYTES)
         add_measure(text, size * (double)unit.factor, unit.family);
     else if (size < 0.005)

@@ -15,11 +15,27 @@ static bool parse_option(struct settings *settings, char ***cursor, char **end, 
     size_t equals = slice_find(name, "=");
     const char *value = equals == SLICE_NOT_FOUND ? NULL : name.start + equals + 1;
     const struct option_row *option = option_find(&option_table, slice_head(name, equals), &value);
+    const char *nearest = option ? NULL : nearest_to_pprof_flag(slice_head(name, equals));
+    if (nearest)
+        return error_set(error, "there is no option %s, which is pprof's; %s", argument, nearest);
     if (!option)
         return error_set(error, "there is no option %s", argument);
     if (!value && option_needs_value(option) && *cursor + 1 < end)
         value = *++*cursor;
     return option_apply(option, value, settings, error);
+}
+
+/* Means do not add up, and neither do rows with some left out, so only a table can show them. */
+static bool check_table_options(const struct settings *settings, struct error *error)
+{
+    const struct report *report = settings->report;
+    bool is_flat = report == &top_report || report == &peek_report;
+    if (settings->drop_negative && !is_flat)
+        return error_set(error, "--drop-negative is for --top and --peek");
+    if (settings->spec.mean &&
+        (settings->is_gate || !(is_flat || report == &tree_report || report == &traces_report)))
+        return error_set(error, "--mean is for --top, --tree, --peek and --traces");
+    return true;
 }
 
 static bool check_usage(const struct settings *settings, struct error *error)
@@ -38,18 +54,24 @@ static bool check_usage(const struct settings *settings, struct error *error)
         return error_set(error, "--format is for reports; --export names its own format");
     if (settings->spec.normalize && sources->subtracted.count)
         return error_set(error, "--normalize works with --diff, not with --base");
-    return true;
+    return check_table_options(settings, error);
 }
 
-/* As perf's own commands do; but not if a profile seems to be waiting on standard input. */
-static void default_to_perf_data(struct sources *sources)
+/* As perf and gprof do; but not if a profile seems to be waiting on standard input. */
+static void default_to_usual_file(struct sources *sources)
 {
     struct stat input;
     bool redirected =
         fstat(STDIN_FILENO, &input) == 0 && (S_ISFIFO(input.st_mode) || S_ISREG(input.st_mode));
-    if (!sources->paths.count && !sources->bases.count && !redirected &&
-        access("perf.data", F_OK) == 0)
+    if (sources->paths.count || sources->bases.count || redirected)
+        return;
+    if (access("perf.data", F_OK) == 0) {
         VEC_PUSH(&sources->paths, "perf.data");
+    } else if (access(GMON_NAME, F_OK) == 0) {
+        VEC_PUSH(&sources->paths, GMON_NAME);
+        if (!sources->symbols.count && access("a.out", F_OK) == 0)
+            VEC_PUSH(&sources->paths, "a.out");
+    }
 }
 
 bool parse_arguments(struct settings *settings, int count, char **arguments, struct error *error)
@@ -68,8 +90,11 @@ bool parse_arguments(struct settings *settings, int count, char **arguments, str
     if ((settings->report == &list_report || settings->report == &disasm_report) &&
         !grouping_spans_functions(settings->spec.grouping))
         settings->spec.grouping = BY_FUNCTIONS;
-    default_to_perf_data(&settings->sources);
-    return check_usage(settings, error);
+    if ((settings->spec.mean || settings->drop_negative) && !settings->report &&
+        settings->export == UNCHOSEN)
+        settings->report = &top_report;
+    default_to_usual_file(&settings->sources);
+    return check_usage(settings, error) && sources_complete_urls(&settings->sources, error);
 }
 
 static void write_option(const struct option_row *option, struct text *out)

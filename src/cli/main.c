@@ -14,7 +14,8 @@
 
 enum {
     EXIT_BAD_INPUT = 1,
-    EXIT_BAD_USAGE = 2
+    EXIT_BAD_USAGE = 2,
+    EXIT_GREW = 3
 };
 
 #define QUIET_MILLISECONDS 200
@@ -78,8 +79,9 @@ static bool needs_series(const struct settings *settings)
     for (size_t i = 0; i < settings->spec.steps.count; i++) {
         const struct step *step = &settings->spec.steps.items[i];
         bool by_label = step->kind == STEP_TAGFOCUS || step->kind == STEP_TAGIGNORE;
+        bool adds_label = step->kind == STEP_TAGROOT || step->kind == STEP_TAGLEAF;
         if (step_is_timed(step->kind) || (by_label && !strchr(step->argument, '=')) ||
-            ((by_label || step->kind == STEP_TAGROOT) && strstr(step->argument, LABEL_FILE)))
+            ((by_label || adds_label) && strstr(step->argument, LABEL_FILE)))
             return true;
     }
     return settings->sort == SORT_GROWTH || settings->report == &timeline_report ||
@@ -118,6 +120,35 @@ static bool write_view(struct view *view, struct settings *settings, struct erro
     return output_close(&output);
 }
 
+/* Beside another report or an export, the verdict goes to standard error. */
+static bool write_gate(struct view *view, struct settings *settings, const struct gate *gate,
+                       struct error *error)
+{
+    bool is_alone = !settings->report && settings->export == UNCHOSEN;
+    struct output output;
+    if (!(is_alone || write_view(view, settings, error)) ||
+        !output_open(&output, is_alone ? settings->output : NULL, &settings->sources, error))
+        return false;
+    if (!is_alone)
+        output.descriptor = STDERR_FILENO;
+    report_print_gate(view, settings, gate, &output);
+    return output_close(&output);
+}
+
+static int run_gate(struct view *view, struct settings *settings, struct error *error)
+{
+    struct gate gate;
+    int status = EXIT_SUCCESS;
+    if (!gate_judge(&gate, view, settings->fail_over, settings->relative, error))
+        status = EXIT_BAD_USAGE;
+    else if (!write_gate(view, settings, &gate, error))
+        status = EXIT_BAD_INPUT;
+    else if (gate_fails(&gate))
+        status = EXIT_GREW;
+    gate_free(&gate);
+    return status;
+}
+
 static struct profile *load(const struct sources *sources, struct error *error)
 {
     struct progress_line line = {
@@ -142,7 +173,7 @@ static int browse(struct profile *profile, const char *folder, struct settings *
 static int run(struct settings *settings, struct error *error)
 {
     bool browsing = !settings->report && settings->export == UNCHOSEN && !settings->output &&
-                    !settings->tsv && isatty(STDOUT_FILENO);
+                    !settings->tsv && !settings->is_gate && isatty(STDOUT_FILENO);
     const char *folder = browsing ? catalog_folder_to_choose_from(&settings->sources) : NULL;
     settings->sources.wants_series = browsing || needs_series(settings);
     if (settings->refresh && !(browsing && sources_are_live(&settings->sources))) {
@@ -163,9 +194,11 @@ static int run(struct settings *settings, struct error *error)
         return browse(profile, NULL, settings, error);
     struct view *view = usable ? view_open(profile, &settings->spec, NULL, error) : NULL;
     int status = EXIT_BAD_USAGE;
-    if (view)
+    if (view && settings->is_gate)
+        status = run_gate(view, settings, error);
+    else if (view)
         status = write_view(view, settings, error) ? EXIT_SUCCESS : EXIT_BAD_INPUT;
-    if (status == EXIT_SUCCESS)
+    if (status == EXIT_SUCCESS || status == EXIT_GREW)
         print_warnings(view, settings);
     view_free(view);
     profile_free(profile);

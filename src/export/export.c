@@ -8,9 +8,9 @@
 
 #define PROGRESS_INTERVAL 4096
 
-const char *const export_names[] = {"pprof", "folded", "speedscope", NULL};
+const char *const export_names[] = {"pprof", "folded", "speedscope", "svg", NULL};
 
-static exporter *const exporters[] = {export_pprof, export_folded, export_speedscope};
+static exporter *const exporters[] = {export_pprof, export_folded, export_speedscope, export_svg};
 
 _Static_assert(COUNT_OF(exporters) + 1 == COUNT_OF(export_names), "each name has an exporter");
 

@@ -7,7 +7,7 @@
 #include "ncprof/present/output.h"
 
 typedef void exporter(struct view *view, enum name_style style, struct output *output);
-exporter export_pprof, export_folded, export_speedscope;
+exporter export_pprof, export_folded, export_speedscope, export_svg;
 
 /* What a reader must be told about a profile that has no real stacks; else NULL. */
 const char *export_caveat(const struct profile *profile);

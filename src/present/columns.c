@@ -2,6 +2,8 @@
 
 #include "ncprof/analysis/growth.h"
 
+#define LEAST_SHARE_SHOWN 0.0005
+
 enum content {
     CONTENT_FIGURE,
     CONTENT_SHARE,
@@ -62,6 +64,19 @@ static bool may_be_estimate(const struct figures *figures, enum column column)
                                    : figures->certainty.total_estimated;
 }
 
+/* That of the larger side's total, with room for a fraction. */
+static size_t width_in_fixed_unit(const struct view *view)
+{
+    struct text total = {0};
+    text_add_amount(&total,
+                    MAX(view_side_amount(view, view_whole(view), SIDE_AFTER),
+                        view_side_amount(view, view_whole(view), SIDE_BEFORE)),
+                    view->unit);
+    size_t width = total.length + (slice_contains(text_slice(&total), ".") ? 0 : strlen(".00"));
+    text_free(&total);
+    return width;
+}
+
 size_t column_width(const struct figures *figures, enum column column)
 {
     enum content content = columns[column].content;
@@ -70,8 +85,10 @@ size_t column_width(const struct figures *figures, enum column column)
     enum unit_family family = figures->view->unit.family;
     bool scaled = (family == UNIT_TIME || family == UNIT_BYTES) && content != CONTENT_SHARE &&
                   content < CONTENT_PER_CALL;
-    return columns[column].width - scaled + sign +
-           (content < CONTENT_PER_CALL && may_be_estimate(figures, column));
+    size_t width = columns[column].width - scaled;
+    if (scaled && figures->view->unit.shown)
+        width = MAX(width, width_in_fixed_unit(figures->view));
+    return width + sign + (content < CONTENT_PER_CALL && may_be_estimate(figures, column));
 }
 
 static bool is_known(const struct figures *figures, enum column column)
@@ -158,7 +175,7 @@ static void add_other(const struct figures *figures, enum column column, const s
     else if (column == COLUMN_CHANGE)
         add_change(figures, row, out);
     else if (column == COLUMN_CALLS && row->calls != CALLS_UNKNOWN)
-        text_add_amount(out, (amount)row->calls, (struct unit){UNIT_COUNT, 1});
+        text_add_amount(out, (amount)row->calls, (struct unit){UNIT_COUNT, 1, 0});
     if (column == COLUMN_GROWTH && row->growth) {
         text_add_char(out, '+');
         text_add_amount(out, growth_amount(figures->view, row), figures->view->unit);
@@ -181,15 +198,17 @@ void column_text(const struct figures *figures, enum column column, const struct
                             : "-");
         return;
     }
-    if (column_is_estimate(figures, column, row))
-        text_add_char(out, '~');
     bool plus = value > 0 && content <= CONTENT_SHARE && profile_compares(figures->view->profile);
     double share = figures->denominator != 0 ? (double)(value / figures->denominator) : 0;
+    /* "<0.1%" claims no precision, so it needs no mark. */
+    bool is_bound = content == CONTENT_SHARE && !plus && share > 0 && share < LEAST_SHARE_SHOWN;
+    if (column_is_estimate(figures, column, row) && !is_bound)
+        text_add_char(out, '~');
     if (plus)
         text_add_char(out, '+');
     if (content != CONTENT_SHARE)
         text_add_amount(out, value, figures->view->unit);
-    else if (plus && share < 0.0005)
+    else if (plus && share < LEAST_SHARE_SHOWN)
         text_add_string(out, "0.0%");
     else
         text_add_percent(out, share);

@@ -1,6 +1,7 @@
 #include "ncprof/present/output.h"
 
 #include <dirent.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -72,6 +73,12 @@ bool output_open(struct output *output, const char *path, const struct sources *
 void output_collect(struct output *output, struct error *error)
 {
     *output = (struct output){.descriptor = -1, .error = error};
+}
+
+size_t output_columns(const struct output *output)
+{
+    struct winsize size;
+    return ioctl(output->descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
 static void flush(struct output *output)

@@ -18,7 +18,10 @@ static void print_edges(struct printer *printer, const struct neighbours *neighb
         print_field(printer, printer_raw_name(printer, row->group));
         print_figures(printer, row);
         print_aside(printer, word);
-        print_aside(printer, printer_raw_name(printer, row->group));
+        if (printer->form->for_people) {
+            print_separator(printer);
+            print_name(printer, row->group);
+        }
         print_line_end(printer);
     }
     printer->figures = own;
@@ -59,6 +62,33 @@ static void print_chosen(struct printer *printer, struct edges *edges)
     free(order);
 }
 
+/* Leaves out the functions that have no row in the flat profile, and the edges to them. */
+static bool drop_negative(struct printer *printer, struct edges *edges)
+{
+    struct flat flat;
+    bool done = printer_flat(printer, &flat);
+    bool *kept = allocate(printer->view->groups.list.count, sizeof *kept);
+    for (size_t i = 0; i < flat.rows.count; i++)
+        kept[flat.rows.items[i].group] = true;
+    for (size_t i = 0; i < edges->chosen.count; i++) {
+        struct neighbours *neighbours = &edges->chosen.items[i];
+        bool stays = kept[neighbours->own.group];
+        if (!stays)
+            neighbours->own = (struct row){.group = neighbours->own.group, .calls = CALLS_UNKNOWN};
+        for (size_t relation = 0; relation < COUNT_OF(neighbours->edges); relation++) {
+            row_list *rows = &neighbours->edges[relation];
+            size_t count = 0;
+            for (size_t at = 0; stays && at < rows->count; at++)
+                if (kept[rows->items[at].group])
+                    rows->items[count++] = rows->items[at];
+            rows->count = count;
+        }
+    }
+    free(kept);
+    flat_free(&flat);
+    return done;
+}
+
 static bool print_peek(struct printer *printer)
 {
     static const enum column columns[] = {
@@ -71,6 +101,8 @@ static bool print_peek(struct printer *printer)
         return false;
     struct edges edges;
     bool done = edges_build(&edges, printer->view, marks);
+    if (done && printer->settings->drop_negative)
+        done = drop_negative(printer, &edges);
     printer_choose(printer, certainty_of_tables(printer->view), SORT_TOTAL, columns);
     struct certainty own = printer->figures.certainty;
     /* So that the columns leave room for the marks on edges. */

@@ -4,10 +4,12 @@
 #include "ncprof/base/parallel.h"
 #include "ncprof/base/printable.h"
 #include "ncprof/present/facts.h"
+#include "ncprof/present/fit.h"
 #include "ncprof/symbols/distinct.h"
 
 #define BATCH_ROWS ((size_t)512)
 #define ROUND_BATCHES 16
+#define LEAST_NAME_ROOM 16
 
 /* Rows are written a round at a time, each batch into a text of its own. */
 struct round {
@@ -45,29 +47,64 @@ static void shorten_names(struct printer *printer)
     free(fulls);
 }
 
-bool report_print(struct view *view, const struct settings *settings, struct output *output)
+void printer_start(struct printer *printer, struct view *view, const struct settings *settings,
+                   struct output *output)
 {
-    struct printer printer = {.view = view,
-                              .settings = settings,
-                              .output = output,
-                              .out = &output->buffer,
-                              .error = output->error,
-                              .form = settings->tsv ? &tsv_form : &text_form};
-    printer.figures = (struct figures){.view = view, .denominator = view_denominator(view, view->shared)};
+    *printer = (struct printer){.view = view,
+                                .settings = settings,
+                                .output = output,
+                                .out = &output->buffer,
+                                .error = output->error,
+                                .form = settings->tsv ? &tsv_form : &text_form};
+    printer->figures =
+        (struct figures){.view = view, .denominator = view_denominator(view, view->shared)};
+    if (printer->form->for_people && settings->names == UNCHOSEN)
+        printer->line_width = output_columns(output);
     if (settings->names == NAMES_SHORT)
-        shorten_names(&printer);
+        shorten_names(printer);
     struct summary summary;
     if (settings->relative && summary_build(&summary, view))
-        printer.figures.denominator = view_denominator(view, summary.left);
+        printer->figures.denominator = view_denominator(view, summary.left);
+}
+
+bool printer_finish(struct printer *printer)
+{
+    text_free(&printer->scratch);
+    free(printer->names);
+    free(printer->short_names);
+    arena_free(&printer->name_arena);
+    return !printer->error->failed;
+}
+
+bool report_print(struct view *view, const struct settings *settings, struct output *output)
+{
+    struct printer printer;
+    printer_start(&printer, view, settings, output);
     if (settings->report->needs_callers && why_no_callers(view->profile))
         error_record(printer.error, "%s", why_no_callers(view->profile));
     else if (!settings->report->print(&printer))
         error_record(printer.error, "cancelled");
-    text_free(&printer.scratch);
-    free(printer.names);
-    free(printer.short_names);
-    arena_free(&printer.name_arena);
-    return !printer.error->failed;
+    return printer_finish(&printer);
+}
+
+/* As in pprof, self decides, and total only where self is 0. */
+static bool is_negative(const struct view *view, const struct row *row)
+{
+    amount self = view_amount(view, row->self);
+    return self < 0 || (self == 0 && view_amount(view, row->total) < 0);
+}
+
+bool printer_flat(struct printer *printer, struct flat *flat)
+{
+    bool done = flat_build(flat, printer->view);
+    if (!printer->settings->drop_negative)
+        return done;
+    size_t kept = 0;
+    for (size_t i = 0; i < flat->rows.count; i++)
+        if (!is_negative(printer->view, &flat->rows.items[i]))
+            flat->rows.items[kept++] = flat->rows.items[i];
+    flat->rows.count = kept;
+    return done;
 }
 
 void printer_choose(struct printer *printer, struct certainty certainty, enum sort_key usual_sort,
@@ -165,11 +202,43 @@ struct slice printer_raw_name(struct printer *printer, uint32_t group)
     return text_slice(&printer->scratch);
 }
 
+static size_t line_length(const struct printer *printer)
+{
+    struct slice written = text_slice(printer->out);
+    size_t start = written.length;
+    while (start && written.start[start - 1] != '\n')
+        start--;
+    return printable_width(slice_from(written, start));
+}
+
+/* A name has a few columns even where the figures have taken them all. */
+static void add_fitted_name(struct printer *printer, uint32_t group)
+{
+    size_t used = line_length(printer);
+    size_t columns = MAX(printer->line_width, used + LEAST_NAME_ROOM) - used;
+    fit_group_name(&printer->view->groups, group,
+                   (struct name_room){columns, NAMES_FULL, printer->settings->ascii}, printer->out);
+}
+
+void print_name(struct printer *printer, uint32_t group)
+{
+    if (printer->line_width)
+        add_fitted_name(printer, group);
+    else
+        text_add(printer->out, printer_name(printer, group));
+}
+
+/* On a terminal the name comes first, and its module follows if there is room. */
 void print_name_and_module(struct printer *printer, uint32_t group)
 {
     const struct groups *groups = &printer->view->groups;
     struct slice module = group_module(groups, group);
-    print_text(printer, printer_raw_name(printer, group));
+    if (printer->line_width) {
+        print_separator(printer);
+        add_fitted_name(printer, group);
+    } else {
+        print_text(printer, printer_raw_name(printer, group));
+    }
     print_field(printer, module);
     if (module.length && modules_are_telling(printer->view) &&
         !group_is_unsymbolized(groups, group)) {
@@ -177,7 +246,10 @@ void print_name_and_module(struct printer *printer, uint32_t group)
         text_add_char(&printer->scratch, '(');
         text_add(&printer->scratch, module);
         text_add_char(&printer->scratch, ')');
+        size_t end = printer->out->length;
         print_aside(printer, text_slice(&printer->scratch));
+        if (printer->line_width && line_length(printer) > printer->line_width)
+            printer->out->length = end;
     }
 }
 

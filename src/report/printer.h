@@ -2,6 +2,7 @@
 #ifndef NCPROF_REPORT_PRINTER_H
 #define NCPROF_REPORT_PRINTER_H
 
+#include "ncprof/analysis/flat.h"
 #include "ncprof/present/columns.h"
 #include "ncprof/report/report.h"
 
@@ -13,12 +14,13 @@ struct printer {
     struct text *out;
     struct error *error;
     bool line_started;
+    size_t line_width; /* that names are shortened to fit; 0 to leave them whole */
     struct figures figures;
     enum column columns[COLUMN_COUNT];
     size_t widths[COLUMN_COUNT]; /* of those, in text */
     size_t column_count;
     struct text scratch;
-    struct slice *names; /* printable, by group, once used */
+    struct slice *names;       /* printable, by group, once used */
     struct slice *short_names; /* by group, under --names=short */
     struct arena name_arena;
 };
@@ -45,6 +47,13 @@ struct form {
 
 extern const struct form text_form, tsv_form;
 
+void printer_start(struct printer *printer, struct view *view, const struct settings *settings,
+                   struct output *output);
+/* Frees it. False if the error is set. */
+bool printer_finish(struct printer *printer);
+
+/* The flat profile, without the rows that --drop-negative leaves out. As flat_build otherwise. */
+bool printer_flat(struct printer *printer, struct flat *flat);
 /* Chooses those of the columns, which end in COLUMN_COUNT, that apply. */
 void printer_choose(struct printer *printer, struct certainty certainty, enum sort_key usual_sort,
                     const enum column *columns);
@@ -67,7 +76,10 @@ void printer_guard(struct printer *printer, size_t start);
 void print_text(struct printer *printer, struct slice raw);
 void print_field(struct printer *printer, struct slice raw);
 void print_aside(struct printer *printer, struct slice raw);
+/* Adds a group's name to the cell that has been started, within the rest of the line. */
+void print_name(struct printer *printer, uint32_t group);
 void print_name_and_module(struct printer *printer, uint32_t group);
+void print_title(struct printer *printer);
 /* A line, and the end of one, that are only for people. */
 PRINTF_LIKE(2) void print_remark(struct printer *printer, const char *format, ...);
 void print_break(struct printer *printer);
@@ -75,5 +87,7 @@ void print_break(struct printer *printer);
 /* Prints rows 0 to `count` in order, on all cores. `print_row` must not use printer_name. */
 typedef void row_printer(struct printer *printer, const void *table, size_t row);
 bool print_rows(struct printer *printer, size_t count, row_printer *print_row, const void *table);
+/* As many as the limit allows. */
+bool print_flat_rows(struct printer *printer, const struct flat *flat);
 
 #endif

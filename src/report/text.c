@@ -4,9 +4,9 @@
 #include "ncprof/present/facts.h"
 #include "ncprof/present/rates.h"
 
-static void print_steps(struct printer *printer, const struct summary *summary)
+static void print_steps(struct printer *printer, const struct view *view,
+                        const struct summary *summary)
 {
-    const struct view *view = printer->view;
     struct text line = {0};
     for (size_t i = 0; i < view->spec.steps.count; i++) {
         describe_step(&view->spec.steps.items[i], &line);
@@ -21,9 +21,8 @@ static void print_steps(struct printer *printer, const struct summary *summary)
     text_free(&line);
 }
 
-static void print_title(struct printer *printer)
+static void print_title_of(struct printer *printer, const struct view *view)
 {
-    const struct view *view = printer->view;
     struct summary summary;
     if (!summary_build(&summary, view))
         return;
@@ -34,7 +33,7 @@ static void print_title(struct printer *printer)
                  profile_string(view->profile, view->profile->recording.title).start,
                  profile_string(view->profile, view->metric->name).start, text_string(&line));
     text_free(&line);
-    print_steps(printer, &summary);
+    print_steps(printer, view, &summary);
     fact_list notes = {0};
     facts_add_notes(&notes, view, &summary);
     for (size_t i = 0; i < notes.count; i++)
@@ -42,6 +41,32 @@ static void print_title(struct printer *printer)
     facts_free(&notes);
     if (printer->figures.certainty.total_estimated)
         print_remark(printer, "Figures with ~ are estimates: this profile holds no stacks");
+}
+
+/* Totals, rates and notes are about sums, even above a table of means. */
+static void print_title_of_means(struct printer *printer)
+{
+    const struct view *view = printer->view;
+    struct view_spec spec = view->spec;
+    spec.mean = false;
+    struct view *sums = view_open(view->recorded, &spec, NULL, printer->error);
+    if (sums)
+        print_title_of(printer, sums);
+    view_free(sums);
+    struct text mean = {0};
+    text_add_amount(&mean, printer->figures.denominator, view->unit);
+    print_remark(printer, "Figures are means over %s, and shares are of the mean of all, %s",
+                 profile_string(view->profile, view->profile->metrics.items[0].name).start,
+                 text_string(&mean));
+    text_free(&mean);
+}
+
+void print_title(struct printer *printer)
+{
+    if (printer->view->spec.mean)
+        print_title_of_means(printer);
+    else
+        print_title_of(printer, printer->view);
 }
 
 static void print_aligned(struct printer *printer, size_t place, struct slice cell)

@@ -1,14 +1,18 @@
 /* --top. */
 #include "printer.h"
 
-#include "ncprof/analysis/flat.h"
-
 static void print_flat_row(struct printer *printer, const void *table, size_t index)
 {
     const struct row *row = &((const struct flat *)table)->rows.items[index];
     print_figures(printer, row);
     print_name_and_module(printer, row->group);
     print_line_end(printer);
+}
+
+bool print_flat_rows(struct printer *printer, const struct flat *flat)
+{
+    return print_rows(printer, MIN(flat->rows.count, printer->settings->limit), print_flat_row,
+                      flat);
 }
 
 static bool print_top(struct printer *printer)
@@ -19,13 +23,12 @@ static bool print_top(struct printer *printer)
         COLUMN_TOTAL_AFTER, COLUMN_CALLS,      COLUMN_SELF_PER_CALL, COLUMN_TOTAL_PER_CALL,
         COLUMN_CHANGE,      COLUMN_GROWTH,     COLUMN_COUNT};
     struct flat flat;
-    bool going = flat_build(&flat, printer->view);
+    bool going = printer_flat(printer, &flat);
     enum sort_key sort = flat.certainty.self_unknown ? SORT_TOTAL : SORT_SELF;
     printer_choose(printer, flat.certainty, sort, columns);
     flat_sort(&flat, printer->view, printer->figures.sort);
     going = going && print_head(printer, &(struct headings){.fields_after = "function\tmodule"});
-    going = going && print_rows(printer, MIN(flat.rows.count, printer->settings->limit),
-                                print_flat_row, &flat);
+    going = going && print_flat_rows(printer, &flat);
     flat_free(&flat);
     return going;
 }

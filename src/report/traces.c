@@ -28,8 +28,7 @@ static bool print_trace(struct printer *printer, const struct trace *row, uint32
     for (size_t i = 0; i < stack.depth; i++) {
         if (i)
             text_add(printer->out, between);
-        text_add(printer->out,
-                 printer_name(printer, stack.items[root_first ? stack.depth - 1 - i : i]));
+        print_name(printer, stack.items[root_first ? stack.depth - 1 - i : i]);
     }
     printer_guard(printer, start);
     if (folded)

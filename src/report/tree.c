@@ -20,7 +20,7 @@ static bool print_node(struct printer *printer, const struct node *node)
     text_add_repeated(printer->out, ' ', MIN(node->depth - 1, MOST_INDENTED));
     if (node->depth - 1 > MOST_INDENTED)
         text_format(printer->out, "[%u] ", (unsigned)node->depth);
-    text_add(printer->out, printer_name(printer, node->row.group));
+    print_name(printer, node->row.group);
     return print_line_end(printer);
 }
 

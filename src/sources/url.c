@@ -1,5 +1,6 @@
 /* Live endpoints. ncprof-fetch does the fetching, so that this program links no network code. */
 #include <errno.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -24,6 +25,70 @@ static bool is_host(struct slice authority)
     int64_t port;
     return colon == SLICE_NOT_FOUND || slice_ends(authority, "]") ||
            parse_integer(slice_from(authority, colon + 1), &port);
+}
+
+/* A file's name may have a colon too, so what is on the disk comes first. */
+static bool lacks_only_scheme(const char *path)
+{
+    static const char host_characters[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_";
+    size_t host = strspn(path, host_characters);
+    if (path[0] == '[') {
+        size_t bracket = 1 + strspn(path + 1, "0123456789abcdefABCDEF:.");
+        host = path[bracket] == ']' ? bracket + 1 : 0;
+    }
+    if (!host || path[host] != ':')
+        return false;
+    size_t digits = strspn(path + host + 1, "0123456789"), end = host + 1 + digits;
+    if (!digits || path[end] != '/')
+        return false;
+    char *folder = slice_copy(slice_head(slice_of(path), end));
+    bool exists = access(folder, F_OK) == 0;
+    free(folder);
+    return !exists;
+}
+
+static void add_with_seconds(struct text *out, struct slice url, int64_t seconds)
+{
+    url = slice_head(url, slice_find(url, "#"));
+    struct slice endpoint = slice_head(url, slice_find(url, "?"));
+    text_format(out, "%.*s?", SLICE_ARGS(endpoint));
+    for (struct slice query = slice_from(url, endpoint.length + 1), parameter;
+         slice_take_field(&query, '&', &parameter);)
+        if (parameter.length && !slice_starts(parameter, "seconds="))
+            text_format(out, "%.*s&", SLICE_ARGS(parameter));
+    text_format(out, "seconds=%" PRId64, seconds);
+}
+
+/* Returns the count of URLs in the list. */
+static size_t complete_urls(string_vec *list, int64_t seconds, struct arena *arena)
+{
+    size_t count = 0;
+    struct text url = {0};
+    for (size_t i = 0; i < list->count; i++) {
+        const char *given = list->items[i];
+        if (!is_url(given) && !lacks_only_scheme(given))
+            continue;
+        text_clear(&url);
+        text_add_string(&url, is_url(given) ? "" : "http://");
+        if (seconds)
+            add_with_seconds(&url, slice_of(given), seconds);
+        else
+            text_add_string(&url, given);
+        list->items[i] = arena_copy(arena, text_slice(&url)).start;
+        count++;
+    }
+    text_free(&url);
+    return count;
+}
+
+bool sources_complete_urls(struct sources *sources, struct error *error)
+{
+    size_t count = complete_urls(&sources->paths, sources->seconds, &sources->urls) +
+                   complete_urls(&sources->bases, sources->seconds, &sources->urls) +
+                   complete_urls(&sources->subtracted, sources->seconds, &sources->urls);
+    return count || !sources->seconds ||
+           error_set(error, "--seconds is for a URL; --time=FROM:TO chooses a part of a recording");
 }
 
 void source_add_public_name(struct text *out, const char *source)

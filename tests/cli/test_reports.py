@@ -1,9 +1,11 @@
 """Every report as text and TSV, the options that shape them, and exit statuses."""
 import os
+import re
 import textwrap
 import unittest
 
 from pprof_records import Profile, profile_of
+from pseudo_terminal import TerminalCase
 from support import Case
 
 MS = 10**6
@@ -278,3 +280,29 @@ class Source(Case):
         os.truncate(self.folder / self.write("huge.c", "1\n2\n"), 2**24 + 1)
         for path in "fifo.c", "folder.c", "device.c", "huge.c":
             self.assertIn("no source", self.listed(path), path)
+
+
+class OnATerminal(TerminalCase):
+    LONG = "shop::Basket<std::map<std::string, std::vector<int> > >::add(std::string const&, unsigned long)"
+
+    def printed(self, *args):
+        self.start(*args, self.write("p", f"main;{self.LONG};{'界' * 60} 5000\n"))
+        self.finish()
+        return self.sent.decode().splitlines()
+
+    def test_names_are_shortened_to_the_width(self):
+        for report in "--top", "--tree", "--peek=.", "--traces":
+            lines = self.printed(report)
+            self.assertLessEqual(max(len(line) + line.count("界") for line in lines), 80, lines)
+            self.assertTrue(any(re.search("Basket.*::add", line) for line in lines), lines)
+
+    def test_names_stay_whole_when_asked_for_and_for_scripts(self):
+        for option in "--names=full", "--format=tsv":
+            self.assertIn(self.LONG, "".join(self.printed("--top", option)))
+        self.assertIn(self.LONG, self.output("--top", "p"))
+
+
+class Estimates(Case):
+    def test_a_share_too_small_to_show_has_no_mark(self):
+        tree = self.output("--tree", self.write("p", "events: Ir\nfn=main\n1 100000\ncfn=f\ncalls=1 1\n1 2\nfn=f\n1 2\n"))
+        self.assertRegex(tree, r"~2 +<0.1%")

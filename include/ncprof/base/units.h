@@ -17,6 +17,7 @@ enum unit_family {
 struct unit {
     enum unit_family family;
     int64_t factor; /* nanoseconds or bytes in one of it; 1 in the other families */
+    int64_t shown;  /* the factor of the one unit that its figures are written in; 0 to suit each */
 };
 
 /* Ignores case and plurals. */

@@ -21,6 +21,9 @@ bool output_open(struct output *output, const char *path, const struct sources *
 /* An output that only collects. The caller frees the buffer, and does not close it. */
 void output_collect(struct output *output, struct error *error);
 
+/* The width of the terminal that it goes to; 0 if it goes to none, or that is unknown. */
+size_t output_columns(const struct output *output);
+
 /* Writes the buffer out if it has grown large. False once the error is set. */
 bool output_drain(struct output *output);
 

@@ -2,6 +2,7 @@
 #ifndef NCPROF_REPORT_REPORT_H
 #define NCPROF_REPORT_REPORT_H
 
+#include "ncprof/analysis/gate.h"
 #include "ncprof/present/output.h"
 #include "ncprof/present/settings.h"
 
@@ -18,5 +19,8 @@ extern const struct report top_report, tree_report, peek_report, traces_report, 
 
 /* Prints settings->report. False with the output's error set. */
 bool report_print(struct view *view, const struct settings *settings, struct output *output);
+/* Prints a gate's verdict, and the rows that fail it. */
+bool report_print_gate(struct view *view, const struct settings *settings, const struct gate *gate,
+                       struct output *output);
 
 #endif
