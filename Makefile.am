@@ -25,6 +25,7 @@ ncprof_SOURCES = \
 	src/cli/arguments.c \
 	src/cli/main.c \
 	src/cli/options.c \
+	src/cli/pprof_flags.c \
 	src/ui/about.c \
 	src/ui/actions.c \
 	src/ui/browser.c \
@@ -72,6 +73,7 @@ libncprof_a_SOURCES = \
 	src/analysis/excerpt.c \
 	src/analysis/filter.c \
 	src/analysis/flat.c \
+	src/analysis/gate.c \
 	src/analysis/graph_rows.c \
 	src/analysis/groups.c \
 	src/analysis/growth.c \
@@ -120,6 +122,7 @@ libncprof_a_SOURCES = \
 	src/export/pprof/samples.c \
 	src/export/pprof/whole.c \
 	src/export/speedscope.c \
+	src/export/svg.c \
 	src/formats/apple/call_graph.c \
 	src/formats/apple/figure.c \
 	src/formats/apple/frames.c \
@@ -255,6 +258,7 @@ libncprof_a_SOURCES = \
 	src/present/columns.c \
 	src/present/explain.c \
 	src/present/facts.c \
+	src/present/fit.c \
 	src/present/output.c \
 	src/present/rates.c \
 	src/present/settings.c \
@@ -262,6 +266,7 @@ libncprof_a_SOURCES = \
 	src/present/source_file.c \
 	src/present/source_fit.c \
 	src/report/disasm.c \
+	src/report/gate.c \
 	src/report/info.c \
 	src/report/labels.c \
 	src/report/list.c \
@@ -283,6 +288,7 @@ libncprof_a_SOURCES = \
 	src/sources/select.c \
 	src/sources/sniff.c \
 	src/sources/symbol_file.c \
+	src/sources/trim.c \
 	src/sources/url.c \
 	src/symbols/bare_elf.c \
 	src/symbols/callers.c \
@@ -317,6 +323,7 @@ noinst_HEADERS = \
 	include/ncprof/analysis/excerpt.h \
 	include/ncprof/analysis/filter.h \
 	include/ncprof/analysis/flat.h \
+	include/ncprof/analysis/gate.h \
 	include/ncprof/analysis/graph_rows.h \
 	include/ncprof/analysis/groups.h \
 	include/ncprof/analysis/growth.h \
@@ -399,6 +406,7 @@ noinst_HEADERS = \
 	include/ncprof/present/columns.h \
 	include/ncprof/present/explain.h \
 	include/ncprof/present/facts.h \
+	include/ncprof/present/fit.h \
 	include/ncprof/present/output.h \
 	include/ncprof/present/rates.h \
 	include/ncprof/present/settings.h \

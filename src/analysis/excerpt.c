@@ -288,6 +288,44 @@ struct excerpt *excerpt_open(const struct profile *profile, const step_list *ste
     return excerpt;
 }
 
+struct excerpt *excerpt_with_counts(const struct profile *profile, struct excerpt *excerpt,
+                                    uint32_t metric, struct error *error)
+{
+    if (profile_compares(excerpt ? &excerpt->profile : profile))
+        error_record(error, "--mean is not for a comparison");
+    else if (profile->graph.kind != GRAPH_NONE)
+        error_record(error,
+                     "--mean needs stacks; --sort=self-per-call orders by the cost of a call");
+    if (error->failed) {
+        excerpt_free(excerpt);
+        return NULL;
+    }
+    if (!excerpt) {
+        struct choice all = {
+            profile, {0, INT64_MAX}, .files = allocate(profile->series.count, sizeof(bool))};
+        memset(all.files, true, profile->series.count);
+        excerpt = make_excerpt(&all, metric);
+        free(all.files);
+    }
+    struct profile *part = &excerpt->profile;
+    struct sample_table *samples = &part->samples;
+    size_t count = samples->list.count;
+    for (size_t i = 0; i < part->metrics.count; i++)
+        VEC_PAD(&samples->values.items[i], 2 * count);
+    for (size_t i = 0; i < count; i++) {
+        struct sample copy = samples->list.items[i];
+        copy.side = SIDE_BEFORE;
+        VEC_PUSH(&samples->list, copy);
+        samples->values.items[metric].items[count + i] = samples->values.items[0].items[i];
+    }
+    part->metrics.items[metric].total[SIDE_BEFORE] = part->metrics.items[0].total[SIDE_AFTER];
+    /* A mean has no growth, and no figure for each file. */
+    part->metrics.items[metric].kind = METRIC_AMOUNT;
+    free(excerpt->every_snapshot);
+    excerpt->every_snapshot = NULL;
+    return excerpt;
+}
+
 void excerpt_free(struct excerpt *excerpt)
 {
     if (!excerpt)

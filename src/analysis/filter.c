@@ -117,6 +117,10 @@ static void apply(const struct filter *filter, struct cut *cut)
     case STEP_TAGROOT:
         cut->frames[cut->depth++] = filter->numbers[cut->sample->label_set];
         break;
+    case STEP_TAGLEAF:
+        memmove(cut->frames + 1, cut->frames, cut->depth++ * sizeof *cut->frames);
+        cut->frames[0] = filter->numbers[cut->sample->label_set];
+        break;
     case STEP_PATH:
         keep_if(cut, follows_path(filter, cut));
         break;
@@ -158,6 +162,24 @@ static bool add_label_roots(filter_list *filters, struct groups *groups, struct 
         keys.length = comma == SLICE_NOT_FOUND ? 0 : comma;
     }
     return true;
+}
+
+/* The last key named is the leaf. */
+static void add_label_leaves(filter_list *filters, struct groups *groups, struct slice keys,
+                             struct error *error)
+{
+    while (keys.length) {
+        size_t comma =
+            profile_find_key(groups->profile, keys) ? keys.length : slice_find(keys, ",");
+        struct slice name = slice_head(keys, comma);
+        string_id key = require_label_key(groups->profile, name, error);
+        if (!key)
+            return;
+        VEC_PUSH(filters, (struct filter){.kind = STEP_TAGLEAF,
+                                          .key = key,
+                                          .numbers = groups_add_label(groups, key)});
+        keys = slice_from(keys, name.length + 1);
+    }
 }
 
 static void compile_path(struct filter *filter, const struct groups *groups, struct slice path)
@@ -234,6 +256,8 @@ bool filters_compile(filter_list *filters, struct groups *groups, const step_lis
          step++) {
         if (step->kind == STEP_TAGROOT) {
             add_label_roots(filters, groups, slice_of(step->argument), error);
+        } else if (step->kind == STEP_TAGLEAF) {
+            add_label_leaves(filters, groups, slice_of(step->argument), error);
         } else if (!step_is_timed(step->kind)) {
             VEC_PUSH(filters, (struct filter){step->kind, .step = (size_t)(step - steps->items)});
             compile(&VEC_LAST(filters), groups, slice_of(step->argument), error);

@@ -7,7 +7,7 @@ bool view_shows_graph(const struct view *view)
     const struct graph *graph = &view->profile->graph;
     const step_list *steps = &view->spec.steps;
     bool by_label = steps_have(steps, STEP_TAGROOT) || steps_have(steps, STEP_TAGFOCUS) ||
-                    steps_have(steps, STEP_TAGIGNORE);
+                    steps_have(steps, STEP_TAGIGNORE) || steps_have(steps, STEP_TAGLEAF);
     return graph->nodes.count && view->spec.grouping == BY_FUNCTIONS &&
            (!steps->count || (graph->kind == GRAPH_LIST && !by_label));
 }

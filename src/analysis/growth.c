@@ -108,7 +108,7 @@ bool growth_measure(struct row *rows, const struct view *view)
 
 amount growth_amount(const struct view *view, const struct row *row)
 {
-    return (amount)row->growth / (amount)power_of_ten(view->metric->decimals);
+    return (amount)row->growth / view_divisor(view);
 }
 
 amount growth_rank(const struct view *view, const struct row *row)

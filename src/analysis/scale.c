@@ -40,3 +40,11 @@ struct scale scale_of(const struct profile *profile, uint32_t index, enum basis 
     }
     return scale;
 }
+
+struct scale scale_of_means(const struct profile *profile, uint32_t metric)
+{
+    return (struct scale){BASIS_RUN,
+                          {1, 1},
+                          {(amount)power_of_ten(profile->metrics.items[metric].decimals),
+                           (amount)power_of_ten(profile->metrics.items[0].decimals)}};
+}

@@ -15,6 +15,7 @@ const char *step_name(enum step_kind kind)
         [STEP_TAGFOCUS] = "tagfocus",
         [STEP_TAGIGNORE] = "tagignore",
         [STEP_TAGROOT] = "tagroot",
+        [STEP_TAGLEAF] = "tagleaf",
         [STEP_PATH] = "path",
         [STEP_COLLAPSE_MODULE] = "collapse-module",
         [STEP_COLLAPSE_RECURSION] = "collapse-recursion",

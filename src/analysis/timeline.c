@@ -170,7 +170,7 @@ bool moment_build(struct moment *moment, const struct timeline *timeline, struct
     view->scale = (struct scale){
         BASIS_RUN,
         {1, 1},
-        {(amount)power_of_ten(view->metric->decimals) * (is_mean ? MAX(files, 1) : 1), 1}};
+        {view_divisor(view) * (is_mean ? MAX(files, 1) : 1), 1}};
     moment->metric.kind = METRIC_AMOUNT;
     view->metric = &moment->metric;
     view->values = own;

@@ -41,11 +41,23 @@ static void prepare_expansions(struct view *view)
     }
 }
 
+struct scale spec_scale_on(const struct view_spec *spec, const struct profile *profile,
+                           uint32_t metric, enum basis basis)
+{
+    struct scale scale =
+        spec->mean ? scale_of_means(profile, metric) : scale_of(profile, metric, basis);
+    if (spec->divide_by > 0) {
+        scale.divisor[SIDE_AFTER] *= spec->divide_by;
+        scale.divisor[SIDE_BEFORE] *= spec->mean ? 1 : spec->divide_by;
+    }
+    return scale;
+}
+
 struct scale spec_scale(const struct view_spec *spec, const struct profile *profile,
                         uint32_t metric)
 {
     enum basis basis = spec->has_basis ? spec->basis : usual_basis(profile, metric);
-    return scale_of(profile, metric, spec->normalize ? BASIS_TOTAL : basis);
+    return spec_scale_on(spec, profile, metric, spec->normalize ? BASIS_TOTAL : basis);
 }
 
 static void prepare_files(struct view *view)
@@ -83,6 +95,7 @@ static bool compile_steps(struct view *view, struct error *error)
     if (!filters_compile(&view->filters, &view->groups, &view->spec.steps, error))
         return false;
     if (profile->recording.thread_key && !steps_have(&view->spec.steps, STEP_TAGROOT)) {
+        view->first_thread = view->groups.list.count;
         filters_add_root(&view->filters, &view->groups, profile->recording.thread_key);
         view->implied_roots = 1;
     }
@@ -107,6 +120,8 @@ struct view *view_open(const struct profile *recorded, const struct view_spec *s
                        struct progress *progress, struct error *error)
 {
     struct excerpt *excerpt = excerpt_open(recorded, &spec->steps, spec->metric, error);
+    if (spec->mean && !error->failed)
+        excerpt = excerpt_with_counts(recorded, excerpt, spec->metric, error);
     if (error->failed)
         return NULL;
     const struct profile *profile = excerpt ? &excerpt->profile : recorded;
@@ -119,6 +134,9 @@ struct view *view_open(const struct profile *recorded, const struct view_spec *s
                           .metric = &profile->metrics.items[spec->metric],
                           .unit = profile_metric_unit(profile, spec->metric),
                           .progress = progress};
+    if (spec->unit.family == view->unit.family &&
+        (spec->unit.family == UNIT_TIME || spec->unit.family == UNIT_BYTES))
+        view->unit.shown = spec->unit.factor;
     steps_copy(&view->spec.steps, &spec->steps);
     groups_build(&view->groups, recorded, spec->grouping);
     if (!compile_steps(view, error)) {
@@ -328,6 +346,12 @@ bool view_keep_stacks(struct view *view)
     return view->kept != NULL;
 }
 
+amount view_divisor(const struct view *view)
+{
+    amount decimals = (amount)power_of_ten(view->metric->decimals);
+    return view->spec.divide_by > 0 ? decimals * view->spec.divide_by : decimals;
+}
+
 amount view_side_amount(const struct view *view, struct weight weight, enum side side)
 {
     return scale_apply(&view->scale, weight.side[side], side);
@@ -336,11 +360,16 @@ amount view_side_amount(const struct view *view, struct weight weight, enum side
 amount view_amount(const struct view *view, struct weight weight)
 {
     amount after = view_side_amount(view, weight, SIDE_AFTER);
-    return weight.side[SIDE_BEFORE] ? after - view_side_amount(view, weight, SIDE_BEFORE) : after;
+    if (!weight.side[SIDE_BEFORE])
+        return after;
+    amount before = view_side_amount(view, weight, SIDE_BEFORE);
+    return view->spec.mean ? after / before : after - before;
 }
 
 amount view_denominator(const struct view *view, struct weight whole)
 {
+    if (view->spec.mean)
+        return view_amount(view, whole);
     return view_side_amount(view, whole, whole.side[SIDE_BEFORE] ? SIDE_BEFORE : SIDE_AFTER);
 }
 

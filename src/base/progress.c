@@ -34,7 +34,7 @@ void describe_progress(struct text *out, const char *activity, uint64_t done, ui
     if (total)
         text_format(out, "%.0f%%", done < total ? 100.0 * (double)done / (double)total : 100);
     else
-        text_add_amount(out, (amount)done, (struct unit){UNIT_BYTES, 1});
+        text_add_amount(out, (amount)done, (struct unit){UNIT_BYTES, 1, 0});
 }
 
 int64_t milliseconds_now(void)

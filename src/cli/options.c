@@ -84,6 +84,44 @@ APPLY(set_limit)
     return true;
 }
 
+APPLY(set_fail_over)
+{
+    struct slice number = slice_of(value);
+    slice_take_suffix(&number, "%");
+    struct decimal percent;
+    if (!parse_decimal(number, &percent) || percent.digits < 0)
+        return error_set(error, "--fail-over takes a percentage such as 5%%, not '%s'", value);
+    settings->is_gate = true;
+    settings->fail_over = (double)percent.digits / (double)power_of_ten(percent.places) / 100;
+    return true;
+}
+
+APPLY(set_divisor)
+{
+    char *end;
+    double divisor = strtod(value, &end);
+    if (*end || !(divisor >= 1e-9 && divisor <= 1e18))
+        return error_set(error, "--divide-by takes a number from 1e-9 to 1e18, not '%s'", value);
+    settings->spec.divide_by = divisor;
+    return true;
+}
+
+APPLY(set_unit)
+{
+    settings->spec.unit = unit_named(slice_of(value));
+    return settings->spec.unit.family != UNIT_OTHER || strcmp(value, "auto") == 0 ||
+           strcmp(value, "minimum") == 0 ||
+           error_set(error, "--unit takes a unit such as ms, s, kB or MB, or auto, not '%s'",
+                     value);
+}
+
+APPLY(set_seconds)
+{
+    return (parse_integer(slice_of(value), &settings->sources.seconds) &&
+            settings->sources.seconds > 0) ||
+           error_set(error, "--seconds takes a whole count of seconds, not '%s'", value);
+}
+
 APPLY(set_input_format)
 {
     settings->sources.format = value;
@@ -97,9 +135,9 @@ APPLY(set_input_format)
     return false;
 }
 
-static const struct report *const reports[] = {&top_report,      &tree_report, &peek_report,
-                                               &traces_report,   &list_report, &disasm_report, &labels_report,
-                                               &timeline_report, &info_report};
+static const struct report *const reports[] = {&top_report,    &tree_report,     &peek_report,
+                                               &traces_report, &list_report,     &disasm_report,
+                                               &labels_report, &timeline_report, &info_report};
 
 /* So that a slip is bad usage, and is met before a long load. */
 static bool check_pattern(const struct option_row *option, const char *value, struct error *error)
@@ -165,6 +203,8 @@ static const struct option_row rows[] = {
     {"timeline", NULL, set_report, 0, CLI,
      .help = "Weight over time, or for each file of a series"},
     {"info", NULL, set_report, 0, CLI, .help = "The profile's details and health"},
+    {"fail-over", "N%", set_fail_over, 0, CLI,
+     .help = "Exit 3 if anything grew by over N% of the old total"},
 
     {"format", "FORM", set_choice, FIELD(tsv), CLI, "A report's form", format_names,
      .section = "Shape"},
@@ -180,6 +220,13 @@ static const struct option_row rows[] = {
      .choices = name_style_names},
     {"relative", NULL, set_flag, FIELD(relative), BOTH,
      .help = "Give shares of what the steps leave"},
+    {"unit", "UNIT", set_unit, 0, CLI,
+     .help = "Write times or sizes in one unit, such as ms or MB"},
+    {"divide-by", "N", set_divisor, 0, CLI, .help = "Divide every figure by N"},
+    {"mean", NULL, set_flag, FIELD(spec.mean), CLI,
+     .help = "Divide each figure by its count, the first metric"},
+    {"drop-negative", NULL, set_flag, FIELD(drop_negative), CLI,
+     .help = "Leave the functions that shrank out of a report"},
 
     {"focus", "RE", append_step, STEP_FOCUS, BOTH, "Keep samples with a matching frame",
      .value = VALUE_FUNCTION, .section = "Steps, applied in the order given"},
@@ -201,6 +248,8 @@ static const struct option_row rows[] = {
      .value = VALUE_LABEL},
     {"tagroot", "KEY", append_step, STEP_TAGROOT, BOTH,
      "Make a label the first level; if empty, merge the threads", .value = VALUE_LABEL},
+    {"tagleaf", "KEY", append_step, STEP_TAGLEAF, BOTH, "Make a label the last frame of each stack",
+     .value = VALUE_LABEL},
     {"path", "PATH", append_step, STEP_PATH, BOTH,
      .help = "Keep stacks that start a;b;c or, as *;b;c, end so"},
     {"collapse-module", "RE", append_step, STEP_COLLAPSE_MODULE, BOTH,
@@ -229,6 +278,9 @@ static const struct option_row rows[] = {
      .help = "A program, dSYM, nm listing or folder (repeatable)"},
     {"source-path", "DIR", add_string, FIELD(source_paths), BOTH,
      .help = "Where source files are (repeatable)"},
+    {"trim-path", "DIR", set_string, FIELD(sources.trim_path), CLI,
+     .help = "Take DIR off the start of source files' paths"},
+    {"seconds", "N", set_seconds, 0, CLI, .help = "Ask a live endpoint to record for N seconds"},
     {"input-format", "NAME", set_input_format, 0, CLI,
      .help = "Read as this format, whatever the content"},
 

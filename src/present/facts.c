@@ -166,11 +166,11 @@ static void add_rates(fact_list *facts, const struct view *view, bool exact)
     const struct timing *timing = view->profile->recording.timing;
     if (can_compare_per_second(view->profile, view->spec.metric)) {
         add_quantity(facts, "duration before", (amount)timing[SIDE_BEFORE].duration,
-                     (struct unit){UNIT_TIME, 1}, exact);
+                     (struct unit){UNIT_TIME, 1, 0}, exact);
         if (view->scale.basis != BASIS_TOTAL)
             text_format(facts_add(facts, "basis"), "per %s", basis_names[view->scale.basis]);
     }
-    struct scale plain = scale_of(view->profile, view->spec.metric, BASIS_RUN);
+    struct scale plain = spec_scale_on(&view->spec, view->profile, view->spec.metric, BASIS_RUN);
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         struct text *rate = facts_add(facts, side == SIDE_BEFORE ? "rate before" : "rate");
         facts->count -= !describe_rate(view, scale_apply(&plain, view->metric->total[side], side),
@@ -184,7 +184,7 @@ static void add_recording(fact_list *facts, const struct profile *profile, bool 
         text_add_time(facts_add(facts, "time"), profile->recording.time);
     if (profile->recording.duration)
         add_quantity(facts, "duration", (amount)profile->recording.duration,
-                     (struct unit){UNIT_TIME, 1}, exact);
+                     (struct unit){UNIT_TIME, 1, 0}, exact);
     if (profile->recording.period && !profile_detail(profile, "interval").length) {
         struct slice unit = profile_string(profile, profile->recording.period_unit);
         add_quantity(facts, "period", (amount)profile->recording.period, unit_named(unit), exact);

@@ -25,7 +25,7 @@ bool describe_rate(const struct view *view, amount figure, int64_t duration, str
 
 static void add_change(const struct view *view, enum basis basis, struct text *out)
 {
-    struct scale scale = scale_of(view->profile, view->spec.metric, basis);
+    struct scale scale = spec_scale_on(&view->spec, view->profile, view->spec.metric, basis);
     amount before = scale_apply(&scale, view->metric->total[SIDE_BEFORE], SIDE_BEFORE);
     amount change = scale_apply(&scale, view->metric->total[SIDE_AFTER], SIDE_AFTER) - before;
     text_add_string(out, change > 0 ? "+" : "");
@@ -36,8 +36,8 @@ static void add_change(const struct view *view, enum basis basis, struct text *o
 static void describe_change(const struct view *view, struct text *out)
 {
     enum basis basis = view->scale.basis, other = basis == BASIS_SECOND ? BASIS_RUN : BASIS_SECOND;
-    struct scale plain =
-        scale_of(view->profile, view->spec.metric, basis == BASIS_TOTAL ? basis : BASIS_RUN);
+    struct scale plain = spec_scale_on(&view->spec, view->profile, view->spec.metric,
+                                       basis == BASIS_TOTAL ? basis : BASIS_RUN);
     text_add_amount(out, scale_apply(&plain, view->metric->total[SIDE_BEFORE], SIDE_BEFORE),
                     view->unit);
     text_add_string(out, " -> ");
@@ -78,7 +78,7 @@ static void describe_single(const struct view *view, struct text *out)
         return;
     text_add_string(out, ", ");
     text_add_string(out, describe_rate(view, view_total(view), duration, out) ? " for " : "over ");
-    text_add_amount(out, (amount)duration, (struct unit){UNIT_TIME, 1});
+    text_add_amount(out, (amount)duration, (struct unit){UNIT_TIME, 1, 0});
 }
 
 void describe_total(const struct view *view, struct text *out)
@@ -93,6 +93,8 @@ void describe_total(const struct view *view, struct text *out)
         text_add_amount(out, view_total(view), view->unit);
     if (view->unit.family == UNIT_OTHER && metric->unit != metric->name)
         text_format(out, " %s", profile_string(profile, metric->unit).start);
+    if (view->spec.divide_by > 0)
+        text_format(out, " (divided by %g)", view->spec.divide_by);
     if (!comparison)
         describe_single(view, out);
     if (profile_averages(profile, metric) && comparison)

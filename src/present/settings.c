@@ -20,12 +20,12 @@ void settings_free(struct settings *settings)
 }
 
 /* pprof writes underscores where we write hyphens. */
-static bool is_spelling(struct slice given, const char *name)
+bool option_is_spelling(struct slice given, struct slice name)
 {
-    if (given.length != strlen(name))
+    if (given.length != name.length)
         return false;
     for (size_t i = 0; i < given.length; i++)
-        if ((given.start[i] == '_' ? '-' : given.start[i]) != name[i])
+        if ((given.start[i] == '_' ? '-' : given.start[i]) != name.start[i])
             return false;
     return true;
 }
@@ -34,14 +34,14 @@ const struct option_row *option_find(const struct option_table *table, struct sl
                                      const char **value)
 {
     for (const struct option_alias *alias = table->aliases; alias->name; alias++) {
-        if (is_spelling(name, alias->name) && !(alias->value && *value)) {
+        if (option_is_spelling(name, slice_of(alias->name)) && !(alias->value && *value)) {
             name = slice_of(alias->option);
             *value = alias->value ? alias->value : *value;
             break;
         }
     }
     for (const struct option_row *option = table->rows; option->name; option++)
-        if (is_spelling(name, option->name))
+        if (option_is_spelling(name, slice_of(option->name)))
             return option;
     return NULL;
 }

@@ -44,7 +44,7 @@ static void list_files(timeline_rows *rows, const struct view *view)
     for (size_t i = 0; i < profile->series.count; i++) {
         const struct series_file *file = &profile->series.items[i];
         int64_t start = file->time - profile->recording.timing[file->side].span.from;
-        amount figure = (amount)sums[i] / (amount)power_of_ten(view->metric->decimals) /
+        amount figure = (amount)sums[i] / view_divisor(view) /
                         (view->metric->kind == METRIC_LEVEL ? file->count : 1);
         if (sums[i] || interval_holds(chosen_span(view), start))
             VEC_PUSH(rows,
@@ -65,7 +65,7 @@ static bool list_bins(timeline_rows *rows, struct view *view, size_t most)
     bool done = timeline_build(&timeline, view) && chart_build(&bins, &timeline, span, most);
     for (size_t i = 0; done && i < bins.count; i++) {
         const struct bin *bin = &bins.items[i];
-        amount figure = (amount)bin->weight.all / (amount)power_of_ten(view->metric->decimals);
+        amount figure = (amount)bin->weight.all / view_divisor(view);
         VEC_PUSH(rows, (struct timeline_row){bin->span, SLICE(""), figure,
                                              (double)figure / bin->extent, bin->surprise > 0});
     }

@@ -255,6 +255,7 @@ void sources_free(struct sources *sources)
     VEC_FREE(&sources->subtracted);
     VEC_FREE(&sources->selections);
     VEC_FREE(&sources->symbols);
+    arena_free(&sources->urls);
 }
 
 struct profile *sources_open(const struct sources *sources, struct progress *progress,
@@ -267,6 +268,8 @@ struct profile *sources_open(const struct sources *sources, struct progress *pro
     else if (selections_check(&sources->selections, error) &&
              gather(&opener.gathered, sources, error))
         profile = open_gathered(&opener, progress);
+    if (profile && sources->trim_path)
+        trim_source_paths(profile, sources->trim_path);
     gathered_free(&opener.gathered);
     VEC_FREE(&opener.wanted);
     VEC_FREE(&opener.skipped_files);

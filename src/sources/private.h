@@ -68,6 +68,9 @@ void describe_profile(struct profile *profile, const struct catalog_entry *entry
 
 /* url.c */
 
+/* Takes the first that fits of the prefixes, which are between colons, off each source file. */
+void trim_source_paths(struct profile *profile, const char *prefixes);
+
 bool is_url(const char *path);
 
 /* As load_file. `program` is that of struct sources. */

@@ -58,7 +58,8 @@ static void offer_values(struct completions *completions, const struct view *vie
     for (uint32_t i = 0; option->value == VALUE_LABEL && i < profile->labels.count; i++)
         if (id_map_add(&keys, profile->labels.items[i].key, i) == i)
             offer(completions, typed, profile_string(profile, profile->labels.items[i].key),
-                  option->parameter == STEP_TAGROOT ? "" : "=");
+                  option->parameter == STEP_TAGROOT || option->parameter == STEP_TAGLEAF ? ""
+                                                                                         : "=");
     id_map_free(&keys);
     if (option->value == VALUE_FUNCTION)
         offer_functions(completions, view, typed);

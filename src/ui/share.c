@@ -69,6 +69,8 @@ static void add_view_options(const struct browser *browser, struct text *out)
         add_option(out, step_name(step->kind),
                    *step->argument || step->kind == STEP_TAGROOT ? step->argument : NULL);
     text_add_string(out, spec->normalize ? "\n--normalize" : "");
+    if (spec->divide_by > 0)
+        text_format(out, "\n--divide-by=%.15g", spec->divide_by);
     text_add_string(out, settings->relative ? "\n--relative" : "");
     text_add_string(out, settings->invert ? "\n--invert" : "");
     if (browser->selection.pane != PANE_TREE)
@@ -107,6 +109,8 @@ void copy_command(struct browser *browser)
     add_each(&command, "source-path", &browser->session.settings->source_paths);
     add_each(&command, "symbols", &sources->symbols);
     add_each(&command, "select", &sources->selections);
+    if (sources->trim_path)
+        add_option(&command, "trim-path", sources->trim_path);
     if (sources->format)
         add_option(&command, "input-format", sources->format);
     add_each(&command, "diff", &sources->bases);

@@ -112,7 +112,7 @@ void sparkline_draw(struct browser *browser, struct area *area)
     }
     struct text end = {0};
     text_add_char(&end, ' ');
-    text_add_amount(&end, (amount)when->timeline.length, (struct unit){UNIT_TIME, 1});
+    text_add_amount(&end, (amount)when->timeline.length, (struct unit){UNIT_TIME, 1, 0});
     pen_text(&pen, STYLE_DIM, text_slice(&end));
     text_free(&end);
 }

@@ -106,17 +106,18 @@ static bool draw_root(struct random_case *random_case, struct drawn *step)
 {
     step->key = random_case_pick(random_case, RANDOM_CASE_LABELS);
     if (random_case->rooted[step->key] ||
+        (step->kind == STEP_TAGLEAF && step->key == KEY_THREAD && random_case->threads_lead) ||
         !profile_find_key(random_case->profile, slice_of(random_case_keys[step->key])))
         return false;
     random_case->rooted[step->key] = true;
-    random_case->threads_lead = false;
+    random_case->threads_lead &= step->kind == STEP_TAGLEAF;
     text_add_string(&step->argument, random_case_keys[step->key]);
     return true;
 }
 
 static bool draw(struct random_case *random_case, struct drawn *step)
 {
-    if (step->kind == STEP_TAGROOT)
+    if (step->kind == STEP_TAGROOT || step->kind == STEP_TAGLEAF)
         return draw_root(random_case, step);
     if (step->kind == STEP_PATH)
         return draw_path(random_case, step);
@@ -224,6 +225,8 @@ static void apply(struct random_case *random_case, const struct drawn *step,
         if (keeps_frame(step->kind, stack, at))
             left.frames[left.depth++] = stack->frames[at];
     }
+    if (step->kind == STEP_TAGLEAF)
+        left.frames[left.depth++] = label_frame(random_case, step->key, sample->labels[step->key]);
     left.depth = keeps_sample(step, sample) ? left.depth : 0;
     sample->stack = left;
 }

@@ -15,6 +15,11 @@ struct excerpt {
 struct excerpt *excerpt_open(const struct profile *profile, const step_list *steps, uint32_t metric,
                              struct error *error);
 /* `excerpt` may be NULL. */
+/* For means: repeats each sample on the side "before", with its first metric as its value, so that
+ * every weight sums its own divisor. Takes over the excerpt, which is NULL for the whole profile.
+ * NULL, with the cause, if the profile has no means. */
+struct excerpt *excerpt_with_counts(const struct profile *profile, struct excerpt *excerpt,
+                                    uint32_t metric, struct error *error);
 void excerpt_free(struct excerpt *excerpt);
 
 /* NULL if the profile has times for the metric; else why it has not, and what would. */

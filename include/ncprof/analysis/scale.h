@@ -28,6 +28,9 @@ enum basis usual_basis(const struct profile *profile, uint32_t metric);
 /* A basis that cannot apply gives way to BASIS_RUN. */
 struct scale scale_of(const struct profile *profile, uint32_t index, enum basis basis);
 
+/* For the sides that excerpt_with_counts makes. */
+struct scale scale_of_means(const struct profile *profile, uint32_t metric);
+
 static inline bool scale_is_plain(const struct scale *scale, enum side side)
 {
     return scale->divisor[side] == 1 && scale->multiplier[side] == 1;

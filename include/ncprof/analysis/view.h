@@ -15,11 +15,18 @@ struct view_spec {
     step_list steps;
     bool has_basis; /* else the usual one is taken */
     enum basis basis;
+    struct unit unit; /* to write figures in, where the metric is of its family */
+    double divide_by; /* 0 for 1 */
+    bool mean;        /* each figure is divided by the same samples' first metric */
 };
 
 /* The scale of any metric of a profile under a spec. */
 struct scale spec_scale(const struct view_spec *spec, const struct profile *profile,
                         uint32_t metric);
+
+/* The same on another basis than the spec's. */
+struct scale spec_scale_on(const struct view_spec *spec, const struct profile *profile,
+                           uint32_t metric, enum basis basis);
 
 /* A sum of stored values for each side. */
 struct weight {
@@ -48,6 +55,7 @@ struct view {
     /* A profile whose threads are the tree's first level ends its steps with a tagroot step of its
      * own. This counts the frames that it adds, which only view_rooted_stack shows. */
     size_t implied_roots;
+    size_t first_thread; /* the groups from here on are those frames' */
 
     /* The rest is the view's own business. */
     filter_list filters;
@@ -118,7 +126,7 @@ static inline size_t stack_find_marked(struct stack stack, size_t at, const bool
 /* Whether a group is a thread at the tree's first level, which is on no stack. */
 static inline bool view_is_thread(const struct view *view, uint32_t group)
 {
-    return view->implied_roots && group_is_label(&view->groups, group);
+    return view->implied_roots && group >= view->first_thread;
 }
 
 static inline const struct sample *view_sample(const struct view *view, size_t sample)
@@ -155,6 +163,9 @@ static inline bool weight_is_zero(struct weight weight)
 {
     return weight.side[SIDE_AFTER] == 0 && weight.side[SIDE_BEFORE] == 0;
 }
+
+/* What a stored value is divided by, where it is neither averaged nor compared. */
+amount view_divisor(const struct view *view);
 
 /* One side's figure, in the metric's unit: averaged and normalised where that applies. */
 amount view_side_amount(const struct view *view, struct weight weight, enum side side);

@@ -30,6 +30,9 @@ struct settings {
     const char *report_pattern;
     int tsv; /* 0 for text */
     bool invert;
+    bool drop_negative;
+    bool is_gate;
+    double fail_over; /* a gate's limit, as a share */
     size_t limit;
     int sort; /* these four hold an index into their names, or UNCHOSEN */
     int names;
@@ -87,6 +90,9 @@ struct option_table {
 
 void settings_start(struct settings *settings);
 void settings_free(struct settings *settings);
+
+/* Whether it is the name, with underscores in place of any hyphens. */
+bool option_is_spelling(struct slice given, struct slice name);
 
 /* Finds an option by any spelling, without its dashes; NULL if there is none. A spelling that
  * implies a value sets *value. */

@@ -243,7 +243,7 @@ static uint32_t find_metric(struct builder *builder, struct unit unit)
 static void read_profile(struct speedscope *document)
 {
     struct json *json = &document->json;
-    struct speedscope_thread thread = {.unit = {UNIT_COUNT, 1}};
+    struct speedscope_thread thread = {.unit = {UNIT_COUNT, 1, 0}};
     struct slice key;
     for (json_open(json, '{'); json_member(json, &key);) {
         if (slice_is(key, "name"))

@@ -25,7 +25,7 @@ static void list_measures(const struct profile *profile, struct measure *measure
             measures[i].usual_name =
                 slice_of(metric_counts_waiting(&profile->metrics.items[i]) ? "wall" : "cpu");
         if (!unit.length || slice_is(metric_meaning(unit).usual_name, "samples"))
-            measures[i].unit = (struct unit){UNIT_COUNT, 1};
+            measures[i].unit = (struct unit){UNIT_COUNT, 1, 0};
     }
 }
 

@@ -146,7 +146,7 @@ static void add_line_text(const struct chooser_state *state, const struct file_l
             type = is_sorting(state) ? "not yet read" : "other";
         text_format(out, " %s%s%s: %zu file%s, ", group->service, *group->service ? " " : "", type,
                     group->count, group->count == 1 ? "" : "s");
-        text_add_amount(out, (amount)group->size, (struct unit){UNIT_BYTES, 1});
+        text_add_amount(out, (amount)group->size, (struct unit){UNIT_BYTES, 1, 0});
         text_add_char(out, ' ');
         return;
     }
@@ -215,8 +215,8 @@ static void draw_entry(const struct chooser_state *state, struct pen *pen,
         text_add_time(&texts[CELL_TIME], entry->time);
     if (entry->duration)
         text_add_amount(&texts[CELL_DURATION], (amount)entry->duration,
-                        (struct unit){UNIT_TIME, 1});
-    text_add_amount(&texts[CELL_SIZE], (amount)entry->size, (struct unit){UNIT_BYTES, 1});
+                        (struct unit){UNIT_TIME, 1, 0});
+    text_add_amount(&texts[CELL_SIZE], (amount)entry->size, (struct unit){UNIT_BYTES, 1, 0});
     if (entry->state == ENTRY_READABLE)
         text_add_amount(&texts[CELL_TOTAL], entry->total, entry->unit);
     for (size_t i = 0; i < CELL_COUNT; i++)

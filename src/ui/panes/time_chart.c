@@ -50,7 +50,7 @@ int time_chart_width(void)
 
 static amount figure_of(const struct timeline *timeline, double stored)
 {
-    return (amount)stored / (amount)power_of_ten(timeline->view->metric->decimals);
+    return (amount)stored / view_divisor(timeline->view);
 }
 
 static void describe_span(const struct browser *browser, struct range range, struct text *out)
