@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "ncprof/analysis/own.h"
 #include "ncprof/symbols/names.h"
 
 const char *const grouping_names[] = {"functions", "lines", "files", "modules", "addresses", NULL};
@@ -143,6 +144,7 @@ static uint32_t find_group(struct grouper *grouper, uint32_t frame)
 void groups_build(struct groups *groups, const struct profile *profile, enum grouping grouping)
 {
     *groups = (struct groups){.profile = profile, .grouping = grouping};
+    groups->ownership = ownership_new(profile);
     struct grouper grouper = {.groups = groups, .name_of_module = number_modules(profile)};
     grouper.name_of_function = allocate(profile->functions.count, sizeof *grouper.name_of_function);
     grouper.group_of_name =
@@ -161,6 +163,8 @@ void groups_free(struct groups *groups)
 {
     VEC_FREE(&groups->of_frame);
     VEC_FREE(&groups->list);
+    ownership_free(groups->ownership);
+    groups->ownership = NULL;
 }
 
 uint32_t *groups_add_label(struct groups *groups, string_id key)
@@ -253,6 +257,15 @@ void group_name(const struct groups *groups, uint32_t group, enum name_style sty
     } else {
         add_or_else(out, group_module(groups, group), "[no module]");
     }
+}
+
+struct code_names frame_code_names(const struct profile *profile, uint32_t frame)
+{
+    const struct function *function = profile_function(profile, frame);
+    const struct module *module = &profile->modules.items[profile_location(profile, frame)->module];
+    return (struct code_names){profile_string(profile, function->name),
+                               profile_string(profile, function->file),
+                               profile_string(profile, module->path)};
 }
 
 struct slice group_module(const struct groups *groups, uint32_t group)

@@ -4,6 +4,7 @@
 
 #include "ncprof/base/text.h"
 #include "ncprof/model/labels.h"
+#include "ncprof/symbols/packages.h"
 
 enum grouping {
     BY_FUNCTIONS,
@@ -39,6 +40,7 @@ struct groups {
     enum grouping grouping;
     index_vec of_frame;
     VEC(struct group) list;
+    struct ownership *ownership; /* see own.h */
 };
 
 void groups_build(struct groups *groups, const struct profile *profile, enum grouping grouping);
@@ -93,6 +95,8 @@ void group_place(const struct groups *groups, uint32_t group, enum name_style st
 /* Appends the row's name, not yet printable. */
 void group_name(const struct groups *groups, uint32_t group, enum name_style style,
                 struct text *out);
+
+struct code_names frame_code_names(const struct profile *profile, uint32_t frame);
 
 /* Empty where unknown. */
 struct slice group_module(const struct groups *groups, uint32_t group);
