@@ -1,6 +1,7 @@
 #include "ncprof/analysis/filter.h"
 
 #include "ncprof/analysis/match.h"
+#include "ncprof/analysis/own.h"
 
 /* The count of frames before the marked one nearest the leaf; all of them if none is marked. */
 static size_t up_to_innermost(const bool *marks, const struct cut *cut)
@@ -67,6 +68,22 @@ static void collapse_recursion(const uint32_t *functions, struct cut *cut)
     drop_innermost(cut, innermost);
 }
 
+/* A stack with no own code is charged to its outermost frame, so that no weight is lost. The values
+ * of labels lie outside that frame, and stay. */
+static void keep_own(const struct filter *filter, struct cut *cut)
+{
+    size_t code = cut->depth;
+    while (code && cut->frames[code - 1] >= filter->code_frames)
+        code--;
+    if (!code || filter->matches_nothing)
+        return;
+    size_t first_kept = code;
+    for (size_t i = code; i-- > 0;)
+        if (filter->marks[cut->frames[i]])
+            cut->frames[--first_kept] = cut->frames[i];
+    drop_innermost(cut, MIN(first_kept, code - 1));
+}
+
 static bool follows_path(const struct filter *filter, const struct cut *cut)
 {
     size_t length = filter->path.count;
@@ -99,6 +116,7 @@ static void apply(const struct filter *filter, struct cut *cut)
         break;
     case STEP_HIDE:
     case STEP_SHOW:
+    case STEP_NO_INLINES:
         keep_frames(filter->marks, filter->kind == STEP_SHOW, cut);
         break;
     case STEP_SHOW_FROM:
@@ -125,6 +143,9 @@ static void apply(const struct filter *filter, struct cut *cut)
         break;
     case STEP_COLLAPSE_RECURSION:
         collapse_recursion(filter->numbers, cut);
+        break;
+    case STEP_MINE:
+        keep_own(filter, cut);
         break;
     default:
         keep_if(cut, !state_waits(cut->sample->state));
@@ -187,6 +208,24 @@ static uint32_t *number_frames(const struct groups *groups, enum grouping groupi
     return numbers;
 }
 
+static void compile_collapse_module(struct filter *filter, const struct groups *groups,
+                                    struct slice argument, struct error *error)
+{
+    struct slice list = argument;
+    bool by_package = slice_take_prefix(&list, "=") && exact_take_grouping(&list) == BY_PACKAGES;
+    filter->marks = match_frames(groups, argument, MATCH_MODULE, error);
+    filter->numbers = number_frames(groups, by_package ? BY_PACKAGES : BY_MODULES, filter->marks);
+}
+
+static bool *mark_own_or_inlined(const struct groups *groups, enum step_kind kind)
+{
+    bool *marks = allocate(groups->of_frame.count, sizeof *marks);
+    for (uint32_t frame = 0; frame < groups->profile->frames.count; frame++)
+        marks[frame] = kind == STEP_MINE ? frame_is_own(groups, frame)
+                                         : frame_is_inlined(groups->profile, frame);
+    return marks;
+}
+
 static void compile(struct filter *filter, const struct groups *groups, struct slice argument,
                     struct error *error)
 {
@@ -199,8 +238,12 @@ static void compile(struct filter *filter, const struct groups *groups, struct s
         compile_path(filter, groups, argument);
         break;
     case STEP_COLLAPSE_MODULE:
-        filter->marks = match_frames(groups, argument, MATCH_MODULE, error);
-        filter->numbers = number_frames(groups, BY_MODULES, filter->marks);
+        compile_collapse_module(filter, groups, argument, error);
+        break;
+    case STEP_MINE:
+    case STEP_NO_INLINES:
+        filter->marks = mark_own_or_inlined(groups, filter->kind);
+        filter->code_frames = groups->profile->frames.count;
         break;
     case STEP_COLLAPSE_RECURSION:
         filter->numbers = number_frames(groups, BY_FUNCTIONS, NULL);

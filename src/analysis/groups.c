@@ -5,7 +5,7 @@
 #include "ncprof/analysis/own.h"
 #include "ncprof/symbols/names.h"
 
-const char *const grouping_names[] = {"functions", "lines", "files", "modules", "addresses", NULL};
+const char *const grouping_names[] = {"functions", "lines", "files", "modules", "addresses", "packages", "generics", NULL};
 const char *const name_style_names[] = {"full", "short", "raw", NULL};
 
 /* What tells rows apart. Parts that the grouping ignores are 0. */
@@ -15,6 +15,7 @@ struct row_key {
     uint32_t module;
     string_id file;
     uint32_t line;
+    uint64_t made_name;
 };
 
 struct grouper {
@@ -23,6 +24,8 @@ struct grouper {
     uint32_t *name_of_module;
     uint32_t *group_of_name; /* plus one */
     struct interner keys;
+    struct text scratch;
+    struct id_map made_names; /* by function and module */
 };
 
 /* Two builds are compared by name alone, and their programs may be called anything. */
@@ -89,14 +92,43 @@ static uint32_t *number_modules(const struct profile *profile)
     return numbers;
 }
 
-static struct row_key key_of(const struct grouper *grouper, uint32_t frame)
+/* The number in groups.names of a frame's package, or of the generic that it is an instance of. It
+ * is 0, for the empty name, if there is none. */
+static uint32_t made_name(struct grouper *grouper, uint32_t frame)
+{
+    struct groups *groups = grouper->groups;
+    const struct profile *profile = groups->profile;
+    if (frame == NO_STACK || (groups->grouping != BY_PACKAGES && groups->grouping != BY_GENERICS))
+        return 0;
+    uint64_t key =
+        id_pair(profile->frames.items[frame].function, profile_location(profile, frame)->module);
+    uint32_t known = id_map_get(&grouper->made_names, key);
+    if (known != NO_INDEX)
+        return known;
+    struct code_names code = frame_code_names(profile, frame);
+    text_clear(&grouper->scratch);
+    if (groups->grouping == BY_PACKAGES)
+        code_package(&code, &grouper->scratch);
+    else
+        name_of_generic(code.function, &grouper->scratch);
+    return id_map_add(&grouper->made_names, key,
+                      interner_add(&groups->names, text_slice(&grouper->scratch)));
+}
+
+static struct row_key key_of(struct grouper *grouper, uint32_t frame)
 {
     const struct profile *profile = grouper->groups->profile;
     enum grouping grouping = grouper->groups->grouping;
     const struct location *location = profile_location(profile, frame);
-    struct row_key key = {0};
+    struct row_key key = {.made_name = made_name(grouper, frame)};
+    if (grouping == BY_PACKAGES && frame != NO_STACK)
+        return key;
+    if (grouping == BY_GENERICS)
+        grouping = BY_FUNCTIONS;
     if (grouping == BY_MODULES || (grouping != BY_FILES && modules_tell_apart(profile)))
         key.module = grouper->name_of_module[location->module];
+    if (key.made_name)
+        return key;
     if (grouping != BY_FUNCTIONS && grouping != BY_MODULES)
         key.file = profile_function(profile, frame)->file;
     if (grouping == BY_FUNCTIONS && profile->recording.places_split_functions) {
@@ -110,7 +142,7 @@ static struct row_key key_of(const struct grouper *grouper, uint32_t frame)
         key.line += INT32_MAX - profile_function(profile, frame)->start_line; /* never 0 */
     if (grouping == BY_ADDRESSES)
         key.address = location->address;
-    if ((grouping != BY_FILES && grouping != BY_MODULES) || frame == NO_STACK)
+    if (!grouping_spans_functions(grouping) || frame == NO_STACK)
         key.name = grouper->name_of_function[profile->frames.items[frame].function];
     return key;
 }
@@ -136,8 +168,13 @@ static uint32_t find_group(struct grouper *grouper, uint32_t frame)
         VEC_PUSH(&groups->list, (struct group){.frame = frame,
                                                .function = profile->frames.items[frame].function,
                                                .module = location->module,
-                                               .unsymbolized = location->unsymbolized});
+                                               .unsymbolized = location->unsymbolized && groups->grouping != BY_PACKAGES,
+ .name = made_name(grouper, frame)});
     }
+    if (frame_is_inlined(profile, frame))
+        groups->list.items[group].inlined = true;
+    else
+        groups->list.items[group].not_inlined = true;
     return group;
 }
 
@@ -145,6 +182,7 @@ void groups_build(struct groups *groups, const struct profile *profile, enum gro
 {
     *groups = (struct groups){.profile = profile, .grouping = grouping};
     groups->ownership = ownership_new(profile);
+    interner_add(&groups->names, SLICE(""));
     struct grouper grouper = {.groups = groups, .name_of_module = number_modules(profile)};
     grouper.name_of_function = allocate(profile->functions.count, sizeof *grouper.name_of_function);
     grouper.group_of_name =
@@ -157,12 +195,15 @@ void groups_build(struct groups *groups, const struct profile *profile, enum gro
     free(grouper.name_of_module);
     free(grouper.group_of_name);
     interner_free(&grouper.keys);
+    text_free(&grouper.scratch);
+    id_map_free(&grouper.made_names);
 }
 
 void groups_free(struct groups *groups)
 {
     VEC_FREE(&groups->of_frame);
     VEC_FREE(&groups->list);
+    interner_free(&groups->names);
     ownership_free(groups->ownership);
     groups->ownership = NULL;
 }
@@ -218,7 +259,8 @@ void group_place(const struct groups *groups, uint32_t group, enum name_style st
                  struct text *out)
 {
     uint32_t frame = groups->list.items[group].frame;
-    if (frame != NO_INDEX && groups->grouping == BY_FUNCTIONS && style != NAMES_RAW)
+    bool is_function = groups->grouping == BY_FUNCTIONS || groups->grouping == BY_GENERICS;
+    if (frame != NO_INDEX && is_function && style != NAMES_RAW)
         text_add(out, place_in_module(groups->profile, group_function(groups, group)));
     if (frame == NO_INDEX || (groups->grouping != BY_LINES && groups->grouping != BY_ADDRESSES))
         return;
@@ -243,17 +285,25 @@ const struct function *group_function(const struct groups *groups, uint32_t grou
     return &groups->profile->functions.items[groups->list.items[group].function];
 }
 
+struct slice group_function_name(const struct groups *groups, uint32_t group)
+{
+    uint32_t made = groups->list.items[group].name;
+    return made ? groups->names.keys.items[made]
+                : profile_string(groups->profile, group_function(groups, group)->name);
+}
+
 void group_name(const struct groups *groups, uint32_t group, enum name_style style,
                 struct text *out)
 {
-    const struct function *function = group_function(groups, group);
-    if (function) {
-        spell_name(profile_string(groups->profile, function->name), style, out);
+    if (group_function(groups, group)) {
+        spell_name(group_function_name(groups, group), style, out);
         group_place(groups, group, style, out);
     } else if (group_is_label(groups, group)) {
         add_label_name(groups->profile, &groups->list.items[group], out);
     } else if (groups->grouping == BY_FILES) {
         add_or_else(out, group_file(groups, group), "[no file]");
+    } else if (groups->grouping == BY_PACKAGES) {
+        add_or_else(out, groups->names.keys.items[groups->list.items[group].name], "[no package]");
     } else {
         add_or_else(out, group_module(groups, group), "[no module]");
     }
@@ -275,7 +325,7 @@ struct slice group_module(const struct groups *groups, uint32_t group)
 
 struct slice group_file(const struct groups *groups, uint32_t group)
 {
-    if (group_is_label(groups, group) || groups->grouping == BY_MODULES)
+    if (group_is_label(groups, group) || groups->grouping == BY_MODULES || groups->grouping == BY_PACKAGES)
         return SLICE("");
     return profile_string(groups->profile,
                           profile_function(groups->profile, groups->list.items[group].frame)->file);

@@ -65,9 +65,8 @@ static bool group_matches(const struct groups *groups, uint32_t group, struct pa
     group_name(groups, group, NAMES_RAW, scratch);
     if (pattern_matches(pattern, text_slice(scratch)))
         return true;
-    const struct function *function = group_function(groups, group);
     text_clear(scratch);
-    if (!function || !name_demangle(profile_string(groups->profile, function->name), scratch))
+    if (!group_function(groups, group) || !name_demangle(group_function_name(groups, group), scratch))
         return false;
     group_place(groups, group, NAMES_FULL, scratch);
     return pattern_matches(pattern, text_slice(scratch));
@@ -107,8 +106,9 @@ static bool *mark_exact(const struct groups *groups, struct slice list, unsigned
     enum grouping grouping = exact_take_grouping(&list);
     struct interner names = {0};
     exact_names(list, &names, NULL);
-    uint32_t *numbers =
-        match_exact_names(groups, parts == MATCH_MODULE ? BY_MODULES : grouping, &names);
+    if (parts == MATCH_MODULE && grouping != BY_PACKAGES)
+        grouping = BY_MODULES;
+    uint32_t *numbers = match_exact_names(groups, grouping, &names);
     bool *marks = allocate(groups->of_frame.count, sizeof *marks);
     for (size_t frame = 0; frame < groups->of_frame.count; frame++)
         marks[frame] = numbers[frame] != NO_INDEX;

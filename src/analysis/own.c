@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "ncprof/analysis/match.h"
 #include "ncprof/symbols/libraries.h"
 
 #define FRAMES_TO_SURVEY 4096
@@ -52,10 +53,19 @@ static void record(atomic_uchar *answer, bool yes)
     atomic_store_explicit(answer, yes ? ANSWER_YES : ANSWER_NO, memory_order_relaxed);
 }
 
-void groups_set_own(struct groups *groups, const bool *marks)
+bool groups_choose_own(struct groups *groups, const char *pattern, struct error *error)
 {
+    if (!pattern || !*pattern)
+        return true;
+    bool *marks = match_frames(groups, slice_of(pattern), MATCH_ANY_PART, error);
+    if (!marks) {
+        error_add_context(error, "own");
+        return false;
+    }
     for (size_t frame = 0; frame < groups->profile->frames.count; frame++)
         record(&groups->ownership->own_frames[frame], marks[frame]);
+    free(marks);
+    return true;
 }
 
 static bool table_says_own(const struct groups *groups, uint32_t frame)

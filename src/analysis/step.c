@@ -19,6 +19,8 @@ const char *step_name(enum step_kind kind)
         [STEP_COLLAPSE_MODULE] = "collapse-module",
         [STEP_COLLAPSE_RECURSION] = "collapse-recursion",
         [STEP_NO_WAITING] = "no-waiting",
+        [STEP_MINE] = "mine",
+        [STEP_NO_INLINES] = "noinlines",
         [STEP_TIME] = "time",
         [STEP_DIFF_TIME] = "diff-time",
     };

@@ -153,24 +153,48 @@ static struct slice javascript_module(struct slice file)
     return end == SLICE_NOT_FOUND ? file : slice_head(file, scope + end);
 }
 
-/* A name does not say which of its scopes are classes. So after the first, only those in lower case
- * count, and none that is the standard library's detail, as std::__1 is. */
+/* Takes "scope::" from the start of a name. */
+static bool take_scope(struct slice *name, struct slice *scope)
+{
+    *scope = dotted_part(*name);
+    struct slice rest = slice_from(*name, scope->length);
+    if (!scope->length || !slice_take_prefix(&rest, "::"))
+        return false;
+    *name = rest;
+    return true;
+}
+
+/* Rust's <a::T as b::Trait>::f is in a, and <T as b::Trait>::f in b. */
+static struct slice without_brackets(struct slice name)
+{
+    if (!slice_starts(name, "<"))
+        return name;
+    while (slice_take_prefix(&name, "<") || slice_take_prefix(&name, "&") ||
+           slice_take_prefix(&name, "mut ") || slice_take_prefix(&name, "dyn "))
+        continue;
+    struct slice rest = name, scope;
+    if (take_scope(&rest, &scope) || !slice_contains(name, " as "))
+        return name;
+    return slice_from(name, slice_find(name, " as ") + strlen(" as "));
+}
+
+/* A name does not say which of its scopes are classes. Those in lower case are taken for
+ * namespaces, and so is a first one with another inside it, as in WebCore::Node::remove. */
 static void add_namespace(struct slice raw, struct text *out)
 {
-    struct text full = {0}, plain = {0};
+    struct text full = {0}, scoped = {0};
     struct slice name = name_demangle(raw, &full) ? text_slice(&full) : raw;
     if (slice_contains(name, "::"))
-        name_shorten(name, NAME_SHORT_LEVEL, &plain);
-    name = text_slice(&plain);
-    if (!plain.length || slice_starts(text_slice(&full), "<") || slice_starts(raw, "<"))
-        name = plain.length ? (full.length ? text_slice(&full) : raw) : name;
-    while (name.length && strchr("<&*", *name.start))
-        name = slice_from(name, 1);
-    struct slice scope = dotted_part(name);
-    if (slice_starts(slice_from(name, scope.length), "::"))
+        name_shorten(name, NAME_SCOPED_LEVEL, &scoped);
+    name = without_brackets(text_slice(&scoped));
+    struct slice scope;
+    if (take_scope(&name, &scope) && (!is_upper(*scope.start) || slice_contains(name, "::"))) {
         text_add(out, scope);
+        while (take_scope(&name, &scope) && is_lower(*scope.start) && !slice_starts(name, "{"))
+            text_format(out, "::%.*s", SLICE_ARGS(scope));
+    }
     text_free(&full);
-    text_free(&plain);
+    text_free(&scoped);
 }
 
 void code_package(const struct code_names *code, struct text *out)

@@ -358,3 +358,27 @@ void name_shorten(struct slice full, int level, struct text *out)
     text_free(&buffers[0]);
     text_free(&buffers[1]);
 }
+
+/* The instances of a Rust function may differ only in their hashes. */
+bool name_of_generic(struct slice raw, struct text *out)
+{
+    struct text full = {0}, stable = {0}, unreturned = {0}, plain = {0}, generic = {0};
+    bool has_hash = name_make_stable(raw, &stable);
+    struct slice name = has_hash ? text_slice(&stable) : raw;
+    if (name_demangle(name, &full))
+        name = text_slice(&full);
+    if (has_hash || !is_indivisible(name)) {
+        drop_return_type(name, &unreturned);
+        drop_parameters(unreturned.length ? text_slice(&unreturned) : name, &plain);
+        drop_type_arguments(text_slice(&plain), &generic);
+    }
+    bool is_instance = generic.length && (has_hash || generic.length < plain.length);
+    if (is_instance)
+        text_add(out, text_slice(&generic));
+    text_free(&full);
+    text_free(&stable);
+    text_free(&unreturned);
+    text_free(&plain);
+    text_free(&generic);
+    return is_instance;
+}

@@ -1,16 +1,18 @@
 #include "ncprof/ui/names.h"
 
+#include "ncprof/analysis/own.h"
 #include "ncprof/symbols/names.h"
 
 #define LEAST_QUALIFIER 8
+#define LEAST_ROOM_TO_MARK 20
 
 /* True if it is the start of `out` that should give way: "…Reader.read" says more than "read". */
-static bool fit_function(struct browser *browser, const struct function *function, int room,
+static bool fit_function(struct browser *browser, struct slice raw, int room,
                          struct text *out)
 {
     int style = browser->session.settings->names;
     struct text full = {0}, longer = {0};
-    spell_name(profile_string(browser->session.profile, function->name),
+    spell_name(raw,
                style == NAMES_RAW ? NAMES_RAW : NAMES_FULL, &full);
     int last = style == NAMES_RAW ? 0 : NAME_SHORTEST_LEVEL;
     bool shared = false;
@@ -37,28 +39,48 @@ static bool fit_function(struct browser *browser, const struct function *functio
     return cut;
 }
 
+/* A row may stand for frames of both kinds. */
+static struct slice inlined_mark(const struct view *view, uint32_t group)
+{
+    const struct group *row = &view->groups.list.items[group];
+    if (!row->inlined || steps_have(&view->spec.steps, STEP_NO_INLINES))
+        return SLICE("");
+    return row->not_inlined ? SLICE(" [~i]") : SLICE(" [i]");
+}
+
+/* In colour, the flame graph tells own code by its ground. */
+static bool stands_out(const struct browser *browser, enum style style, uint32_t group)
+{
+    const struct groups *groups = &browser->session.view->groups;
+    return !(style >= STYLE_FLAME_1 && browser->chrome.screen.colour) &&
+           group_is_own(groups, group) && groups_have_libraries(groups);
+}
+
 void draw_name(struct browser *browser, struct pen *pen, enum style style, uint32_t group)
 {
     const struct groups *groups = &browser->session.view->groups;
-    const struct function *function = group_function(groups, group);
+    struct screen *screen = &browser->chrome.screen;
     struct text name = {0}, place = {0};
     if (search_has_group(&browser->search, group) && style < STYLE_FLAME_1)
         style = STYLE_MATCH;
-    if (function) {
+    pen->bold = stands_out(browser, style, group);
+    if (group_function(groups, group)) {
         group_place(groups, group, NAMES_SHORT, &place);
-        int place_width = MIN(screen_width_of(&browser->chrome.screen, text_slice(&place)),
-                              pen_room(pen) * 2 / 3);
-        bool cut = fit_function(browser, function, pen_room(pen) - place_width, &name);
-        struct pen name_pen =
-            pen_take(pen, MIN(screen_width_of(&browser->chrome.screen, text_slice(&name)),
-                              pen_room(pen) - place_width));
+        if (pen_room(pen) >= LEAST_ROOM_TO_MARK)
+            text_add(&place, inlined_mark(browser->session.view, group));
+        int place_width = MIN(screen_width_of(screen, text_slice(&place)), pen_room(pen) * 2 / 3);
+        int room = pen_room(pen) - place_width;
+        bool cut = fit_function(browser, group_function_name(groups, group), room, &name);
+        struct pen name_pen = pen_take(pen, MIN(screen_width_of(screen, text_slice(&name)), room));
         (cut ? pen_text_end : pen_text)(&name_pen, style, text_slice(&name));
+        pen->bold = false;
         pen_text_end(pen, style == STYLE_PLAIN ? STYLE_DIM : style, text_slice(&place));
     } else {
         group_name(groups, group, NAMES_FULL, &name);
         bool label = group_is_label(groups, group);
         (label ? pen_text : pen_text_end)(pen, label && style == STYLE_PLAIN ? STYLE_ACCENT : style,
                                           text_slice(&name));
+        pen->bold = false;
     }
     text_free(&name);
     text_free(&place);

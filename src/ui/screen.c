@@ -37,9 +37,15 @@ static const struct {
     [STYLE_GREW] = {{167, DEFAULT}, {COLOR_RED, DEFAULT}, A_NORMAL, A_BOLD},
     [STYLE_SHRANK] = {{34, DEFAULT}, {COLOR_GREEN, DEFAULT}, A_NORMAL, A_NORMAL},
     [STYLE_FLAME_1] = {{16, 209}, {COLOR_BLACK, COLOR_YELLOW}, A_NORMAL, A_NORMAL},
-    [STYLE_FLAME_2] = {{16, 215}, {COLOR_BLACK, COLOR_CYAN}, A_NORMAL, A_NORMAL},
+    [STYLE_FLAME_2] = {{16, 215}, {COLOR_BLACK, COLOR_YELLOW}, A_NORMAL, A_NORMAL},
     [STYLE_FLAME_3] = {{16, 221}, {COLOR_BLACK, COLOR_YELLOW}, A_NORMAL, A_NORMAL},
-    [STYLE_FLAME_4] = {{16, 216}, {COLOR_BLACK, COLOR_CYAN}, A_NORMAL, A_NORMAL},
+    [STYLE_FLAME_4] = {{16, 217}, {COLOR_BLACK, COLOR_YELLOW}, A_NORMAL, A_NORMAL},
+    [STYLE_FLAME_5] = {{16, 214}, {COLOR_BLACK, COLOR_YELLOW}, A_NORMAL, A_NORMAL},
+    [STYLE_FLAME_6] = {{16, 223}, {COLOR_BLACK, COLOR_YELLOW}, A_NORMAL, A_NORMAL},
+    [STYLE_FLAME_LIBRARY_1] = {{16, 110}, {COLOR_BLACK, COLOR_CYAN}, A_NORMAL, A_NORMAL},
+    [STYLE_FLAME_LIBRARY_2] = {{16, 152}, {COLOR_BLACK, COLOR_CYAN}, A_NORMAL, A_NORMAL},
+    [STYLE_FLAME_LIBRARY_3] = {{16, 147}, {COLOR_BLACK, COLOR_CYAN}, A_NORMAL, A_NORMAL},
+    [STYLE_FLAME_LIBRARY_4] = {{16, 116}, {COLOR_BLACK, COLOR_CYAN}, A_NORMAL, A_NORMAL},
     [STYLE_FLAME_GREW] = {{16, 210}, {COLOR_WHITE, COLOR_RED}, A_NORMAL, A_NORMAL},
     [STYLE_FLAME_SHRANK] = {{16, 114}, {COLOR_BLACK, COLOR_GREEN}, A_NORMAL, A_NORMAL},
     [STYLE_FLAME_QUIET] = {{16, 248}, {COLOR_WHITE, COLOR_BLUE}, A_NORMAL, A_NORMAL},
@@ -155,7 +161,7 @@ bool area_holds(struct area area, int row, int column)
 struct pen pen_at(struct screen *screen, struct area area, int row)
 {
     int width = row >= 0 && row < area.height ? MAX(area.width, 0) : 0;
-    return (struct pen){screen, area.top + row, area.left, area.left + width, STYLE_PLAIN};
+    return (struct pen){screen, area.top + row, area.left, area.left + width, STYLE_PLAIN, false};
 }
 
 struct pen pen_take(struct pen *pen, int width)
@@ -184,7 +190,8 @@ static void put_with(struct pen *pen, unsigned long attributes, struct slice pri
 
 static void put(struct pen *pen, enum style style, struct slice printable)
 {
-    put_with(pen, pen->screen->attributes[pen->forced ? pen->forced : style], printable);
+    unsigned long attributes = pen->screen->attributes[pen->forced ? pen->forced : style];
+    put_with(pen, attributes | (pen->bold ? A_BOLD : A_NORMAL), printable);
 }
 
 static struct slice make_printable(struct screen *screen, struct slice raw)

@@ -95,18 +95,37 @@ void step_on_path(struct browser *browser)
     text_free(&argument);
 }
 
+/* Appends the package that C collapses in place of a module, if there is one. A Go or Java program
+ * is all one module. */
+static void add_package_to_collapse(const struct groups *groups, uint32_t group, struct text *out)
+{
+    if (group_is_label(groups, group) || groups->grouping == BY_MODULES)
+        return;
+    struct code_names code = frame_code_names(groups->profile, groups->list.items[group].frame);
+    enum language language = code_language(&code);
+    if (groups->grouping == BY_PACKAGES || language == LANGUAGE_GO || language == LANGUAGE_JAVA ||
+        !code.module.length)
+        code_package(&code, out);
+}
+
 void step_on_module(struct browser *browser)
 {
+    const struct groups *groups = &browser->session.view->groups;
     struct cursor cursor;
     if (!browser_cursor(browser, &cursor))
         return;
-    struct slice module = group_module(&browser->session.view->groups, cursor.row.group);
-    struct text argument = {0};
+    struct text argument = {0}, package = {0};
+    add_package_to_collapse(groups, cursor.row.group, &package);
+    struct slice name =
+        package.length ? text_slice(&package) : group_module(groups, cursor.row.group);
     text_add_char(&argument, '=');
-    exact_add_name(&argument, module);
-    if (module.length)
+    if (package.length)
+        exact_add_grouping(&argument, BY_PACKAGES);
+    exact_add_name(&argument, name);
+    if (name.length)
         add_step(browser, STEP_COLLAPSE_MODULE, text_slice(&argument));
     else
         session_say(&browser->session, "The profile gives no module for this row");
+    text_free(&package);
     text_free(&argument);
 }

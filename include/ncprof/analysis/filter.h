@@ -24,6 +24,7 @@ struct filter {
                           path */
     index_vec path;    /* root first */
     string_id key;     /* of a tagroot */
+    size_t code_frames; /* of --mine: the frames past these are labels' values */
     bool from_leaf;
     bool merges_repeats;
 };

@@ -1,4 +1,5 @@
-/* The rows that frames are counted under: one for each function, line, file, module or address. */
+/* The rows that frames are counted under: one for each function, line, file, module, address or
+ * package, or for all the instances of a generic function. */
 #ifndef NCPROF_ANALYSIS_GROUPS_H
 #define NCPROF_ANALYSIS_GROUPS_H
 
@@ -12,6 +13,8 @@ enum grouping {
     BY_FILES,
     BY_MODULES,
     BY_ADDRESSES,
+    BY_PACKAGES,
+    BY_GENERICS,
     GROUPING_COUNT
 };
 enum name_style {
@@ -30,6 +33,9 @@ struct group {
     uint32_t function; /* these three are that frame's, kept here to save chasing after them */
     uint32_t module;
     bool unsymbolized;
+    bool inlined;     /* some frame of it is */
+    bool not_inlined; /* some frame of it is not */
+    uint32_t name;    /* of a package or a generic: its number in groups.names */
     uint32_t label; /* for a label's value: an index into profile.labels, or NO_INDEX for "none" */
     string_id key;  /* for a label's value */
 };
@@ -40,6 +46,7 @@ struct groups {
     enum grouping grouping;
     index_vec of_frame;
     VEC(struct group) list;
+    struct interner names;       /* those that the grouping made */
     struct ownership *ownership; /* see own.h */
 };
 
@@ -71,7 +78,7 @@ static inline bool group_is_unsymbolized(const struct groups *groups, uint32_t g
 /* Whether a row stands for many functions. */
 static inline bool grouping_spans_functions(enum grouping grouping)
 {
-    return grouping == BY_FILES || grouping == BY_MODULES;
+    return grouping == BY_FILES || grouping == BY_MODULES || grouping == BY_PACKAGES;
 }
 
 /* A mark for each group, with only this one set, for the caller to free. */
@@ -82,8 +89,10 @@ static inline bool *groups_mark_one(const struct groups *groups, uint32_t group)
     return marks;
 }
 
-/* NULL for a file, a module or a label's value. */
+/* NULL for a file, a module, a package or a label's value. For a generic, one of its instances. */
 const struct function *group_function(const struct groups *groups, uint32_t group);
+/* The raw name of a group that has a function. */
+struct slice group_function_name(const struct groups *groups, uint32_t group);
 void spell_name(struct slice raw, enum name_style style, struct text *out);
 /* Drops the " (in MODULE)" that group_key and the folded export may add. */
 struct slice name_without_module(struct slice name);
@@ -95,6 +104,12 @@ void group_place(const struct groups *groups, uint32_t group, enum name_style st
 /* Appends the row's name, not yet printable. */
 void group_name(const struct groups *groups, uint32_t group, enum name_style style,
                 struct text *out);
+
+static inline bool frame_is_inlined(const struct profile *profile, uint32_t frame)
+{
+    const struct location *location = profile_location(profile, frame);
+    return frame + 1 < location->first_frame + location->frame_count;
+}
 
 struct code_names frame_code_names(const struct profile *profile, uint32_t frame);
 

@@ -4,13 +4,15 @@
 #define NCPROF_ANALYSIS_OWN_H
 
 #include "ncprof/analysis/groups.h"
+#include "ncprof/base/error.h"
 
 /* For groups_build and groups_free. */
 struct ownership *ownership_new(const struct profile *profile);
 void ownership_free(struct ownership *ownership);
 
-/* Puts a mark for each frame in place of the table of libraries. */
-void groups_set_own(struct groups *groups, const bool *marks);
+/* Makes own code of just the frames that a pattern matches, unless that is NULL or empty. False,
+ * with the cause, if it is bad. */
+bool groups_choose_own(struct groups *groups, const char *pattern, struct error *error);
 
 /* A label's value is not own code. A group is judged by its first frame. */
 bool frame_is_own(const struct groups *groups, uint32_t frame);

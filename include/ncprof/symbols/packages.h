@@ -22,7 +22,7 @@ enum language {
 enum language code_language(const struct code_names *code);
 bool file_is_javascript(struct slice file);
 
-/* Appends a Go or Java package, the outermost C++ namespace, a Rust module, or a Python or
+/* Appends a Go or Java package, a C++ namespace, a Rust module, or a Python or
  * JavaScript module. Code with none of these is in its program or library, if that is known. */
 void code_package(const struct code_names *code, struct text *out);
 

@@ -18,10 +18,16 @@ enum style {
     STYLE_COOL,
     STYLE_GREW,
     STYLE_SHRANK,
-    STYLE_FLAME_1,
+    STYLE_FLAME_1, /* warm, for the packages of own code */
     STYLE_FLAME_2,
     STYLE_FLAME_3,
     STYLE_FLAME_4,
+    STYLE_FLAME_5,
+    STYLE_FLAME_6,
+    STYLE_FLAME_LIBRARY_1, /* cool, for those of libraries */
+    STYLE_FLAME_LIBRARY_2,
+    STYLE_FLAME_LIBRARY_3,
+    STYLE_FLAME_LIBRARY_4,
     STYLE_FLAME_GREW,
     STYLE_FLAME_SHRANK,
     STYLE_FLAME_QUIET,
@@ -74,6 +80,7 @@ struct pen {
     int column;
     int end;
     enum style forced; /* unless plain, the style of everything written */
+    bool bold;         /* whatever the style */
 };
 
 /* The terminal must be open. */

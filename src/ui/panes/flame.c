@@ -2,10 +2,13 @@
  * node zoomed in on, and widths in proportion to total. */
 #include <math.h>
 
+#include "ncprof/analysis/own.h"
 #include "ncprof/ui/table.h"
 
 /* Frames narrower than this are gathered into one cell. */
 #define LEAST_WIDTH 2.0
+#define OWN_STYLES (STYLE_FLAME_LIBRARY_1 - STYLE_FLAME_1)
+#define LIBRARY_STYLES (STYLE_FLAME_GREW - STYLE_FLAME_LIBRARY_1)
 
 struct cell {
     uint32_t node; /* in a gathering, the first of them */
@@ -25,6 +28,8 @@ struct flame_state {
         int width;
     } layout; /* what the cells are for */
 
+    bool has_opened;
+    uint32_t first_node; /* the cursor's when the pane first opened, until it moves */
     size_t top;
     struct area area;
 };
@@ -116,25 +121,35 @@ static bool is_within(const struct tree *tree, uint32_t node, uint32_t ancestor)
     return node == ancestor;
 }
 
-/* The cell that shows the cursor's node: its own, or the gathering that it is in. NULL if there is
- * none. */
-static const struct cell *cursor_cell(const struct browser *browser,
-                                      const struct flame_state *state)
+/* The cell that shows a node: its own, or the gathering that it is in. NULL if there is none. */
+static const struct cell *cell_of(const struct browser *browser, const struct flame_state *state,
+                                  uint32_t node)
 {
-    size_t level = level_of(browser, browser->selection.node);
+    const struct tree *tree = &browser->selection.tree;
+    size_t level = level_of(browser, node);
     const struct cell *found = NULL;
     for (size_t i = level_start(state, level); i < state->levels.items[level]; i++) {
         const struct cell *cell = &state->cells.items[i];
-        if (cell->node == browser->selection.node)
+        if (cell->node == node)
             return cell;
-        if (cell->gathered && tree_node(&browser->selection.tree, cell->node)->parent ==
-                                  selected_node(&browser->selection)->parent)
+        if (cell->gathered && tree_node(tree, cell->node)->parent == tree_node(tree, node)->parent)
             found = cell;
     }
     return found;
 }
 
-/* Zooms out until the cursor is below the zoom, and then in until it has a cell. */
+/* The cursor's node, or else its nearest ancestor that has a cell. */
+static uint32_t shown_node(struct browser *browser, struct flame_state *state)
+{
+    uint32_t node = browser->selection.node;
+    lay_out(browser, state, level_of(browser, node) + 1);
+    while (!cell_of(browser, state, node))
+        node = tree_node(&browser->selection.tree, node)->parent;
+    return node;
+}
+
+/* Zooms out until the cursor is below the zoom, and then in until it has a cell. But the graph
+ * first opens whole, however narrow the cursor's frame is. */
 static bool prepare(struct browser *browser, bool place)
 {
     struct flame_state *state = pane_state(browser);
@@ -143,10 +158,12 @@ static bool prepare(struct browser *browser, bool place)
     const struct tree *tree = &browser->selection.tree;
     while (!is_within(tree, browser->selection.node, browser->selection.zoom))
         browser->selection.zoom = tree_node(tree, browser->selection.zoom)->parent;
-    for (;;) {
-        lay_out(browser, state, level_of(browser, browser->selection.node) + 1);
-        if (cursor_cell(browser, state))
-            return true;
+    if (!state->has_opened)
+        state->first_node = browser->selection.node;
+    state->has_opened = true;
+    if (state->first_node != browser->selection.node)
+        state->first_node = NO_INDEX;
+    while (shown_node(browser, state) != browser->selection.node && state->first_node == NO_INDEX) {
         uint32_t narrow = tree_node(tree, browser->selection.node)->parent;
         while (tree_node(tree, narrow)->parent != browser->selection.zoom &&
                size_of(browser, tree_node(tree, narrow)->parent) <
@@ -154,6 +171,7 @@ static bool prepare(struct browser *browser, bool place)
             narrow = tree_node(tree, narrow)->parent;
         browser->selection.zoom = narrow;
     }
+    return true;
 }
 
 static void forget(void *opaque)
@@ -161,6 +179,24 @@ static void forget(void *opaque)
     struct flame_state *state = opaque;
     VEC_FREE(&state->cells);
     VEC_FREE(&state->levels);
+}
+
+/* A package has the same colour in every run. Code in no package goes by its own name. */
+static enum style package_style(const struct groups *groups, uint32_t group)
+{
+    struct text name = {0};
+    if (!group_is_label(groups, group)) {
+        struct code_names code = frame_code_names(groups->profile, groups->list.items[group].frame);
+        code_package(&code, &name);
+    }
+    if (!name.length)
+        group_name(groups, group, NAMES_RAW, &name);
+    uint64_t hash = 0;
+    for (size_t i = 0; i < name.length; i++)
+        hash = hash_mix(hash, (unsigned char)text_slice(&name).start[i]);
+    text_free(&name);
+    return (enum style)(group_is_own(groups, group) ? STYLE_FLAME_1 + hash % OWN_STYLES
+                                                    : STYLE_FLAME_LIBRARY_1 + hash % LIBRARY_STYLES);
 }
 
 static enum style cell_style(struct browser *browser, const struct cell *cell)
@@ -179,7 +215,7 @@ static enum style cell_style(struct browser *browser, const struct cell *cell)
     if (change != CHANGE_NONE ||
         (metric_counts_waiting(view->metric) && !node->busy && !node->unknown))
         return STYLE_FLAME_QUIET;
-    return (enum style)(STYLE_FLAME_1 + (node->row.group * 0x9e3779b1U >> 30));
+    return package_style(&view->groups, node->row.group);
 }
 
 static struct pen cell_pen(struct browser *browser, struct area area, int row,
@@ -252,13 +288,14 @@ static void draw(struct browser *browser, struct area area)
         return;
     if (area.height > 7)
         draw_figures(browser, area_take_bottom(&area, 2));
-    size_t height = (size_t)MAX(area.height, 1), level = level_of(browser, browser->selection.node);
+    uint32_t shown = shown_node(browser, state);
+    size_t height = (size_t)MAX(area.height, 1), level = level_of(browser, shown);
     state->top = level < height - height / 8
                      ? 0
                      : MIN(MAX(state->top, level + 1 + height / 8 - height), level);
     state->area = area;
     lay_out(browser, state, state->top + height);
-    const struct cell *cursor = cursor_cell(browser, state);
+    const struct cell *cursor = cell_of(browser, state, shown);
     for (size_t row = 0; row < height; row++) {
         for (size_t i = level_start(state, state->top + row);
              i < state->levels.items[state->top + row]; i++) {
@@ -278,7 +315,7 @@ static uint32_t beside(const struct browser *browser, const struct flame_state *
     uint32_t sibling = level ? tree_sibling(tree, browser->selection.node, direction) : NO_INDEX;
     if (sibling != NO_INDEX)
         return sibling;
-    size_t at = (size_t)(cursor_cell(browser, state) - state->cells.items);
+    size_t at = (size_t)(cell_of(browser, state, browser->selection.node) - state->cells.items);
     do
         at += (size_t)direction;
     while (at - level_start(state, level) <
@@ -292,9 +329,10 @@ static uint32_t beside(const struct browser *browser, const struct flame_state *
 
 static bool move(struct browser *browser, enum motion motion)
 {
-    const struct flame_state *state = pane_state(browser);
+    struct flame_state *state = pane_state(browser);
     struct tree *tree = &browser->selection.tree;
-    uint32_t node = browser->selection.node;
+    uint32_t node = shown_node(browser, state);
+    selection_set_node(&browser->selection, node);
     if (motion == MOTION_LEFT || motion == MOTION_RIGHT)
         node = beside(browser, state, motion == MOTION_LEFT ? -1 : 1);
     for (size_t left = motion_distance(motion, (size_t)MAX(state->area.height, 1), SIZE_MAX); left;
@@ -339,10 +377,7 @@ void flame_zoom_out(struct browser *browser)
     double size = size_of(browser, selection->zoom);
     while (selection->zoom != TREE_ROOT && size_of(browser, selection->zoom) < 1.2 * size)
         selection->zoom = tree_node(&selection->tree, selection->zoom)->parent;
-    struct flame_state *state = pane_state(browser);
-    lay_out(browser, state, level_of(browser, selection->node) + 1);
-    while (!cursor_cell(browser, state))
-        selection_set_node(selection, selected_node(selection)->parent);
+    selection_set_node(selection, shown_node(browser, pane_state(browser)));
 }
 
 const struct pane flame_pane = {
