@@ -5,7 +5,8 @@
 #include "ncprof/analysis/own.h"
 #include "ncprof/symbols/names.h"
 
-const char *const grouping_names[] = {"functions", "lines", "files", "modules", "addresses", "packages", "generics", NULL};
+const char *const grouping_names[] = {"functions", "lines",    "files",    "modules",
+                                      "addresses", "packages", "generics", NULL};
 const char *const name_style_names[] = {"full", "short", "raw", NULL};
 
 /* What tells rows apart. Parts that the grouping ignores are 0. */
@@ -168,8 +169,9 @@ static uint32_t find_group(struct grouper *grouper, uint32_t frame)
         VEC_PUSH(&groups->list, (struct group){.frame = frame,
                                                .function = profile->frames.items[frame].function,
                                                .module = location->module,
-                                               .unsymbolized = location->unsymbolized && groups->grouping != BY_PACKAGES,
- .name = made_name(grouper, frame)});
+                                               .unsymbolized = location->unsymbolized &&
+                                                               groups->grouping != BY_PACKAGES,
+                                               .name = made_name(grouper, frame)});
     }
     if (frame_is_inlined(profile, frame))
         groups->list.items[group].inlined = true;
@@ -313,9 +315,10 @@ struct code_names frame_code_names(const struct profile *profile, uint32_t frame
 {
     const struct function *function = profile_function(profile, frame);
     const struct module *module = &profile->modules.items[profile_location(profile, frame)->module];
-    return (struct code_names){profile_string(profile, function->name),
-                               profile_string(profile, function->file),
-                               profile_string(profile, module->path)};
+    struct slice name = profile_string(profile, function->name);
+    return (struct code_names){
+        name, function->file ? profile_string(profile, function->file) : script_in_name(name),
+        profile_string(profile, module->path)};
 }
 
 struct slice group_module(const struct groups *groups, uint32_t group)
@@ -325,7 +328,8 @@ struct slice group_module(const struct groups *groups, uint32_t group)
 
 struct slice group_file(const struct groups *groups, uint32_t group)
 {
-    if (group_is_label(groups, group) || groups->grouping == BY_MODULES || groups->grouping == BY_PACKAGES)
+    if (group_is_label(groups, group) || groups->grouping == BY_MODULES ||
+        groups->grouping == BY_PACKAGES)
         return SLICE("");
     return profile_string(groups->profile,
                           profile_function(groups->profile, groups->list.items[group].frame)->file);

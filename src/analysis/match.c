@@ -66,7 +66,8 @@ static bool group_matches(const struct groups *groups, uint32_t group, struct pa
     if (pattern_matches(pattern, text_slice(scratch)))
         return true;
     text_clear(scratch);
-    if (!group_function(groups, group) || !name_demangle(group_function_name(groups, group), scratch))
+    if (!group_function(groups, group) ||
+        !name_demangle(group_function_name(groups, group), scratch))
         return false;
     group_place(groups, group, NAMES_FULL, scratch);
     return pattern_matches(pattern, text_slice(scratch));

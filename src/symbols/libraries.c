@@ -1,8 +1,5 @@
 #include "ncprof/symbols/libraries.h"
 
-#include "ncprof/base/number.h"
-#include "ncprof/symbols/names.h"
-
 void libraries_start(struct libraries *libraries)
 {
     *libraries = (struct libraries){0};
@@ -108,6 +105,8 @@ static bool native_is_library(const struct libraries *libraries, const struct co
     /* Rust writes <T as Trait> as a scope that starts with an underscore. */
     if (is_mangled && !slice_starts(mangled_scope(name), "_$"))
         return is_listed(libraries, LIBRARY_NAMESPACES, mangled_scope(name));
+    if (!slice_contains(name, "::") && !slice_starts(code->function, "_"))
+        return false;
     struct text package = {0};
     code_package(&(struct code_names){.function = code->function}, &package);
     bool listed = is_listed(libraries, LIBRARY_NAMESPACES, before_any(text_slice(&package), ":"));
@@ -141,15 +140,25 @@ static bool is_placeholder(const struct code_names *code)
             slice_starts(name, "??"));
 }
 
+/* A dependency is known by its file. Without one, the hosts of Go's own extensions will do. */
+static bool go_is_library(const struct libraries *libraries, const struct code_names *code)
+{
+    struct text package = {0};
+    code_package(code, &package);
+    struct slice first = before_any(text_slice(&package), "/");
+    bool listed = !(code->file.length && slice_contains(first, ".")) &&
+                  is_listed(libraries, LIBRARY_GO_PACKAGES, first);
+    text_free(&package);
+    return listed;
+}
+
 bool function_is_library(const struct libraries *libraries, const struct code_names *code)
 {
     if (is_placeholder(code))
         return true;
     switch (code_language(code)) {
     case LANGUAGE_GO:
-        /* The runtime's assembly has names without a package. */
-        return !slice_contains(code->function, ".") ||
-               is_listed(libraries, LIBRARY_GO_PACKAGES, before_any(code->function, "./:"));
+        return go_is_library(libraries, code);
     case LANGUAGE_JAVA:
         return java_is_library(libraries, code);
     case LANGUAGE_NATIVE:

@@ -5,23 +5,25 @@ const char *const library_lists[LIBRARY_LIST_COUNT] = {
     /* A module's file name, without its version and extension. */
     [LIBRARY_MODULES] =
         /* Linux, and the interpreters */
-        "[kernel* [vdso] [vsyscall] [unknown] [anon* kernel vmlinux* linux-vdso ld ld-linux* "
-        "ld-musl* libc libm libdl librt libpthread libgcc_s libstdc++ libc++ libc++abi libgomp "
-        "libomp libz libssl libcrypto libglib libgobject libgio libgtk libgdk libQt* libtcmalloc* "
-        "libjemalloc libprofiler libasan libtsan vgpreload_* libjvm libjava libjli libnio libnet "
-        "libzip libpython* python python2 python3 Python node libnode "
-        /* Apple, where a report gives no paths */
-        "dyld libdyld libsystem_* libSystem libdispatch libobjc libswift* libxpc libsqlite3 "
-        "libicucore libcorecrypto libBLAS libLAPACK libRIP kernel.* com.apple.* AppKit UIKit* "
-        "SwiftUI* AttributeGraph Combine Foundation CoreFoundation CFNetwork Network Security "
-        "CoreGraphics CoreText CoreData CoreImage CoreVideo CoreMedia CoreAudio CoreServices* "
-        "CoreUI CoreAutoLayout CarbonCore LaunchServices QuartzCore HIToolbox HIServices SkyLight "
-        "GraphicsServices FrontBoardServices UIFoundation ImageIO IOKit IOSurface IOGPU "
-        "IOAccelerator Metal AGXMetal* OpenGL AudioToolbox* AVFoundation AE caulk WebKit* WebCore "
-        "JavaScriptCore "
-        /* Windows */
-        "ntdll ntoskrnl kernel32 KERNEL32 KernelBase KERNELBASE user32 win32u ucrtbase msvcrt "
-        "vcruntime* msvcp*",
+    "[kernel* [vdso] [vsyscall] [unknown] [anon* kernel vmlinux* linux-vdso ld ld-linux* "
+    "ld-musl* libc libm libdl librt libpthread libgcc_s libstdc++ libc++ libc++abi libgomp "
+    "libomp libz libssl libcrypto libglib libgobject libgio libgtk libgdk libQt* libtcmalloc* "
+    "libjemalloc libprofiler libasan libtsan vgpreload_* libjvm libjava libjli libnio libnet "
+    "libzip libpython* python python2 python3 Python node libnode *.cpython-* libblas libopenblas* "
+    "libasyncProfiler "
+    /* Apple, where a report gives no paths */
+    "dyld libdyld libsystem_* libSystem libdispatch libobjc libswift* libxpc libsqlite3 "
+    "libicucore libcorecrypto libBLAS libLAPACK libRIP kernel.* com.apple.* AppKit UIKit* "
+    "SwiftUI* AttributeGraph Combine Foundation CoreFoundation CFNetwork Network Security "
+    "CoreGraphics CoreText CoreData CoreImage CoreVideo CoreMedia CoreAudio CoreServices* "
+    "CoreUI CoreAutoLayout CarbonCore LaunchServices QuartzCore HIToolbox HIServices SkyLight "
+    "GraphicsServices FrontBoardServices UIFoundation ImageIO IOKit IOSurface IOGPU "
+    "IOAccelerator pthread Metal MetalKit AGXMetal* OpenGL AudioToolbox* AVFoundation AE caulk "
+    "WebKit* WebCore "
+    "JavaScriptCore "
+    /* Windows */
+    "ntdll ntoskrnl kernel32 KERNEL32 KernelBase KERNELBASE user32 win32u ucrtbase msvcrt "
+    "vcruntime* msvcp*",
 
     /* The folder that a module is in. A folder below /usr/lib is often a program's own. */
     [LIBRARY_MODULE_FOLDERS] =
@@ -35,8 +37,10 @@ const char *const library_lists[LIBRARY_LIST_COUNT] = {
         "/usr/include/* */include/c++/* */sysdeps/* /rustc/* */.cargo/registry/* */.cargo/git/* "
         "*/pkg/mod/* *@v0.* *@v1.* *@v2.* *@v3.* *@v4.* *@v5.* */vendor/* vendor/* "
         "*/third_party/* third_party/* */lib/python* */lib64/python* *\\Lib\\* *site-packages* "
-        "*dist-packages* <frozen* <__array_function__* ~ *node_modules* node:* ext:* native "
-        "self-hosted extensions::* chrome-extension:* moz-extension:* resource:* chrome:*",
+        "*dist-packages* <frozen* builtins <__array_function__* ~ *node_modules* node:* ext:* "
+        "native "
+        "self-hosted extensions::* chrome-extension:* moz-extension:* resource:* chrome:* "
+        "node.js buffer.js events.js fs.js module.js net.js timers.js _http_* _stream_*",
 
     /* A native function, in a static program or a profile that names no modules. */
     [LIBRARY_FUNCTIONS] =
@@ -46,18 +50,21 @@ const char *const library_lists[LIBRARY_LIST_COUNT] = {
         "calloc realloc free cfree memcpy memmove memset memcmp memchr strlen strcmp qsort mcount "
         "_mcount objc_* swift_* _dispatch_* _Py* Py_* PyEval_* PyObject_* PyRun_* pymain_* "
         "Builtins_* Builtin:* Interpreter call_stub JavaMain ThreadJavaMain thread_native_entry "
+        "Stub:* RegExp:* BytecodeHandler:* unknown Unknown start_wqthread mach_* malloc_* szone_* "
+        "nanov2_* small_malloc_* tiny_malloc_* _platform_* __psynch_* __semwait_* __workq_* "
         "DYLD-STUB* _Zn* _Zd*",
 
     /* The outermost namespace in C++, or the crate in Rust. */
-    [LIBRARY_NAMESPACES] = "std __gnu_cxx __cxxabiv1 boost absl tcmalloc v8 core alloc hashbrown "
-                           "tokio futures_* rayon rayon_core",
+    [LIBRARY_NAMESPACES] =
+        "std __gnu_cxx __cxxabiv1 boost absl dyld3 dyld4 tcmalloc v8 core alloc hashbrown "
+        "tokio futures_* rayon rayon_core",
 
     /* The first element of an import path. */
     [LIBRARY_GO_PACKAGES] =
         "archive bufio bytes cmp compress container context crypto database debug embed encoding "
         "errors expvar flag fmt go hash html image index internal io iter log maps math mime net "
         "os path plugin reflect regexp runtime slices sort strconv strings sync syscall testing "
-        "text time type unicode unique vendor weak golang google",
+        "text time type unicode unique vendor weak golang.org google.golang.org",
 
     /* The first element of a package's name, or the first two. */
     [LIBRARY_JAVA_PACKAGES] =

@@ -1,12 +1,6 @@
 #include "ncprof/symbols/packages.h"
 
-#include "ncprof/base/alloc.h"
-#include "ncprof/symbols/names.h"
-
-static bool is_upper(char c)
-{
-    return c >= 'A' && c <= 'Z';
-}
+#include "spelling.h"
 
 static bool is_lower(char c)
 {
@@ -28,6 +22,8 @@ static struct slice dotted_part(struct slice name)
 /* "java.util" of java.util.Map.get: the words before a class that has a method. */
 static struct slice java_package(struct slice name)
 {
+    if (slice_contains(name, ";"))
+        slice_take_prefix(&name, "L");
     struct slice path = dotted_part(name);
     if (!path.length || !is_lower(*path.start))
         return SLICE("");
@@ -51,18 +47,28 @@ static struct slice go_package(struct slice name)
     return dot == SLICE_NOT_FOUND ? SLICE("") : slice_head(path, last + dot);
 }
 
-/* By its name alone. Go's main.T.Run has the shape of a Java method in a package of one word. */
+/* Java parts all its words alike, by dots or by slashes, and Go does not. Go's main.T.Run has the
+ * shape of a Java method in a package of one word. */
+static bool is_java_name(struct slice name)
+{
+    struct slice package = java_package(name);
+    if (!package.length)
+        return false;
+    if (package.start[package.length] == '/')
+        return !slice_contains(package, ".");
+    return slice_contains(package, ".") && !slice_contains(package, "/");
+}
+
 static enum language language_of_name(struct slice name)
 {
-    struct slice java = java_package(name), go = go_package(name);
-    if (java.length && (java.length < go.length ||
-                        (slice_contains(java, ".") && !slice_contains(java, "/"))))
+    if (is_java_name(name))
         return LANGUAGE_JAVA;
+    struct slice go = go_package(name);
     if (!go.length || !is_lower(*go.start))
         return LANGUAGE_NATIVE;
     /* A C compiler's copies of a function: parse.part.0, parse.cold. */
-    static const char *const copies[] = {".part.", ".isra.", ".constprop.", ".cold", ".llvm.",
-                                         ".lto_priv.", ".localalias"};
+    static const char *const copies[] = {".part.", ".isra.",     ".constprop.", ".cold",
+                                         ".llvm.", ".lto_priv.", ".localalias"};
     struct slice rest = slice_from(name, go.length);
     for (size_t i = 0; i < COUNT_OF(copies); i++)
         if (slice_starts(rest, copies[i]))
@@ -90,6 +96,18 @@ bool file_is_javascript(struct slice file)
     return has_extension(without_query(file), "js mjs cjs jsx ts tsx") ||
            slice_starts(file, "node:") || slice_starts(file, "http:") ||
            slice_starts(file, "https:");
+}
+
+struct slice script_in_name(struct slice name)
+{
+    struct slice place;
+    if (!slice_contains(name, " ") || !slice_take_last_word(&name, &place))
+        return SLICE("");
+    slice_take_prefix(&place, "(");
+    slice_take_suffix(&place, ")");
+    while (place.length && is_one_of(place.start[place.length - 1], ":" DIGITS))
+        place.length--;
+    return slice_ends(place, ".py") || file_is_javascript(place) ? place : SLICE("");
 }
 
 enum language code_language(const struct code_names *code)
@@ -132,10 +150,9 @@ static void add_python_module(struct slice file, struct text *out)
     if (slice_take_prefix(&file, "<frozen "))
         slice_take_suffix(&file, ">");
     slice_take_suffix(&file, ".py");
-    bool is_rooted = take_through_folder(&file, "-packages") ||
-                     take_through_folder(&file, "/lib/python") ||
-                     !(slice_starts(file, "/") || slice_starts(file, ".") ||
-                       slice_contains(file, ":"));
+    bool is_rooted =
+        take_through_folder(&file, "-packages") || take_through_folder(&file, "/lib/python") ||
+        !(slice_starts(file, "/") || slice_starts(file, ".") || slice_contains(file, ":"));
     if (!slice_take_suffix(&file, "/__init__"))
         slice_take_suffix(&file, "\\__init__");
     add_with_dots(out, is_rooted ? file : slice_base_name(file));
@@ -190,7 +207,7 @@ static void add_namespace(struct slice raw, struct text *out)
     struct slice scope;
     if (take_scope(&name, &scope) && (!is_upper(*scope.start) || slice_contains(name, "::"))) {
         text_add(out, scope);
-        while (take_scope(&name, &scope) && is_lower(*scope.start) && !slice_starts(name, "{"))
+        while (take_scope(&name, &scope) && is_lower(*scope.start))
             text_format(out, "::%.*s", SLICE_ARGS(scope));
     }
     text_free(&full);

@@ -7,13 +7,11 @@
 #define LEAST_ROOM_TO_MARK 20
 
 /* True if it is the start of `out` that should give way: "…Reader.read" says more than "read". */
-static bool fit_function(struct browser *browser, struct slice raw, int room,
-                         struct text *out)
+static bool fit_function(struct browser *browser, struct slice raw, int room, struct text *out)
 {
     int style = browser->session.settings->names;
     struct text full = {0}, longer = {0};
-    spell_name(raw,
-               style == NAMES_RAW ? NAMES_RAW : NAMES_FULL, &full);
+    spell_name(raw, style == NAMES_RAW ? NAMES_RAW : NAMES_FULL, &full);
     int last = style == NAMES_RAW ? 0 : NAME_SHORTEST_LEVEL;
     bool shared = false;
     for (int level = style == NAMES_SHORT ? NAME_TYPED_LEVEL : 0; level <= last; level++) {

@@ -114,6 +114,19 @@ static bool draw_root(struct random_case *random_case, struct drawn *step)
     return true;
 }
 
+/* No name or file of a random case is a library's. False if nothing is marked. */
+static bool mark_own_or_inlined(struct random_case *random_case, enum step_kind kind)
+{
+    bool any = false;
+    for (struct plain_frame *frame = random_case->frames;
+         frame < random_case->frames + random_case->frame_count; frame++) {
+        frame->marked =
+            frame->is_code && (kind == STEP_MINE ? !strstr(frame->module, "libc") : frame->inlined);
+        any |= frame->marked;
+    }
+    return any;
+}
+
 static bool draw(struct random_case *random_case, struct drawn *step)
 {
     if (step->kind == STEP_TAGROOT)
@@ -122,6 +135,8 @@ static bool draw(struct random_case *random_case, struct drawn *step)
         return draw_path(random_case, step);
     if (step->kind == STEP_TAGFOCUS || step->kind == STEP_TAGIGNORE)
         draw_label_filter(random_case, step);
+    else if (step->kind == STEP_MINE || step->kind == STEP_NO_INLINES)
+        return mark_own_or_inlined(random_case, step->kind);
     else if (step->kind != STEP_COLLAPSE_RECURSION && step->kind != STEP_NO_WAITING)
         (random_case_pick(random_case, 3) ? mark_by_pattern : mark_one_row)(random_case, step);
     return true;
@@ -178,7 +193,11 @@ static bool keeps_frame(enum step_kind kind, const struct plain_stack *stack, si
 {
     const struct plain_frame *frame = stack->frames[at];
     switch (kind) {
+    case STEP_MINE:
+        return !frame->is_code || frame->marked ||
+               (!count_marked(stack, 0, stack->depth) && (!at || !stack->frames[at - 1]->is_code));
     case STEP_HIDE:
+    case STEP_NO_INLINES:
         return !frame->marked;
     case STEP_SHOW:
         return frame->marked;

@@ -20,10 +20,10 @@ struct filter {
     bool matches_nothing;
 
     bool *marks;
-    uint32_t *numbers; /* by label set, its frame; or by frame, its module, function or name in the
-                          path */
-    index_vec path;    /* root first */
-    string_id key;     /* of a tagroot */
+    uint32_t *numbers;  /* by label set, its frame; or by frame, its module, function or name in the
+                           path */
+    index_vec path;     /* root first */
+    string_id key;      /* of a tagroot */
     size_t code_frames; /* of --mine: the frames past these are labels' values */
     bool from_leaf;
     bool merges_repeats;

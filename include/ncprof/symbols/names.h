@@ -14,8 +14,9 @@ bool name_demangle(struct slice raw, struct text *out);
 #define NAME_SHORTEST_LEVEL 6
 
 /* A demangled name with less in it at each level, from 0 (all of it) to NAME_SHORTEST_LEVEL (little
- * but the last part). By NAME_SCOPED_LEVEL the return type and the parameters are gone, by NAME_TYPED_LEVEL the path, and by
- * NAME_SHORT_LEVEL the type arguments. A name never becomes empty. */
+ * but the last part). By NAME_SCOPED_LEVEL the return type and the parameters are gone, by
+ * NAME_TYPED_LEVEL the path, and by NAME_SHORT_LEVEL the type arguments. A name never becomes
+ * empty. */
 void name_shorten(struct slice full, int level, struct text *out);
 
 /* The name that all instances of a generic function or a template have: demangled, and without type

@@ -22,6 +22,9 @@ enum language {
 enum language code_language(const struct code_names *code);
 bool file_is_javascript(struct slice file);
 
+/* The script at the end of a name such as "LazyCompile:*run /app/main.js:3"; empty if none. */
+struct slice script_in_name(struct slice name);
+
 /* Appends a Go or Java package, a C++ namespace, a Rust module, or a Python or
  * JavaScript module. Code with none of these is in its program or library, if that is known. */
 void code_package(const struct code_names *code, struct text *out);

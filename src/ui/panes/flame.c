@@ -195,8 +195,9 @@ static enum style package_style(const struct groups *groups, uint32_t group)
     for (size_t i = 0; i < name.length; i++)
         hash = hash_mix(hash, (unsigned char)text_slice(&name).start[i]);
     text_free(&name);
-    return (enum style)(group_is_own(groups, group) ? STYLE_FLAME_1 + hash % OWN_STYLES
-                                                    : STYLE_FLAME_LIBRARY_1 + hash % LIBRARY_STYLES);
+    return (enum style)(group_is_own(groups, group)
+                            ? STYLE_FLAME_1 + hash % OWN_STYLES
+                            : STYLE_FLAME_LIBRARY_1 + hash % LIBRARY_STYLES);
 }
 
 static enum style cell_style(struct browser *browser, const struct cell *cell)
