@@ -71,7 +71,7 @@ const char *const library_lists[LIBRARY_LIST_COUNT] = {
         "java javax jdk sun jakarta kotlin kotlinx scala groovy clojure android androidx dalvik "
         "akka reactor okhttp3 okio com.sun com.google com.fasterxml com.zaxxer ch.qos io.netty "
         "io.grpc org.apache org.eclipse org.springframework org.hibernate org.junit org.slf4j "
-        "org.openjdk org.graalvm org.gradle",
+        "org.openjdk org.graalvm org.gradle org.json org.glassfish org.antlr com.datadog datadog",
 
     /* The first element of a script's path, where the profiler has dropped the folders above. */
     [LIBRARY_PYTHON_MODULES] =
