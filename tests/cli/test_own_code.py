@@ -1,5 +1,5 @@
 """Own code and libraries, packages, generics and inlined frames."""
-from pprof_records import profile_of
+from pprof_records import message, profile_of
 from screen_case import ScreenCase
 from support import Case
 
@@ -51,6 +51,13 @@ class OwnCode(Stacks):
         stacks = {"main.a;sort.Slice;runtime.memmove": 1}
         self.assertEqual(self.left(stacks, "--mine", r"--own=^sort\."), {"sort.Slice": 1})
         self.assertIn("own", self.refusal("p", "--own=(", status=2))
+
+    def test_own_code_leads_among_equal_growth(self):
+        for minute in range(8):
+            stacks = {"main.leak;runtime.chanrecv;runtime.gopark": 10 + 50 * minute}
+            time = message((9, (1700000000 + 60 * minute) * 10**9))
+            self.write(f"series/{minute}", profile_of(stacks, "goroutine/count") + time)
+        self.assertEqual(self.table("--top", "--sort=growth", "series")[0]["function"], "main.leak")
 
     def test_noinlines(self):
         self.assertEqual(self.left({"a+b;c+d+e": 1, "a;e": 2}, "--noinlines"), {"a;c": 1, "a;e": 2})
@@ -106,3 +113,9 @@ class Keys(ScreenCase):
         self.press("2 / n e e d l e Enter 4")
         self.expect_words("wide", "depth 4")
         self.assertNotIn("zoomed", "\n".join(self.lines()))
+
+    def test_own_code_is_bold_without_colour(self):
+        self.open(self.write("p", profile_of({"main.run;sort.Slice;sort.swap": 3})), NO_COLOR="1")
+        rows = self.pane("capture-pane", "-p", "-e")
+        self.assertRegex(rows, r"\x1b\[(0;)?1m(\x1b\[\d+m)*main\.run")
+        self.assertNotRegex(rows, r"\x1b\[(0;)?1m(\x1b\[\d+m)*sort\.Slice")
