@@ -83,6 +83,7 @@ libncprof_a_SOURCES = \
 	src/analysis/lines.c \
 	src/analysis/match.c \
 	src/analysis/match_labels.c \
+	src/analysis/own.c \
 	src/analysis/parts.c \
 	src/analysis/rows.c \
 	src/analysis/scale.c \
@@ -302,9 +303,12 @@ libncprof_a_SOURCES = \
 	src/symbols/elf.c \
 	src/symbols/image.c \
 	src/symbols/kernel.c \
+	src/symbols/libraries.c \
+	src/symbols/library_lists.c \
 	src/symbols/lookup.c \
 	src/symbols/mach_o.c \
 	src/symbols/match.c \
+	src/symbols/packages.c \
 	src/symbols/program.c \
 	src/symbols/recorded.c \
 	src/symbols/resolve.c \
@@ -331,6 +335,7 @@ noinst_HEADERS = \
 	include/ncprof/analysis/label_table.h \
 	include/ncprof/analysis/lines.h \
 	include/ncprof/analysis/match.h \
+	include/ncprof/analysis/own.h \
 	include/ncprof/analysis/parts.h \
 	include/ncprof/analysis/rows.h \
 	include/ncprof/analysis/scale.h \
@@ -419,7 +424,9 @@ noinst_HEADERS = \
 	include/ncprof/symbols/disassemble.h \
 	include/ncprof/symbols/distinct.h \
 	include/ncprof/symbols/drop_frames.h \
+	include/ncprof/symbols/libraries.h \
 	include/ncprof/symbols/names.h \
+	include/ncprof/symbols/packages.h \
 	include/ncprof/symbols/symbols.h \
 	include/ncprof/symbols/table.h \
 	include/ncprof/ui/actions.h \

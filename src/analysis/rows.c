@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ncprof/analysis/growth.h"
+#include "ncprof/analysis/own.h"
 #include "ncprof/base/sort.h"
 
 const char *const sort_key_names[] = {"self",          "total",          "name",   "calls",
@@ -83,6 +84,20 @@ static void order_by_name(struct sorter *sorter, struct ranked *ranks, size_t co
         ranks[i].index = named[i].index;
 }
 
+/* Moves own code to the front, and returns how many rows that is. */
+static size_t put_own_first(const struct sorter *sorter, struct ranked *ranks, size_t count)
+{
+    size_t own = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct ranked rank = ranks[i];
+        if (group_is_own(&sorter->view->groups, row_at(sorter, rank.index)->group)) {
+            ranks[i] = ranks[own];
+            ranks[own++] = rank;
+        }
+    }
+    return own;
+}
+
 /* Orders by the first key, and each run of equals by the keys after it. SORT_NAME is the last. */
 static void order_by(struct sorter *sorter, const enum sort_key *keys, struct ranked *ranks,
                      size_t count)
@@ -97,8 +112,13 @@ static void order_by(struct sorter *sorter, const enum sort_key *keys, struct ra
     sort_ranked(ranks, count);
     for (size_t first = 0, end; first < count; first = end) {
         end = end_of_equals(ranks, first, count);
-        if (end - first > 1)
-            order_by(sorter, keys + 1, ranks + first, end - first);
+        /* A whole stack grows alike, and it is the program's own frame that explains why. */
+        bool grew = *keys == SORT_GROWTH && ranks[first].size > 0;
+        size_t own = grew ? put_own_first(sorter, ranks + first, end - first) : 0;
+        if (own > 1)
+            order_by(sorter, keys + 1, ranks + first, own);
+        if (end - first - own > 1)
+            order_by(sorter, keys + 1, ranks + first + own, end - first - own);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "ncprof/analysis/view.h"
 
 #include "ncprof/analysis/graph_rows.h"
+#include "ncprof/analysis/own.h"
 #include "ncprof/base/number.h"
 #include "ncprof/base/parallel.h"
 #include "ncprof/model/estimate/spread.h"
@@ -92,7 +93,8 @@ static struct weight busy_part(const struct view *view)
 static bool compile_steps(struct view *view, struct error *error)
 {
     const struct profile *profile = view->profile;
-    if (!filters_compile(&view->filters, &view->groups, &view->spec.steps, error))
+    if (!groups_choose_own(&view->groups, view->spec.own, error) ||
+        !filters_compile(&view->filters, &view->groups, &view->spec.steps, error))
         return false;
     if (profile->recording.thread_key && !steps_have(&view->spec.steps, STEP_TAGROOT)) {
         view->first_thread = view->groups.list.count;

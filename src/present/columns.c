@@ -48,8 +48,8 @@ const char *column_heading(enum column column)
 
 const char *grouping_heading(enum grouping grouping)
 {
-    static const char *const headings[GROUPING_COUNT] = {"FUNCTION", "LINE", "FILE", "MODULE",
-                                                         "ADDRESS"};
+    static const char *const headings[GROUPING_COUNT] = {"FUNCTION", "LINE",    "FILE",    "MODULE",
+                                                         "ADDRESS",  "PACKAGE", "FUNCTION"};
     return headings[grouping];
 }
 

@@ -76,8 +76,8 @@ static void add_name(const struct explainer *explainer, struct text *out, uint32
 
 static const char *row_noun(const struct explainer *explainer)
 {
-    static const char *const nouns[GROUPING_COUNT] = {"function", "line", "file", "module",
-                                                      "instruction"};
+    static const char *const nouns[GROUPING_COUNT] = {"function",    "line",    "file",    "module",
+                                                      "instruction", "package", "function"};
     if (explainer->cursor.kind == CURSOR_INSTRUCTION)
         return "instruction";
     return explainer->cursor.kind == CURSOR_LINE ? "line" : nouns[explainer->view->spec.grouping];

@@ -245,6 +245,8 @@ static void warn_of_step(fact_list *facts, const struct view *view, const struct
     text_add_string(note, "the step ");
     describe_step(step, note);
     text_add_string(note, " matches nothing");
+    if (step->kind == STEP_MINE)
+        text_add_string(note, ": no code here is known as the program's own; --own=RE names it");
     if ((step->kind == STEP_TAGFOCUS || step->kind == STEP_TAGIGNORE) &&
         step->argument[key.length] && !profile_find_key(view->profile, key)) {
         text_format(note, ": the profile has no label '%.*s'; ", SLICE_EXCERPT(key));

@@ -59,13 +59,14 @@ static void change_view(struct browser *browser, struct settings *asked, struct 
     spec.has_basis |= asked->spec.has_basis;
     spec.normalize &= !asked->spec.has_basis;
     spec.grouping = asked->spec.grouping;
+    spec.own = asked->spec.own ? asked->spec.own : spec.own;
     spec.normalize ^= asked->spec.normalize;
     if (asked->sources.bases.count)
         compare_with(browser, asked->sources.bases.items[0]);
     else if (asked->spec.steps.count)
         (step_is_timed(asked->spec.steps.items->kind) ? set_timed_steps
                                                       : add_steps)(browser, &asked->spec.steps);
-    else if (asked->metric || asked->spec.normalize || asked->spec.has_basis ||
+    else if (asked->metric || asked->spec.normalize || asked->spec.has_basis || asked->spec.own ||
              spec.grouping != browser->session.view->spec.grouping)
         browser_set_spec(browser, &spec);
 }
@@ -132,7 +133,8 @@ static void run_option(struct browser *browser, struct slice name, struct slice 
     struct slice format;
     if (option->choices == export_names && slice_take_word(&rest, &format))
         value = arena_copy(&browser->session.strings, format).start;
-    if (!value && strcmp(option->name, step_name(STEP_TAGROOT)) == 0)
+    if (!value &&
+        (strcmp(option->name, step_name(STEP_TAGROOT)) == 0 || strcmp(option->name, "own") == 0))
         value = "";
     struct settings asked;
     settings_start(&asked);

@@ -64,6 +64,8 @@ static void add_view_options(const struct browser *browser, struct text *out)
     add_metric(browser->session.view, out);
     if (spec->grouping != BY_FUNCTIONS)
         add_option(out, "by", grouping_names[spec->grouping]);
+    if (spec->own && *spec->own)
+        add_option(out, "own", spec->own);
     for (const struct step *step = spec->steps.items;
          step && step < spec->steps.items + spec->steps.count; step++)
         add_option(out, step_name(step->kind),

@@ -131,7 +131,7 @@ void table_draw_headings(const struct table *table, struct pen pen, const char *
             cell.end -= pen_room(&cell) > (int)strlen("TOTAL");
         if (sorted)
             mark = (struct pen){cell.screen, cell.row, cell.end, MIN(cell.end + 1, pen.end),
-                                STYLE_PLAIN};
+                                STYLE_PLAIN, false};
         if (column == COLUMN_MODULE)
             pen_words(&cell, STYLE_DIM, "MODULE");
         else if (column == COLUMN_THREAD_SHARE)

@@ -45,6 +45,8 @@ static void name_row(const struct random_case *random_case, struct plain_frame *
         text_add_string(&row, *frame->file ? frame->file : "[no file]");
     } else if (frame->is_code && grouping == BY_MODULES) {
         text_add_string(&row, *module ? module : "[no module]");
+    } else if (frame->is_code && grouping == BY_PACKAGES) {
+        text_add_string(&row, *module ? module : "[no package]");
     } else {
         text_add_string(&row, frame->name);
         if (placed && (*frame->file || frame->line))
@@ -100,6 +102,7 @@ static void add_place(struct maker *maker, struct place *place)
                  names[random_case_pick(random_case, COUNT_OF(names))]);
         plain.file = files[random_case_pick(random_case, COUNT_OF(files))];
         plain.line = random_case_pick(random_case, 4);
+        plain.inlined = i + 1 < place->count;
         place->frames[i] = random_case_frame(random_case, plain);
         struct function function = {.name = string_of(maker, plain.name),
                                     .file = string_of(maker, plain.file),
@@ -237,7 +240,7 @@ struct plain_stack plain_grouped(const struct plain_stack *stack, enum grouping 
 {
     struct plain_stack grouped = {0};
     for (size_t i = 0; i < stack->depth; i++)
-        if (!i || (grouping != BY_FILES && grouping != BY_MODULES) ||
+        if (!i || !grouping_spans_functions(grouping) ||
             strcmp(stack->frames[i]->rows[grouping], stack->frames[i - 1]->rows[grouping]) != 0)
             grouped.frames[grouped.depth++] = stack->frames[i];
     return grouped;
