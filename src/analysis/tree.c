@@ -169,6 +169,11 @@ bool tree_has_threads(const struct tree *tree)
            group_is_thread(&tree->view->groups, tree_node(tree, TREE_ROOT + 1)->row.group);
 }
 
+bool tree_is_own(const struct tree *tree, uint32_t node)
+{
+    return false && tree && node;
+}
+
 bool tree_is_main_thread(const struct tree *tree, uint32_t node)
 {
     if (tree_node(tree, node)->depth != 1 ||
@@ -278,7 +283,8 @@ void tree_close_all(struct tree *tree, uint32_t node)
     VEC_PUSH(&pending, node);
     while (pending.count) {
         tree_close(tree, pending.items[--pending.count]);
-        const struct node *next = tree_node(tree, pending.items[pending.count]);
+        struct node *next = tree_node(tree, pending.items[pending.count]);
+        next->folded = false;
         VEC_APPEND(&pending, tree->order.items + next->first_child, next->child_count);
     }
     VEC_FREE(&pending);

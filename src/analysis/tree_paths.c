@@ -15,13 +15,7 @@
 /* Nor is growth below this share of the whole. */
 #define LEAST_GROWTH 0.005
 
-enum heat {
-    HEAT_SIZE,
-    HEAT_BUSY,
-    HEAT_GROWTH
-};
-
-static double heat_of(const struct tree *tree, uint32_t node, enum heat heat)
+double tree_heat(const struct tree *tree, uint32_t node, enum heat heat)
 {
     if (heat == HEAT_BUSY)
         return (double)tree_node(tree, node)->busy;
@@ -37,8 +31,8 @@ static uint32_t hottest_child(struct tree *tree, uint32_t node, enum heat heat, 
     *all = 0;
     for (size_t rank = 0; rank < tree_node(tree, node)->child_count; rank++) {
         uint32_t child = tree_child(tree, node, rank);
-        *all += heat_of(tree, child, heat);
-        if (best == NO_INDEX || heat_of(tree, child, heat) > heat_of(tree, best, heat))
+        *all += tree_heat(tree, child, heat);
+        if (best == NO_INDEX || tree_heat(tree, child, heat) > tree_heat(tree, best, heat))
             best = child;
     }
     return best;
@@ -53,6 +47,13 @@ static enum heat choose_heat(struct tree *tree, uint32_t node)
     const struct node *largest = tree_node(tree, hottest_child(tree, node, HEAT_SIZE, &all));
     double bar = BUSY_SHARE * fabs((double)largest->row.total.side[SIDE_AFTER]);
     return (double)busiest->busy > bar ? HEAT_BUSY : HEAT_SIZE;
+}
+
+enum heat tree_leading_heat(struct tree *tree)
+{
+    if (!tree_node(tree, TREE_ROOT)->has_children || profile_compares(tree->view->profile))
+        return HEAT_SIZE;
+    return choose_heat(tree, TREE_ROOT);
 }
 
 static bool is_noise(const struct tree *tree, uint32_t node)
@@ -77,9 +78,9 @@ static uint32_t most_grown(struct tree *tree, uint32_t top)
         uint32_t node = pending.items[next];
         if (after_of(tree, node) <= growth)
             continue;
-        if (node != top && heat_of(tree, node, HEAT_GROWTH) > growth && !is_noise(tree, node)) {
+        if (node != top && tree_heat(tree, node, HEAT_GROWTH) > growth && !is_noise(tree, node)) {
             best = node;
-            growth = heat_of(tree, node, HEAT_GROWTH);
+            growth = tree_heat(tree, node, HEAT_GROWTH);
         }
         tree_expand(tree, node);
         for (size_t rank = 0; rank < tree_node(tree, node)->child_count; rank++)
@@ -105,11 +106,11 @@ uint32_t tree_hot_path(struct tree *tree, uint32_t node)
     if (heat == HEAT_SIZE && tree_is_main_thread(tree, tree_child(tree, node, 0)))
         first = tree_child(tree, node, 0);
     node = first;
-    double least = HOT_SHARE * heat_of(tree, node, heat);
+    double least = HOT_SHARE * tree_heat(tree, node, heat);
     while (tree_node(tree, node)->has_children) {
         uint32_t child = hottest_child(tree, node, heat, &all);
-        double own = heat_of(tree, node, heat) - all;
-        if (heat_of(tree, child, heat) <= MAX(least, 0) || heat_of(tree, child, heat) < own ||
+        double own = tree_heat(tree, node, heat) - all;
+        if (tree_heat(tree, child, heat) <= MAX(least, 0) || tree_heat(tree, child, heat) < own ||
             is_noise(tree, child))
             break;
         node = child;
@@ -122,7 +123,7 @@ static void push_children(index_heap *heap, struct tree *tree, uint32_t node)
     tree_expand(tree, node);
     for (size_t rank = 0; rank < tree_node(tree, node)->child_count; rank++) {
         uint32_t child = tree_child(tree, node, rank);
-        heap_push(heap, heat_of(tree, child, HEAT_SIZE), child);
+        heap_push(heap, tree_heat(tree, child, HEAT_SIZE), child);
     }
 }
 
@@ -270,6 +271,25 @@ static uint32_t find_child(struct tree *tree, struct id_map *children, uint32_t 
     return group == NO_INDEX ? NO_INDEX : id_map_get(children, id_pair(node, group));
 }
 
+/* A node stays folded only under the parent that it had, so what a step brings up shows. */
+static void carry_folds(const struct tree *from, struct tree *to, const uint32_t *groups,
+                        const uint32_t *counterparts, struct id_map *children)
+{
+    for (uint32_t node = TREE_ROOT + 1; node < from->nodes.count; node++) {
+        const struct node *old = tree_node(from, node), *parent = tree_node(from, old->parent);
+        uint32_t above = counterparts[old->parent];
+        if (!parent->open ||
+            (old->parent != TREE_ROOT && above == counterparts[parent->parent]))
+            continue;
+        uint32_t found = find_child(to, children, above, groups[old->row.group]);
+        if (found == NO_INDEX)
+            continue;
+        tree_node(to, found)->folded = old->folded;
+        tree_node(to, found)->lists_rest = old->lists_rest;
+        tree_node(to, found)->like = old->like;
+    }
+}
+
 /* A parent is made before its children, so one pass in order meets every parent first. */
 void tree_carry_over(const struct tree *from, struct tree *to, const uint32_t *groups,
                      uint32_t *places, size_t count)
@@ -292,6 +312,7 @@ void tree_carry_over(const struct tree *from, struct tree *to, const uint32_t *g
         if (found != NO_INDEX && old->open)
             tree_open(to, found);
     }
+    carry_folds(from, to, groups, counterparts, &children);
     for (size_t i = 0; i < count; i++)
         places[i] = counterparts[places[i]];
     id_map_free(&children);

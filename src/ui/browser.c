@@ -51,6 +51,7 @@ void browser_start_afresh(struct browser *browser)
 {
     tree_free(&browser->selection.tree);
     browser->selection.group = NO_INDEX;
+    browser->selection.chosen = false;
     browser->selection.trail.count = 0;
     browser->selection.generation++;
     search_clear(&browser->search);
@@ -95,6 +96,10 @@ void browser_switch_pane(struct browser *browser, enum pane_id pane)
     if (between_main && browser_prepare(browser) && browser_cursor(browser, &cursor) &&
         !(selection->group != NO_INDEX && view_is_thread(browser->session.view, selection->group)))
         selection->group = cursor.row.group;
+    /* The flat profile first opens at its top, unless the user has picked a function to see in it. */
+    if (between_main && pane == PANE_FLAT && selection->pane == PANE_TREE && !selection->chosen &&
+        !browser->panes[PANE_FLAT].selection_generation)
+        selection->group = NO_INDEX;
     if (between_main && pane == PANE_CALLERS && !selection->trail.count)
         VEC_PUSH(&selection->trail, (struct place){selection->pane, selection->group});
     browser_show_pane(browser, pane);
@@ -106,6 +111,7 @@ void browser_visit(struct browser *browser, uint32_t group)
     if (pane_can_show(browser, PANE_CALLERS)) {
         VEC_PUSH(&selection->trail, (struct place){selection->pane, selection->group});
         selection->group = group;
+        selection->chosen = true;
     }
     browser_show_pane(browser, PANE_CALLERS);
 }

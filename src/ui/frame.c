@@ -42,7 +42,7 @@ static void draw_cursor_name(struct browser *browser, struct area *area)
                        browser->chrome.screen.ascii_text);
     int width = MAX(area->width - 1, 2);
     int needed = ((int)printable_width(text_slice(&printable)) + width - 1) / width;
-    browser->chrome.name_rows = MAX(MIN(needed, MIN(MOST_NAME_ROWS, area->height / 4)), 1);
+    browser->chrome.name_rows = MAX(MIN(needed, MIN(MOST_NAME_ROWS, area->height / 7)), 1);
     struct area rows = area_take_bottom(area, browser->chrome.name_rows);
     struct slice rest = text_slice(&printable);
     for (int row = 0; row < rows.height; row++) {

@@ -9,6 +9,9 @@
 #define GROUP_FRAMES 100
 /* Of a screen that has room for the small lists. */
 #define LEAST_HEIGHT 16
+/* Of the small lists, with their titles. */
+#define LEAST_ROWS 3
+#define MOST_ROWS 10
 
 void neighbours_follow_view(struct neighbour_lists *lists, unsigned generation)
 {
@@ -124,26 +127,67 @@ static struct figures edge_figures(const struct browser *browser,
                             denominator, browser->lists.sort % SORT_KEY_COUNT};
 }
 
-void neighbours_draw_small(struct browser *browser, struct area *area)
+static const struct column_choice small_columns[] = {
+    {COLUMN_TOTAL, 8},        {COLUMN_TOTAL_SHARE, 16}, {COLUMN_TOTAL_BEFORE, 36},
+    {COLUMN_TOTAL_AFTER, 36}, {COLUMN_CALLS, 28},       {0}};
+
+/* With its title. */
+static int rows_of_list(const struct neighbours *neighbours, enum relation relation)
 {
-    static const struct column_choice columns[] = {
-        {COLUMN_TOTAL, 8},        {COLUMN_TOTAL_SHARE, 16}, {COLUMN_TOTAL_BEFORE, 36},
-        {COLUMN_TOTAL_AFTER, 36}, {COLUMN_CALLS, 28},       {0}};
-    int screen_height = screen_size().height;
-    if (screen_height < LEAST_HEIGHT || why_no_callers(browser->session.profile))
+    return neighbours ? (int)MIN(neighbours->edges[relation].count, INT16_MAX) + 1 : 1;
+}
+
+int neighbours_least_rows(const struct browser *browser)
+{
+    bool shown = screen_size().height >= LEAST_HEIGHT && !why_no_callers(browser->session.profile);
+    return shown ? LEAST_ROWS : 0;
+}
+
+void neighbours_draw_small(struct browser *browser, struct area *area, size_t wanted)
+{
+    uint32_t group = followed_group(browser);
+    if (!neighbours_least_rows(browser) || group == NO_INDEX)
         return;
-    /* A long name takes its rows from these lists, so that the pane above stays still. */
-    struct area left =
-        area_take_bottom(area, MIN(screen_height / 5 + 1, 10) + 1 - browser->chrome.name_rows);
+    const struct neighbours *neighbours = at_hand(&browser->lists, group);
+    int most = MIN(screen_size().height / 5 + 1, MOST_ROWS);
+    int spare = area->height - (int)MIN(wanted, INT16_MAX);
+    if (spare >= LEAST_ROWS - 1 && !neighbours_have_focus(browser))
+        most = MIN(most, spare);
+    int needed =
+        MAX(rows_of_list(neighbours, RELATION_CALLER), rows_of_list(neighbours, RELATION_CALLEE));
+    struct area left = area_take_bottom(area, neighbours ? MIN(needed, most) : LEAST_ROWS - 1);
     struct area right = left;
     left.width /= 2;
     right.left += left.width;
     right.width -= left.width;
-    const struct neighbours *neighbours = at_hand(&browser->lists, followed_group(browser));
     struct table table;
-    table_start(&table, browser, edge_figures(browser, neighbours), columns, left.width);
+    table_start(&table, browser, edge_figures(browser, neighbours), small_columns, left.width);
     draw_list(browser, neighbours, RELATION_CALLER, &table, left);
     draw_list(browser, neighbours, RELATION_CALLEE, &table, right);
+}
+
+static void draw_one_above_other(struct browser *browser, const struct neighbours *neighbours,
+                                 const struct table *table, struct area area)
+{
+    int callers = rows_of_list(neighbours, RELATION_CALLER);
+    int callees = rows_of_list(neighbours, RELATION_CALLEE);
+    struct area top =
+        area_take_top(&area, MIN(callers, MAX((area.height + 1) / 2, area.height - callees)));
+    draw_list(browser, neighbours, RELATION_CALLER, table, top);
+    draw_list(browser, neighbours, RELATION_CALLEE, table, area);
+}
+
+void neighbours_draw_stacked(struct browser *browser, struct area *area, int most)
+{
+    uint32_t group = followed_group(browser);
+    if (!neighbours_least_rows(browser) || group == NO_INDEX)
+        return;
+    const struct neighbours *neighbours = at_hand(&browser->lists, group);
+    int needed =
+        rows_of_list(neighbours, RELATION_CALLER) + rows_of_list(neighbours, RELATION_CALLEE);
+    struct table table;
+    table_start(&table, browser, edge_figures(browser, neighbours), small_columns, area->width);
+    draw_one_above_other(browser, neighbours, &table, area_take_top(area, MIN(needed, most)));
 }
 
 void neighbours_draw_large(struct browser *browser, struct area area)
@@ -166,13 +210,7 @@ void neighbours_draw_large(struct browser *browser, struct area area)
     struct pen pen = list_pen(&one, &browser->chrome.screen, 0, browser->lists.focus == NO_FOCUS);
     table_draw_figures(&own, &pen, &neighbours->own);
     draw_name(browser, &pen, STYLE_BOLD, neighbours->own.group);
-
-    int callers = (int)MIN(neighbours->edges[RELATION_CALLER].count, INT16_MAX) + 1;
-    int callees = (int)MIN(neighbours->edges[RELATION_CALLEE].count, INT16_MAX) + 1;
-    struct area top =
-        area_take_top(&area, MIN(callers, MAX((area.height + 1) / 2, area.height - callees)));
-    draw_list(browser, neighbours, RELATION_CALLER, &table, top);
-    draw_list(browser, neighbours, RELATION_CALLEE, &table, area);
+    draw_one_above_other(browser, neighbours, &table, area);
 }
 
 bool neighbours_have_focus(const struct browser *browser)

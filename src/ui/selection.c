@@ -1,6 +1,7 @@
 #include "ncprof/ui/selection.h"
 
 #include "ncprof/analysis/flat.h"
+#include "ncprof/analysis/tree_overview.h"
 #include "ncprof/analysis/tree_paths.h"
 
 bool selection_follow(struct selection *selection, const struct view *from, struct view *to)
@@ -48,6 +49,7 @@ bool selection_need_tree(struct selection *selection, struct view *view, bool in
     struct tree *tree = &selection->tree;
     if (!tree->view) {
         selection->node = selection->zoom = TREE_ROOT;
+        selection->laid_out = false;
         if (!tree_build(tree, view, inverted, sort)) {
             tree_free(tree);
             return false;
@@ -61,7 +63,7 @@ bool selection_need_tree(struct selection *selection, struct view *view, bool in
         !find_group(selection))
         return false;
     if (selection->node == TREE_ROOT)
-        selection->node = tree_hot_path(tree, TREE_ROOT);
+        selection->node = tree_arrival(tree);
     if (selection->group == NO_INDEX)
         selection->group = selected_node(selection)->row.group;
     tree_open_ancestors(tree, selection->node);
@@ -71,6 +73,7 @@ bool selection_need_tree(struct selection *selection, struct view *view, bool in
 void selection_set_node(struct selection *selection, uint32_t node)
 {
     selection->node = node;
+    selection->chosen = true;
     selection->group = selected_node(selection)->row.group;
     tree_open_ancestors(&selection->tree, node);
 }

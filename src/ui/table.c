@@ -25,7 +25,7 @@ static int width_of(const struct table *table, int column, int width)
 {
     if (column == COLUMN_BAR)
         return bar_width(width);
-    if (column == COLUMN_THREAD_SHARE)
+    if (column == COLUMN_THREAD_SHARE || column == COLUMN_BUSY_SHARE)
         return (int)strlen("THREAD");
     if (column == COLUMN_MODULE)
         return width >= WIDE_SCREEN ? 24 : 14;
@@ -37,7 +37,7 @@ static int room_asked(const struct table *table, struct column_choice choice)
 {
     const struct figures *figures = &table->figures;
     const struct tree *tree = &table->browser->selection.tree;
-    if (choice.column == COLUMN_BAR)
+    if (choice.column == COLUMN_BAR || choice.column == COLUMN_BUSY_SHARE)
         return choice.name_width;
     if (choice.column == COLUMN_THREAD_SHARE)
         return tree_has_threads(tree) && tree_node(tree, TREE_ROOT)->child_count > 1
@@ -136,6 +136,8 @@ void table_draw_headings(const struct table *table, struct pen pen, const char *
             pen_words(&cell, STYLE_DIM, "MODULE");
         else if (column == COLUMN_THREAD_SHARE)
             pen_words(&cell, STYLE_DIM, "THREAD");
+        else if (column == COLUMN_BUSY_SHARE)
+            pen_text_right(&cell, STYLE_DIM, SLICE("BUSY"));
         else if (column != COLUMN_BAR)
             pen_text_right(&cell, sorted ? STYLE_BOLD : STYLE_DIM,
                            slice_of(column_heading((enum column)column)));
@@ -148,6 +150,33 @@ void table_draw_headings(const struct table *table, struct pen pen, const char *
         pen_glyph(&mark, STYLE_BOLD, GLYPH_SORTED);
 }
 
+static enum style share_style(double share)
+{
+    if (share >= HOT_SHARE)
+        return STYLE_HOT;
+    return share >= WARM_SHARE ? STYLE_WARM : STYLE_COOL;
+}
+
+static void draw_busy_cell(struct pen *cell, double share)
+{
+    struct text text = {0};
+    if (share > 0)
+        text_add_percent(&text, share);
+    else
+        text_add_char(&text, '-');
+    enum style style = share > 0 ? share_style(share) : STYLE_DIM;
+    pen_text_right(cell, style == STYLE_COOL ? STYLE_PLAIN : style, text_slice(&text));
+    text_free(&text);
+}
+
+static bool has_column(const struct table *table, int column)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (table->columns[i].column == column)
+            return true;
+    return false;
+}
+
 static enum style weight_style(const struct figures *figures, struct weight weight)
 {
     static const enum style changes[CHANGE_COUNT] = {[CHANGE_SAME] = STYLE_DIM,
@@ -156,11 +185,7 @@ static enum style weight_style(const struct figures *figures, struct weight weig
                                                      [CHANGE_SHRANK] = STYLE_SHRANK};
     enum change change = figure_change(figures->view, weight);
     double share = fabs(figures_share(figures, weight));
-    if (change != CHANGE_NONE)
-        return changes[change];
-    if (share >= HOT_SHARE)
-        return STYLE_HOT;
-    return share >= WARM_SHARE ? STYLE_WARM : STYLE_COOL;
+    return change == CHANGE_NONE ? share_style(share) : changes[change];
 }
 
 static enum style cell_style(const struct figures *figures, enum column column,
@@ -196,7 +221,11 @@ void table_draw_figures(const struct table *table, struct pen *pen, const struct
         struct figures scaled = *figures;
         scaled.denominator = table->full_bar;
         text_clear(&text);
-        if (column == COLUMN_BAR) {
+        if (column == COLUMN_BUSY_SHARE) {
+            draw_busy_cell(&cell, table->busy_share);
+        } else if (column == COLUMN_BAR && has_column(table, COLUMN_BUSY_SHARE)) {
+            pen_bar(&cell, share_style(table->busy_share), table->busy_share);
+        } else if (column == COLUMN_BAR) {
             struct weight weight = figures_leading(figures, row);
             pen_bar(&cell,
                     weight_style(table->browser->selection.pane == PANE_TREE ? &scaled : figures,

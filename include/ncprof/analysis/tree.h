@@ -23,8 +23,11 @@ struct node {
     uint32_t child_count;
     uint32_t rank;   /* among its siblings */
     uint32_t window; /* the depth at which its members' windows start; 0 if they have none */
+    uint32_t like;   /* threads that share a row while they are folded have the same; else 0 */
     bool has_children;
     bool open;
+    bool folded;     /* it needs no row of its own: see tree_rows.h */
+    bool lists_rest; /* its folded children have a row together */
     bool aligned; /* its members are sorted by tree.common_prefix, longest first */
 };
 
@@ -76,7 +79,7 @@ void tree_open(struct tree *tree, uint32_t node);
 void tree_close(struct tree *tree, uint32_t node);
 void tree_open_ancestors(struct tree *tree, uint32_t node);
 
-/* Closes all that is below a node, and the node too unless it is the root. */
+/* Closes and unfolds all that is below a node, and the node too unless it is the root. */
 void tree_close_all(struct tree *tree, uint32_t node);
 
 /* Drops the nodes made since this one was expanded, which must all be below it. */
@@ -118,6 +121,9 @@ uint32_t tree_next_row(const struct tree *tree, uint32_t node);
 
 /* The frame that a node of a function, line or address has in its heaviest sample. */
 uint32_t tree_heaviest_frame(const struct tree *tree, uint32_t node);
+
+/* Whether the node is a frame of the program's own code. */
+bool tree_is_own(const struct tree *tree, uint32_t node);
 
 /* Whether the node is the main thread's. */
 bool tree_is_main_thread(const struct tree *tree, uint32_t node);

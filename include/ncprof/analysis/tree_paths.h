@@ -5,6 +5,18 @@
 
 #include "ncprof/analysis/tree.h"
 
+enum heat {
+    HEAT_SIZE,
+    HEAT_BUSY,
+    HEAT_GROWTH
+};
+
+double tree_heat(const struct tree *tree, uint32_t node, enum heat heat);
+
+/* What a reader of the whole tree looks for: the busy weight where waiting counts and there is work
+ * to speak of, and else the size. */
+enum heat tree_leading_heat(struct tree *tree);
+
 /* The end of the hot path below a node: the way of the most weight, or of the most busy weight
  * where waiting counts, or in a comparison of the most growth. The node itself if it has no
  * children. */

@@ -28,8 +28,13 @@ const struct neighbours *neighbours_of(struct browser *browser, uint32_t group);
  * `idle`, so that the cursor never waits. True if it counted anything. */
 bool neighbours_catch_up(struct browser *browser, bool idle);
 
-/* Takes the rows for the small lists off the bottom of a pane's area, and draws them. */
-void neighbours_draw_small(struct browser *browser, struct area *area);
+/* The rows that a pane should reckon to leave for the small lists. */
+int neighbours_least_rows(const struct browser *browser);
+/* Takes the rows that the small lists need off the bottom of a pane's area, and draws them. They
+ * take fewer if the pane then has the `wanted` rows. */
+void neighbours_draw_small(struct browser *browser, struct area *area, size_t wanted);
+/* The same with one list above the other, in at most `most` rows off the top of the area. */
+void neighbours_draw_stacked(struct browser *browser, struct area *area, int most);
 void neighbours_draw_large(struct browser *browser, struct area area);
 
 bool neighbours_have_focus(const struct browser *browser);

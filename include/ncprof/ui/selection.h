@@ -39,6 +39,8 @@ struct selection {
     struct tree tree;
     uint32_t node;
     uint32_t zoom;
+    bool laid_out; /* the tree pane has chosen what is open at first */
+    bool chosen;   /* the group is the user's choice, and not just where the cursor arrived */
     VEC(struct place) trail;
     VEC(struct bookmark) bookmarks;
 };

@@ -9,7 +9,8 @@
 #define COLUMN_BAR COLUMN_COUNT
 #define COLUMN_MODULE (COLUMN_COUNT + 1)
 #define COLUMN_THREAD_SHARE (COLUMN_COUNT + 2)
-#define MOST_COLUMNS (COLUMN_COUNT + 3)
+#define COLUMN_BUSY_SHARE (COLUMN_COUNT + 3)
+#define MOST_COLUMNS (COLUMN_COUNT + 4)
 
 /* A column is shown if it leaves this much for the name, after those that ask less. A list of these
  * is in the order shown, and ends in one that asks nothing. */
@@ -26,6 +27,7 @@ struct table {
     size_t count;
     int name_width;
     amount full_bar; /* the figure that fills a bar; also what a thread's share is of */
+    double busy_share; /* of the row to be drawn, in all the busy weight */
 };
 
 void table_start(struct table *table, struct browser *browser, struct figures figures,

@@ -90,7 +90,7 @@ static void draw(struct browser *browser, struct area area)
     struct flat_state *state = pane_state(browser);
     if (!state->flat.rows.count && draw_if_empty(browser, area))
         return;
-    neighbours_draw_small(browser, &area);
+    neighbours_draw_small(browser, &area, state->list.count + 1);
     struct table table;
     table_start(&table, browser, pane_figures(browser, state->flat.certainty), columns, area.width);
     if (state->flat.rows.count && (state->sort == SORT_SELF || state->sort == SORT_TOTAL))

@@ -1,0 +1,160 @@
+#include "ncprof/analysis/tree_rows.h"
+
+/* A row that is yet to be listed, for each level on the way down. */
+struct row_lister {
+    const struct tree *tree;
+    uint32_t selected;
+    tree_row_list pending;
+};
+
+static bool is_in_sight(const struct row_lister *lister, uint32_t node)
+{
+    const struct node *own = tree_node(lister->tree, node);
+    return !own->folded || own->open || node == lister->selected;
+}
+
+/* The child that a link of a chain leads to; NO_INDEX if the node is no such link. */
+static uint32_t next_link(const struct row_lister *lister, uint32_t node)
+{
+    const struct node *own = tree_node(lister->tree, node);
+    uint32_t next = NO_INDEX;
+    if (!own->folded || !own->open || node == lister->selected)
+        return NO_INDEX;
+    for (size_t rank = 0; rank < own->child_count; rank++) {
+        uint32_t child = tree_child(lister->tree, node, rank);
+        if (!is_in_sight(lister, child))
+            continue;
+        if (next != NO_INDEX)
+            return NO_INDEX;
+        next = child;
+    }
+    return next;
+}
+
+static void add_to_row(struct tree_row *row, const struct tree *tree, uint32_t node)
+{
+    const struct node *own = tree_node(tree, node);
+    if (row->count++) {
+        weight_add(&row->figures.total, own->row.total);
+        weight_add(&row->figures.self, own->row.self);
+    } else {
+        row->node = node;
+        row->figures = own->row;
+    }
+    row->busy += own->busy;
+}
+
+static struct tree_row row_through_chain(const struct row_lister *lister, uint32_t node)
+{
+    struct tree_row row = {0};
+    for (uint32_t next; (next = next_link(lister, node)) != NO_INDEX; node = next)
+        row.chain++;
+    add_to_row(&row, lister->tree, node);
+    return row;
+}
+
+/* Adds the rows directly below a node to those pending, the first one last. Returns the count of
+ * folded children that have none. */
+static uint32_t push_children(struct row_lister *lister, uint32_t node, uint32_t parent_row)
+{
+    const struct tree *tree = lister->tree;
+    const struct node *own = tree_node(tree, node);
+    tree_row_list *pending = &lister->pending;
+    size_t start = pending->count;
+    struct tree_row rest = {.kind = TREE_ROW_REST};
+    struct id_map alike_rows = {0};
+    for (size_t rank = 0; own->open && rank < own->child_count; rank++) {
+        uint32_t child = tree_child(tree, node, rank), like = tree_node(tree, child)->like;
+        if (is_in_sight(lister, child)) {
+            VEC_PUSH(pending, row_through_chain(lister, child));
+        } else if (like) {
+            uint32_t index = id_map_add(&alike_rows, like, (uint32_t)pending->count);
+            if (index == pending->count)
+                VEC_PUSH(pending, (struct tree_row){.kind = TREE_ROW_ALIKE});
+            add_to_row(&pending->items[index], tree, child);
+        } else {
+            add_to_row(&rest, tree, child);
+        }
+    }
+    id_map_free(&alike_rows);
+    bool lists_rest = rest.count && (own->lists_rest || node == TREE_ROOT);
+    if (lists_rest)
+        VEC_PUSH(pending, rest);
+    for (size_t i = start; i < pending->count; i++) {
+        struct tree_row *row = &pending->items[i];
+        row->kind = row->count == 1 ? TREE_ROW_NODE : row->kind;
+        row->parent = parent_row;
+        row->is_last = i + 1 == pending->count;
+        row->level = pending->count - start > 1;
+    }
+    for (size_t low = start, high = pending->count; low + 1 < high; low++, high--) {
+        struct tree_row swapped = pending->items[low];
+        pending->items[low] = pending->items[high - 1];
+        pending->items[high - 1] = swapped;
+    }
+    return lists_rest ? 0 : rest.count;
+}
+
+void tree_list_rows(const struct tree *tree, uint32_t selected, tree_row_list *rows)
+{
+    struct row_lister lister = {.tree = tree, .selected = selected};
+    rows->count = 0;
+    push_children(&lister, TREE_ROOT, NO_INDEX);
+    while (lister.pending.count) {
+        struct tree_row row = lister.pending.items[--lister.pending.count];
+        uint32_t index = (uint32_t)rows->count;
+        struct tree_row above = {.first = index, .branch = NO_INDEX};
+        if (row.parent != NO_INDEX)
+            above = rows->items[row.parent];
+        row.first = above.first;
+        row.outer = above.branch;
+        row.branch = row.level ? index : above.branch;
+        row.level += above.level;
+        row.unseen = push_children(&lister, row.node, index);
+        VEC_PUSH(rows, row);
+    }
+    VEC_FREE(&lister.pending);
+}
+
+/* Those that are like `like`; all if that is NO_INDEX. */
+static void unfold_children(struct tree *tree, uint32_t node, uint32_t like)
+{
+    for (size_t rank = 0; rank < tree_node(tree, node)->child_count; rank++) {
+        struct node *child = tree_node(tree, tree_child(tree, node, rank));
+        if (!child->open && (like == NO_INDEX || child->like == like))
+            child->folded = false;
+    }
+}
+
+void tree_unfold_row(struct tree *tree, const struct tree_row *row)
+{
+    const struct node *node = tree_node(tree, row->node);
+    if (row->kind != TREE_ROW_NODE)
+        unfold_children(tree, node->parent, node->like);
+    else if (row->unseen)
+        unfold_children(tree, row->node, NO_INDEX);
+    for (uint32_t link = 0, at = node->parent; link < row->chain; link++) {
+        tree_node(tree, at)->folded = false;
+        tree_node(tree, at)->lists_rest = true;
+        at = tree_node(tree, at)->parent;
+    }
+    tree->generation++;
+}
+
+void tree_unfold_path(struct tree *tree, uint32_t top, uint32_t node)
+{
+    for (; node != top; node = tree_node(tree, node)->parent)
+        tree_node(tree, node)->folded = false;
+    tree->generation++;
+}
+
+uint32_t tree_chain_name(const struct tree *tree, const struct tree_row *row)
+{
+    uint32_t node = row->node;
+    for (uint32_t link = 0; link < row->chain; link++) {
+        node = tree_node(tree, node)->parent;
+        if (tree_is_own(tree, node))
+            break;
+    }
+    return node;
+}

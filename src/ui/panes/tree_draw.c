@@ -1,0 +1,212 @@
+/* Draws the call tree. A chain of only children does not indent, and the indentation slides, so that
+ * a stack hundreds deep stays readable. */
+#include "tree_state.h"
+
+#define LEAST_NAME_WIDTH 30
+#define LEAST_NOTE_WIDTH 16
+/* The header, the tabs, the headings, the cursor's name and the hints. */
+#define CHROME_ROWS 5
+#define LEAST_BUDGET 8
+#define LEAST_ROWS_TO_PIN 6
+
+/* The slide changes only when it must, since that redraws every row. */
+static void adjust_slide(struct tree_state *state, int shown, uint32_t levels)
+{
+    uint32_t cursor = state->rows.items[state->list.cursor].level;
+    uint32_t least = cursor, most = cursor;
+    for (int i = 0; i < shown; i++) {
+        least = MIN(least, state->rows.items[state->list.top + (size_t)i].level);
+        most = MAX(most, state->rows.items[state->list.top + (size_t)i].level);
+    }
+    if (most <= levels)
+        state->list.slide = 0;
+    else if (cursor <= state->list.slide || cursor > state->list.slide + levels)
+        state->list.slide = MAX(least ? least - 1 : 0, cursor - MIN(cursor, levels - levels / 6));
+}
+
+static void draw_guides(const struct tree_state *state,
+                        struct pen *pen, size_t index, uint32_t levels, int unit)
+{
+    const struct tree_row *row = &state->rows.items[index];
+    if (state->list.slide && row->level <= state->list.slide) {
+        pen_glyph(pen, STYLE_DIM, GLYPH_LEFT);
+        return;
+    }
+    uint32_t count = row->level - state->list.slide;
+    bool beyond = count > levels + levels / 2;
+    count = beyond ? levels + levels / 2 : count;
+    struct pen guides = pen_take(pen, (int)count * unit);
+    uint32_t branch = row->branch;
+    for (uint32_t level = count; level-- > 0; branch = state->rows.items[branch].outer) {
+        struct pen cell = guides;
+        pen_take(&cell, (int)level * unit);
+        bool more = !state->rows.items[branch].is_last;
+        if (beyond) {
+            pen_glyph(&cell, STYLE_DIM, GLYPH_RIGHT);
+            break;
+        }
+        if (branch == index)
+            pen_glyph(&cell, STYLE_DIM, more ? GLYPH_BRANCH : GLYPH_LAST_BRANCH);
+        else if (more)
+            pen_glyph(&cell, STYLE_DIM, GLYPH_TRUNK);
+    }
+}
+
+static void draw_count(struct pen *pen, const char *before, uint32_t count, const char *after)
+{
+    struct text words = {0};
+    text_add_string(&words, before);
+    text_add_grouped(&words, count);
+    text_add_string(&words, after);
+    pen_text(pen, STYLE_DIM, text_slice(&words));
+    text_free(&words);
+}
+
+/* Three dots, since in ASCII the ellipsis is an arrow. */
+static void draw_dots(struct pen *pen)
+{
+    pen_words(pen, STYLE_DIM, pen->screen->ascii_glyphs ? "..." : "…");
+}
+
+/* Draws a name, and leaves the pen what it did not need. */
+static void draw_name_first(struct browser *browser, struct pen *pen, enum style style,
+                            uint32_t group)
+{
+    struct pen name = *pen;
+    draw_name(browser, &name, style, group);
+    pen->column = name.column;
+}
+
+static void draw_node(const struct table *table, struct pen *pen, const struct tree_row *row)
+{
+    struct browser *browser = table->browser;
+    const struct tree *tree = &browser->selection.tree;
+    const struct tree_state *state = pane_state(browser);
+    const struct node *node = tree_node(tree, row->node);
+    if (node->has_children)
+        pen_glyph(pen, STYLE_PLAIN, node->open ? GLYPH_OPEN : GLYPH_CLOSED);
+    else
+        pen_glyph(pen, STYLE_DIM, GLYPH_LEAF);
+    pen_take(pen, 1);
+    if (row->chain) {
+        draw_dots(pen);
+        draw_count(pen, "", row->chain, " ");
+    }
+    if (state->label_states && group_is_label(&tree->view->groups, node->row.group))
+        draw_busy_share(pen, &state->label_states[node->row.group]);
+    draw_name_first(browser, pen, table_name_style(table, &node->row), node->row.group);
+    if (row->unseen)
+        draw_count(pen, " +", row->unseen, "");
+    if (row->chain && pen_room(pen) >= LEAST_NOTE_WIDTH) {
+        pen_words(pen, STYLE_DIM, "  via ");
+        draw_name(browser, pen, STYLE_DIM, tree_node(tree, tree_chain_name(tree, row))->row.group);
+    }
+}
+
+/* It names its first node, on which the keys act. */
+static void draw_rest(struct browser *browser, struct pen *pen, const struct tree_row *row)
+{
+    pen_glyph(pen, STYLE_DIM, GLYPH_CLOSED);
+    draw_count(pen, " ", row->count, " more: ");
+    struct pen name = *pen;
+    pen_take_end(&name, (int)strlen(", ..."));
+    draw_name_first(browser, &name, STYLE_DIM, row->figures.group);
+    pen->column = name.column;
+    pen_words(pen, STYLE_DIM, ", ");
+    draw_dots(pen);
+}
+
+/* Where only a little of many threads is work, shares of the whole would all read "<0.1%". */
+static void start_table(struct table *table, struct browser *browser, int width)
+{
+    const struct tree *tree = &browser->selection.tree;
+    const struct tree_state *state = pane_state(browser);
+    bool by_thread = tree_has_threads(tree) && tree_node(tree, TREE_ROOT)->child_count > 1 &&
+                     metric_counts_waiting(tree->view->metric) &&
+                     !profile_compares(tree->view->profile);
+    bool by_work = by_thread && state->busy > 0;
+    const struct column_choice columns[] = {{COLUMN_TOTAL, 6},
+                                            {COLUMN_TOTAL_SHARE, by_thread ? INT16_MAX : 22},
+                                            {COLUMN_THREAD_SHARE, by_thread ? 22 : 48},
+                                            {COLUMN_BUSY_SHARE, by_work ? 34 : INT16_MAX},
+                                            {COLUMN_TOTAL_BEFORE, 28},
+                                            {COLUMN_TOTAL_AFTER, 28},
+                                            {COLUMN_BAR, by_thread ? 66 : 48},
+                                            {COLUMN_SELF, by_thread ? 60 : 20},
+                                            {COLUMN_SELF_SHARE, by_thread ? INT16_MAX : 66},
+                                            {COLUMN_SELF_BEFORE, 28},
+                                            {COLUMN_SELF_AFTER, 28},
+                                            {COLUMN_CHANGE, 30},
+                                            {COLUMN_MODULE, 80},
+                                            {0}};
+    table_start(table, browser, pane_figures(browser, tree->certainty), columns, width);
+}
+
+/* The top row names the thread or label, however far down in it we are. */
+static bool is_pinned(const struct browser *browser, const struct tree_state *state, int shown)
+{
+    const struct tree *tree = &browser->selection.tree;
+    size_t first = state->rows.items[state->list.top].first;
+    return shown >= LEAST_ROWS_TO_PIN && first != state->list.top && !tree->inverted &&
+           state->rows.items[state->list.top + 1].first == first &&
+           group_is_label(&tree->view->groups, state->rows.items[first].figures.group);
+}
+
+static void draw_rows(struct table *table, struct tree_state *state, int shown)
+{
+    struct browser *browser = table->browser;
+    const struct tree *tree = &browser->selection.tree;
+    int unit = table->name_width >= 2 * LEAST_NAME_WIDTH + 10 ? 2 : 1;
+    uint32_t levels = (uint32_t)MAX(
+        MAX(table->name_width - LEAST_NAME_WIDTH * unit / 2 - 15, table->name_width / 5) / unit, 1);
+    adjust_slide(state, shown, levels);
+    bool pinned = is_pinned(browser, state, shown);
+    for (int i = 0; i < shown; i++) {
+        size_t index = state->list.top + (size_t)i, first = state->rows.items[index].first;
+        struct pen pen = pane_pen(browser, i);
+        if (pinned && i == 1) {
+            table_draw_figures(table, &pen, NULL);
+            draw_dots(&pen);
+            draw_count(&pen, " ", (uint32_t)(index - first), " rows above");
+            continue;
+        }
+        index = pinned && i == 0 ? first : index;
+        const struct tree_row *row = &state->rows.items[index];
+        if (tree_has_threads(tree))
+            table->full_bar = view_amount(tree->view, state->rows.items[first].figures.total);
+        table->busy_share = state->busy > 0 ? (double)row->busy / state->busy : 0;
+        table_draw_figures(table, &pen, &row->figures);
+        draw_guides(state, &pen, index, levels, unit);
+        if (row->kind == TREE_ROW_NODE)
+            draw_node(table, &pen, row);
+        else
+            draw_rest(browser, &pen, row);
+    }
+}
+
+size_t tree_pane_budget(struct browser *browser)
+{
+    int taken = CHROME_ROWS + when_is_known(browser) +
+                (browser->session.view->spec.steps.count > 0) +
+                (sidebar_fits() ? 0 : neighbours_least_rows(browser));
+    return (size_t)MAX(screen_size().height - taken, LEAST_BUDGET);
+}
+
+void tree_pane_draw(struct browser *browser, struct area area)
+{
+    struct tree_state *state = pane_state(browser);
+    if (draw_if_empty(browser, area))
+        return;
+    if (sidebar_fits())
+        sidebar_draw(&state->sidebar, browser, &area);
+    else
+        neighbours_draw_small(browser, &area, state->rows.count + 1);
+    struct table table;
+    start_table(&table, browser, area.width);
+    if (area.height > 2)
+        table_draw_headings(&table, take_row(browser, &area),
+                            grouping_heading(browser->session.view->spec.grouping));
+    int shown = list_fit(&state->list, area);
+    if (shown)
+        draw_rows(&table, state, shown);
+}
