@@ -11,12 +11,17 @@ void state_sums_add(struct state_sums *sum, const struct state_sums *part)
         sum->of[state] += part->of[state];
 }
 
-double busy_share(const struct state_sums *sums)
+double state_share(const struct state_sums *sums, enum state part)
 {
     double all = 0;
     for (enum state state = 0; state < STATE_COUNT; state++)
         all += (double)sums->of[state];
-    return (double)sums->of[STATE_UNKNOWN] < all / 2 ? (double)sums->of[STATE_RUNNING] / all : -1;
+    return all > 0 ? (double)sums->of[part] / all : part == STATE_UNKNOWN;
+}
+
+double busy_share(const struct state_sums *sums)
+{
+    return state_share(sums, STATE_UNKNOWN) < 0.5 ? state_share(sums, STATE_RUNNING) : -1;
 }
 
 struct state_sums *states_by_label_set(const struct view *view)
@@ -35,6 +40,11 @@ static void mark_batch(void *context, const struct batch *batch)
     for (size_t sample = batch->begin; sample < batch->end; sample++)
         kept[sample] = view->spec.steps.count ? view_stack(view, sample, batch->buffer).depth > 0
                                               : view->own_values[sample] != 0;
+}
+
+bool mark_kept_samples(const struct view *view, bool *kept)
+{
+    return view_pass(view, mark_batch, kept);
 }
 
 /* By size and then, keeping that order, by key. */
@@ -120,7 +130,7 @@ bool label_table_build(struct label_table *table, const struct view *view)
     *table = (struct label_table){0};
     VEC_RESERVE(&table->rows, 1);
     bool *kept = allocate(view->samples->list.count, sizeof *kept);
-    bool done = view_pass(view, mark_batch, kept);
+    bool done = mark_kept_samples(view, kept);
     struct label_row *sets = sum_sets(view, kept);
     sum_values(table, view, sets);
     sort_rows(table, view);

@@ -123,9 +123,7 @@ static bool take_name(struct slice *names, struct slice *name)
     return true;
 }
 
-/* A qualified name without its parameters, or Rust's hash. A plain `read(int)` is not the system's.
- */
-static struct slice plain_name(struct slice name)
+struct slice name_without_signature(struct slice name)
 {
     const size_t hash_length = strlen("::h0123456789abcdef");
     struct slice plain = slice_head(name, slice_find(name, "("));
@@ -137,7 +135,7 @@ static struct slice plain_name(struct slice name)
 
 bool is_known_wait(struct slice name)
 {
-    name = plain_name(name);
+    name = name_without_signature(name);
     for (size_t i = 0; i < COUNT_OF(clues); i++)
         for (struct slice names = slice_of(clues[i].names), listed;
              clues[i].clue <= CLUE_HALTS && take_name(&names, &listed);)
@@ -171,7 +169,7 @@ static void find_clues(struct state_rules *rules, bool by_plain_name)
     }
     for (size_t i = 0; by_plain_name && i < profile->functions.count; i++) {
         string_id name = profile->functions.items[i].name;
-        uint32_t index = interner_find(&listed, plain_name(profile_string(profile, name)));
+        uint32_t index = interner_find(&listed, name_without_signature(profile_string(profile, name)));
         if (index < listed_clues.count)
             add_clue(rules, name, listed_clues.items[index]);
     }
@@ -238,10 +236,9 @@ static bool makes_system_calls(struct slice module)
     return slice_is(module, "libsystem_kernel.dylib") || slice_is(module, "libSystem.B.dylib");
 }
 
-static string_id label_text(const struct profile *profile, const struct sample *sample,
-                            string_id key)
+string_id profile_label_text(const struct profile *profile, uint32_t label_set, string_id key)
 {
-    uint32_t label = key ? profile_find_label(profile, sample->label_set, key) : NO_INDEX;
+    uint32_t label = key ? profile_find_label(profile, label_set, key) : NO_INDEX;
     return label == NO_INDEX ? 0 : profile->labels.items[label].text;
 }
 
@@ -249,8 +246,8 @@ static string_id label_text(const struct profile *profile, const struct sample *
 static bool is_main_thread(const struct state_rules *rules, const struct sample *sample)
 {
     const struct profile *profile = rules->profile;
-    string_id thread = label_text(profile, sample, profile->recording.thread_key);
-    string_id queue = label_text(profile, sample, rules->queue_key);
+    string_id thread = profile_label_text(profile, sample->label_set, profile->recording.thread_key);
+    string_id queue = profile_label_text(profile, sample->label_set, rules->queue_key);
     return (thread && thread == profile->recording.main_thread) ||
            slice_is(profile_string(profile, queue), "com.apple.main-thread");
 }
@@ -335,7 +332,7 @@ void settle_states(struct profile *profile)
         if (sample->state != STATE_UNSETTLED)
             continue;
         sample->state = state_of(&rules, sample, stacks_read(table->stacks, sample->stack, buffer),
-                                 profile_string(profile, label_text(profile, sample, key)));
+                                 profile_string(profile, profile_label_text(profile, sample->label_set, key)));
         unnamed_run |= state_waits(sample->state);
     }
     for (size_t i = 0; i < table->list.count; i++)

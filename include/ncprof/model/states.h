@@ -10,4 +10,11 @@ void settle_states(struct profile *profile);
 /* Whether the table has this function as one in which a thread waits. It is a slow search. */
 bool is_known_wait(struct slice name);
 
+/* A qualified name without its parameters, or Rust's hash. A plain `read(int)` keeps its own, since
+ * it is not the system's. */
+struct slice name_without_signature(struct slice name);
+
+/* The text of the set's label with this key; 0 if it has none, or the key is 0. */
+string_id profile_label_text(const struct profile *profile, uint32_t label_set, string_id key);
+
 #endif

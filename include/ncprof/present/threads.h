@@ -1,0 +1,30 @@
+/* The table of threads in words. Nothing here is printable yet. */
+#ifndef NCPROF_PRESENT_THREADS_H
+#define NCPROF_PRESENT_THREADS_H
+
+#include "ncprof/analysis/threads.h"
+
+#define STATE_WORD_WIDTH 7
+
+/* "running", "blocked", "idle" or "unknown". */
+const char *state_word(enum state state);
+
+/* "com.apple.main-thread (Thread_7)", "5 threads: worker", "1,899 goroutines" or "(no thread)". */
+void describe_thread_row(const struct view *view, const struct thread_table *table,
+                         const struct thread_row *row, struct text *out);
+/* The same for one member. */
+void describe_thread(const struct view *view, const struct thread_table *table,
+                     const struct thread *thread, struct text *out);
+
+/* "on a mutex, in -[Doc save:]", or "for events, in main; 12.0% running in draw". */
+void describe_doing(const struct view *view, const struct thread *thread, enum name_style style,
+                    struct text *out);
+/* The same for a row, with how long its goroutines have waited and what started them. */
+void describe_row_doing(const struct view *view, const struct thread_table *table,
+                        const struct thread_row *row, enum name_style style, struct text *out);
+
+/* "12 threads: 2 blocked, 1 running, 9 idle". */
+void describe_thread_counts(const struct view *view, const struct thread_table *table,
+                            struct text *out);
+
+#endif
