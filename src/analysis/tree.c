@@ -4,6 +4,7 @@
 
 #include "tree_members.h"
 
+#include "ncprof/analysis/own.h"
 #include "ncprof/base/number.h"
 #include "ncprof/base/sort.h"
 
@@ -171,7 +172,7 @@ bool tree_has_threads(const struct tree *tree)
 
 bool tree_is_own(const struct tree *tree, uint32_t node)
 {
-    return false && tree && node;
+    return group_is_own(&tree->view->groups, tree_node(tree, node)->row.group);
 }
 
 bool tree_is_main_thread(const struct tree *tree, uint32_t node)

@@ -12,8 +12,14 @@
 /* A row is worth its node's weight if the node keeps or spreads this share of it, and less if more
  * goes on to one child. */
 #define SPREAD_SHARE 0.3
-#define LEAST_WORTH 0.05
 #define LAST_OWN_WORTH 0.7
+#define CALLER_WORTH 0.25
+
+/* Of equal siblings the first is taken first. */
+#define RANK_DISCOUNT 1e-12
+
+/* A row that is worth less than this share of the whole is not looked for. */
+#define NOTABLE_SHARE 0.005
 
 /* A row may cost several, so a few that do not fit are passed over before giving up. */
 #define MOST_MISFITS 6
@@ -25,10 +31,13 @@ struct saved_node {
 
 struct overview {
     struct tree *tree;
+    const struct thread_table *threads;
+    bool opens_idle;
     enum heat heat;
     double whole;
     size_t budget;
     size_t used;
+    size_t known; /* the count of nodes that have been folded */
     tree_row_list rows;
     VEC(struct saved_node) saved; /* as they were before the row that is being tried */
 };
@@ -61,10 +70,10 @@ static bool is_label(const struct tree *tree, uint32_t node)
     return group_is_label(&tree->view->groups, tree_node(tree, node)->row.group);
 }
 
-static void fold_children(struct tree *tree, uint32_t node)
+/* Inverted, the first level is where the weight ends up. */
+static bool keeps_its_row(const struct tree *tree, uint32_t node)
 {
-    for (size_t rank = 0; rank < tree_node(tree, node)->child_count; rank++)
-        tree_node(tree, tree_child(tree, node, rank))->folded = true;
+    return is_label(tree, node) || (tree->inverted && tree_node(tree, node)->depth == 1);
 }
 
 static struct node *change_node(struct overview *overview, uint32_t node)
@@ -73,17 +82,27 @@ static struct node *change_node(struct overview *overview, uint32_t node)
     return tree_node(overview->tree, node);
 }
 
-/* A rest of one node is a row like any other, so one that is too small for that is not listed. */
+/* Nodes wait folded until they are given a row. */
+static void fold_new_nodes(struct overview *overview)
+{
+    for (; overview->known < overview->tree->nodes.count; overview->known++) {
+        struct node *node = &overview->tree->nodes.items[overview->known];
+        node->folded = true;
+        node->open = false;
+    }
+}
+
 static void open_path(struct overview *overview, uint32_t node)
 {
     struct tree *tree = overview->tree;
+    fold_new_nodes(overview);
     change_node(overview, node)->folded = false;
     for (bool was_open = false; !was_open && tree_node(tree, node)->depth > 1;) {
         node = tree_node(tree, node)->parent;
         struct node *parent = change_node(overview, node);
         was_open = parent->open;
         parent->open = true;
-        parent->folded &= !is_label(tree, node);
+        parent->folded &= !keeps_its_row(tree, node);
         parent->lists_rest = heat_of_children(overview, node, true) >= REST_SHARE * overview->whole;
     }
 }
@@ -115,18 +134,61 @@ static bool try_row(struct overview *overview, uint32_t node)
     return settle(overview);
 }
 
-/* The children of a node that has not been opened wait folded. */
-static void expand(struct tree *tree, uint32_t node)
+static const struct thread *thread_of(const struct overview *overview, uint32_t node)
 {
-    tree_expand(tree, node);
-    if (!tree_node(tree, node)->open)
-        fold_children(tree, node);
+    const struct tree *tree = overview->tree;
+    if (!overview->threads->rows.count || tree_node(tree, node)->depth != 1 ||
+        !is_label(tree, node))
+        return NULL;
+    return thread_table_find(overview->threads, tree->view, tree_node(tree, node)->row.group);
 }
 
-/* Threads that share a row are not opened for their own sake. */
-static bool is_one_of_many(const struct tree *tree, uint32_t node)
+/* The row of an idle thread, or of many alike, says enough, unless it is work that is looked for.
+ */
+static bool stays_closed(const struct overview *overview, uint32_t node)
 {
-    return tree_node(tree, node)->like && tree_node(tree, node)->folded;
+    const struct thread *thread = thread_of(overview, node);
+    const struct node *own = tree_node(overview->tree, node);
+    if (!thread || overview->heat == HEAT_BUSY || own->open)
+        return false;
+    bool one_of_many = overview->threads->rows.items[thread->row].members > 1;
+    return one_of_many || (thread->usual.state == STATE_IDLE && !overview->opens_idle);
+}
+
+static void open_thread_row(struct overview *overview, uint32_t row)
+{
+    struct tree *tree = overview->tree;
+    const struct thread_row *threads = &overview->threads->rows.items[row];
+    const struct thread *leader = thread_row_leader(overview->threads, threads);
+    if (leader->entry != NO_INDEX) {
+        uint32_t entry = tree_place_in_sample(tree, leader->sample, leader->entry);
+        if (entry != NO_INDEX)
+            open_path(overview, entry);
+        return;
+    }
+    for (size_t rank = 0; rank < tree_node(tree, TREE_ROOT)->child_count; rank++) {
+        uint32_t node = tree_child(tree, TREE_ROOT, rank);
+        const struct thread *thread = thread_of(overview, node);
+        if (thread && thread->row == row && threads->members > 1)
+            change_node(overview, node)->like = row + 1;
+        else if (thread && thread->row == row)
+            open_path(overview, node);
+    }
+}
+
+/* Threads come in the order of their table. Where there is work to see, they leave it half of the
+ * rows that remain. */
+static void show_threads(struct overview *overview)
+{
+    size_t budget = overview->budget;
+    if (overview->heat == HEAT_BUSY && overview->used < budget)
+        overview->budget -= (budget - overview->used) / 2;
+    for (uint32_t row = 0; row < MIN(overview->threads->rows.count, budget); row++) {
+        open_thread_row(overview, row);
+        if (!settle(overview))
+            break;
+    }
+    overview->budget = budget;
 }
 
 /* A place is a node that has the share, not counting what goes on to children that have it too. */
@@ -139,11 +201,15 @@ static void show_places(struct overview *overview)
     for (size_t next = 0; next < heavy.count; next++) {
         uint32_t node = heavy.items[next];
         double kept = heat_of(overview, node);
-        expand(tree, node);
+        if (tree->inverted && node != TREE_ROOT) {
+            VEC_PUSH(&places, node);
+            continue;
+        }
+        tree_expand(tree, node);
         for (size_t rank = 0; rank < tree_node(tree, node)->child_count; rank++) {
             uint32_t child = tree_child(tree, node, rank);
             double heat = heat_of(overview, child);
-            if (heat > 0 && heat >= least && !is_one_of_many(tree, child)) {
+            if (heat > 0 && heat >= least && !stays_closed(overview, child)) {
                 VEC_PUSH(&heavy, child);
                 kept -= heat;
             }
@@ -174,11 +240,20 @@ static double worth_of_row(const struct overview *overview, uint32_t node)
             heir = child;
         }
     }
-    if (heir == NO_INDEX || is_label(tree, node))
+    if (keeps_its_row(tree, node))
+        return heat;
+    if (tree->inverted)
+        return MIN(heat * CALLER_WORTH, heat - passed);
+    if (heir == NO_INDEX)
         return heat;
     bool last_own = tree_is_own(tree, node) && !tree_is_own(tree, heir);
-    double least = heat * (last_own ? LAST_OWN_WORTH : LEAST_WORTH);
+    double least = last_own ? heat * LAST_OWN_WORTH : 0;
     return MAX(least, MIN(heat, (heat - passed) / SPREAD_SHARE));
+}
+
+static void offer(index_heap *heap, const struct tree *tree, uint32_t node, double worth)
+{
+    heap_push(heap, worth * (1 - RANK_DISCOUNT * tree_node(tree, node)->rank), node);
 }
 
 static void push_children(const struct overview *overview, index_heap *unseen, uint32_t node)
@@ -186,8 +261,8 @@ static void push_children(const struct overview *overview, index_heap *unseen, u
     const struct tree *tree = overview->tree;
     for (size_t rank = 0; rank < tree_node(tree, node)->child_count; rank++) {
         uint32_t child = tree_child(tree, node, rank);
-        if (heat_of(overview, child) > 0 && !is_one_of_many(tree, child))
-            heap_push(unseen, heat_of(overview, child), child);
+        if (heat_of(overview, child) > 0 && !stays_closed(overview, child))
+            offer(unseen, tree, child, heat_of(overview, child));
     }
 }
 
@@ -195,20 +270,50 @@ static void push_children(const struct overview *overview, index_heap *unseen, u
  * any known row is worth. */
 static void spend_rows(struct overview *overview)
 {
+    double least = NOTABLE_SHARE * overview->whole;
     index_heap unseen = {0}, offered = {0};
     push_children(overview, &unseen, TREE_ROOT);
-    for (int misfits = 0; (unseen.count || offered.count) && misfits < MOST_MISFITS;) {
+    int misfits = 0;
+    while ((unseen.count || offered.count) && misfits < MOST_MISFITS) {
         if (offered.count && (!unseen.count || offered.items[0].weight >= unseen.items[0].weight)) {
             misfits += !try_row(overview, heap_pop(&offered));
             continue;
         }
         uint32_t node = heap_pop(&unseen);
-        expand(overview->tree, node);
-        heap_push(&offered, worth_of_row(overview, node), node);
+        if (heat_of(overview, node) <= least)
+            continue;
+        tree_expand(overview->tree, node);
+        double worth = worth_of_row(overview, node);
+        if (worth > least)
+            offer(&offered, overview->tree, node, worth);
         push_children(overview, &unseen, node);
     }
     VEC_FREE(&unseen);
     VEC_FREE(&offered);
+}
+
+/* A chain that is too long to unfold shows its first link, if that has notably more weight. */
+static void unfold_chains(struct overview *overview)
+{
+    struct tree *tree = overview->tree;
+    tree_row_list rows = {0};
+    tree_list_rows(tree, NO_INDEX, &rows);
+    for (size_t i = 0; i < rows.count; i++) {
+        uint32_t node = rows.items[i].node, links = rows.items[i].chain;
+        if (!links || overview->used >= overview->budget)
+            continue;
+        bool fits = overview->used + links <= overview->budget;
+        for (; links; links--) {
+            node = tree_node(tree, node)->parent;
+            if (fits)
+                open_path(overview, node);
+        }
+        double lost = heat_of(overview, node) - heat_of(overview, rows.items[i].node);
+        if (!fits && lost >= REST_SHARE * overview->whole)
+            open_path(overview, node);
+        settle(overview);
+    }
+    VEC_FREE(&rows);
 }
 
 /* With rows to spare, small siblings get theirs even if they weigh nothing. */
@@ -219,7 +324,8 @@ static void spend_spare_rows(struct overview *overview)
          node < tree->nodes.count && overview->used < overview->budget && misfits < MOST_MISFITS;
          node++) {
         const struct node *own = tree_node(tree, node);
-        if (own->folded && !own->like && tree_node(tree, own->parent)->open)
+        const struct node *parent = tree_node(tree, own->parent);
+        if (own->folded && !own->open && !own->like && parent->open && !parent->folded)
             misfits += !try_row(overview, node);
     }
 }
@@ -227,31 +333,56 @@ static void spend_spare_rows(struct overview *overview)
 uint32_t tree_arrival(struct tree *tree)
 {
     uint32_t end = tree_hot_path(tree, TREE_ROOT);
-    for (uint32_t node = end; node != TREE_ROOT && !tree->inverted;
-         node = tree_node(tree, node)->parent)
+    bool by_code = !tree->inverted && !profile_compares(tree->view->profile);
+    for (uint32_t node = end; node != TREE_ROOT && by_code; node = tree_node(tree, node)->parent)
         if (tree_is_own(tree, node))
             return node;
     return end;
 }
 
-void tree_lay_out(struct tree *tree, uint32_t selected, size_t budget)
+static const struct thread *hung_thread(const struct thread_table *threads)
 {
-    struct overview overview = {.tree = tree, .budget = budget};
-    enum heat heat = tree_leading_heat(tree);
-    for (size_t node = TREE_ROOT + 1; node < tree->nodes.count; node++) {
-        tree->nodes.items[node].folded = true;
-        tree->nodes.items[node].open = false;
+    const struct thread_row *most = NULL;
+    for (const struct thread_row *row = threads->rows.items;
+         row && row < threads->rows.items + threads->rows.count; row++) {
+        const struct thread *leader = thread_row_leader(threads, row);
+        if (leader->usual.state == STATE_BLOCKED &&
+            (leader->is_main || leader->entry != NO_INDEX) && (!most || row->count > most->count))
+            most = row;
     }
+    return most ? thread_row_leader(threads, most) : NULL;
+}
+
+uint32_t tree_hang(struct tree *tree, const struct thread_table *threads)
+{
+    const struct thread *thread = hung_thread(threads);
+    return thread ? tree_place_in_sample(tree, thread->sample, thread->usual.function) : NO_INDEX;
+}
+
+void tree_lay_out(struct tree *tree, const struct thread_table *threads, uint32_t selected,
+                  size_t budget)
+{
+    struct overview overview = {
+        .tree = tree, .threads = threads, .budget = budget, .known = TREE_ROOT + 1};
+    enum heat heat = tree_leading_heat(tree);
+    fold_new_nodes(&overview);
     use_heat(&overview, heat);
     if (selected != TREE_ROOT)
         open_path(&overview, selected);
     overview.saved.count = 0;
     show_places(&overview);
+    show_threads(&overview);
     spend_rows(&overview);
     if (heat != HEAT_SIZE) {
+        show_threads(&overview);
         use_heat(&overview, HEAT_SIZE);
         spend_rows(&overview);
     }
+    unfold_chains(&overview);
+    overview.opens_idle = true;
+    if (overview.used < budget)
+        spend_rows(&overview);
+    unfold_chains(&overview);
     spend_spare_rows(&overview);
     /* What the user opens later shows whole. */
     for (size_t index = TREE_ROOT + 1; index < tree->nodes.count; index++) {

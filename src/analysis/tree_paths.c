@@ -43,10 +43,11 @@ static enum heat choose_heat(struct tree *tree, uint32_t node)
     double all;
     if (!metric_counts_waiting(tree->view->metric))
         return HEAT_SIZE;
-    const struct node *busiest = tree_node(tree, hottest_child(tree, node, HEAT_BUSY, &all));
+    double busy;
+    hottest_child(tree, node, HEAT_BUSY, &busy);
     const struct node *largest = tree_node(tree, hottest_child(tree, node, HEAT_SIZE, &all));
     double bar = BUSY_SHARE * fabs((double)largest->row.total.side[SIDE_AFTER]);
-    return (double)busiest->busy > bar ? HEAT_BUSY : HEAT_SIZE;
+    return busy > bar ? HEAT_BUSY : HEAT_SIZE;
 }
 
 enum heat tree_leading_heat(struct tree *tree)
@@ -96,7 +97,7 @@ uint32_t tree_hot_path(struct tree *tree, uint32_t node)
         return node;
     enum heat heat = HEAT_SIZE;
     uint32_t first = NO_INDEX;
-    double all;
+    double all = 0;
     if (!profile_compares(tree->view->profile))
         heat = choose_heat(tree, node);
     else if ((first = most_grown(tree, node)) != NO_INDEX)
@@ -107,6 +108,9 @@ uint32_t tree_hot_path(struct tree *tree, uint32_t node)
         first = tree_child(tree, node, 0);
     node = first;
     double least = HOT_SHARE * tree_heat(tree, node, heat);
+    /* Work that is spread over many threads is judged as a whole. */
+    if (heat == HEAT_BUSY)
+        least = MAX(least, MIN(HOT_SHARE * all, tree_heat(tree, node, heat) / 2));
     while (tree_node(tree, node)->has_children) {
         uint32_t child = hottest_child(tree, node, heat, &all);
         double own = tree_heat(tree, node, heat) - all;
@@ -256,6 +260,40 @@ uint32_t tree_search_heaviest(struct tree *tree, const struct tree_search *searc
     return node;
 }
 
+uint32_t tree_heaviest_place(struct tree *tree, uint32_t group)
+{
+    bool *marks = groups_mark_one(&tree->view->groups, group);
+    struct tree_search search;
+    uint32_t found =
+        tree_search_start(&search, tree, marks) ? tree_search_heaviest(tree, &search) : NO_INDEX;
+    tree_search_free(&search);
+    free(marks);
+    return found;
+}
+
+static uint32_t child_of(struct tree *tree, uint32_t node, uint32_t group)
+{
+    tree_expand(tree, node);
+    for (size_t rank = 0; rank < tree_node(tree, node)->child_count; rank++)
+        if (tree_node(tree, tree_child(tree, node, rank))->row.group == group)
+            return tree_child(tree, node, rank);
+    return NO_INDEX;
+}
+
+uint32_t tree_place_in_sample(struct tree *tree, uint32_t sample, uint32_t group)
+{
+    uint32_t *buffer = view_buffer(tree->view);
+    struct stack stack = tree_stack(tree, sample, buffer);
+    size_t deepest = stack.depth;
+    while (deepest && *tree_level(tree, stack, deepest) != group)
+        deepest--;
+    uint32_t node = deepest ? TREE_ROOT : NO_INDEX;
+    for (size_t depth = 1; depth <= deepest && node != NO_INDEX; depth++)
+        node = child_of(tree, node, *tree_level(tree, stack, depth));
+    free(buffer);
+    return node;
+}
+
 /* Looks children up by parent and group, since a node may have very many. */
 static uint32_t find_child(struct tree *tree, struct id_map *children, uint32_t node,
                            uint32_t group)
@@ -278,8 +316,7 @@ static void carry_folds(const struct tree *from, struct tree *to, const uint32_t
     for (uint32_t node = TREE_ROOT + 1; node < from->nodes.count; node++) {
         const struct node *old = tree_node(from, node), *parent = tree_node(from, old->parent);
         uint32_t above = counterparts[old->parent];
-        if (!parent->open ||
-            (old->parent != TREE_ROOT && above == counterparts[parent->parent]))
+        if (!parent->open || (old->parent != TREE_ROOT && above == counterparts[parent->parent]))
             continue;
         uint32_t found = find_child(to, children, above, groups[old->row.group]);
         if (found == NO_INDEX)

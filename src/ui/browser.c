@@ -1,5 +1,7 @@
 #include "ncprof/ui/browser.h"
 
+#include "ncprof/analysis/tree_names.h"
+
 bool browser_change(struct browser *browser, struct profile *profile, const struct view_spec *spec,
                     struct error *error)
 {
@@ -96,7 +98,8 @@ void browser_switch_pane(struct browser *browser, enum pane_id pane)
     if (between_main && browser_prepare(browser) && browser_cursor(browser, &cursor) &&
         !(selection->group != NO_INDEX && view_is_thread(browser->session.view, selection->group)))
         selection->group = cursor.row.group;
-    /* The flat profile first opens at its top, unless the user has picked a function to see in it. */
+    /* The flat profile first opens at its top, unless the user has picked a function to see in it.
+     */
     if (between_main && pane == PANE_FLAT && selection->pane == PANE_TREE && !selection->chosen &&
         !browser->panes[PANE_FLAT].selection_generation)
         selection->group = NO_INDEX;
@@ -133,6 +136,35 @@ void browser_go_back(struct browser *browser)
     }
 }
 
+static uint32_t node_asked_for(struct browser *browser, const char *option, const char *name)
+{
+    uint32_t node = name ? tree_node_named(&browser->selection.tree, slice_of(name)) : NO_INDEX;
+    if (name && node == NO_INDEX)
+        session_say(&browser->session, "--%s names no place in this tree", option);
+    return node;
+}
+
+/* --cursor and --zoom hold for the first pane that shows a view. */
+static void go_to_place_asked_for(struct browser *browser)
+{
+    struct settings *settings = browser->session.settings;
+    struct selection *selection = &browser->selection;
+    if ((!settings->cursor && !settings->zoom) || current_pane(browser)->is_overlay)
+        return;
+    if (selection->pane != PANE_TREE && selection->pane != PANE_FLAME && settings->cursor) {
+        selection->group = group_named(&browser->session.view->groups, slice_of(settings->cursor));
+        if (selection->group == NO_INDEX)
+            session_say(&browser->session, "--cursor names nothing in this view");
+    } else if (pane_can_show(browser, PANE_TREE) && browser_need_tree(browser, false)) {
+        uint32_t zoom = node_asked_for(browser, "zoom", settings->zoom);
+        uint32_t node = node_asked_for(browser, "cursor", settings->cursor);
+        selection->zoom = zoom == NO_INDEX ? TREE_ROOT : zoom;
+        if (node != NO_INDEX || zoom != NO_INDEX)
+            selection_set_node(selection, node == NO_INDEX ? zoom : node);
+    }
+    settings->cursor = settings->zoom = NULL;
+}
+
 bool browser_prepare(struct browser *browser)
 {
     struct pane_slot *slot = &browser->panes[browser->selection.pane];
@@ -143,6 +175,7 @@ bool browser_prepare(struct browser *browser)
         slot->pane->forget(slot->state);
     if (browser->stalled)
         return false;
+    go_to_place_asked_for(browser);
     if (!slot->pane->prepare(browser,
                              slot->selection_generation != browser->selection.generation)) {
         session_say(&browser->session, "Cancelled");

@@ -3,7 +3,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ncprof/analysis/flat.h"
 #include "ncprof/analysis/growth.h"
+#include "ncprof/analysis/match.h"
 #include "ncprof/export/export.h"
 #include "ncprof/ui/actions.h"
 
@@ -116,12 +118,65 @@ static struct slice unquoted(struct slice value)
     return quoted ? (struct slice){value.start + 1, value.length - 2} : value;
 }
 
+enum pane_id command_pane(const struct option_row *option)
+{
+    static const char *const reports[PANE_COUNT] = {[PANE_TREE] = "tree",
+                                                    [PANE_FLAT] = "top",
+                                                    [PANE_CALLERS] = "peek",
+                                                    [PANE_SOURCE] = "list",
+                                                    [PANE_STACKS] = "traces"};
+    enum pane_id pane = 0;
+    while (pane < PANE_COUNT && !(reports[pane] && strcmp(reports[pane], option->name) == 0))
+        pane++;
+    return pane;
+}
+
+/* The match with the largest total; NO_INDEX, with the cause, if there is none. */
+static uint32_t heaviest_match(struct view *view, struct slice pattern, struct error *error)
+{
+    bool *marks = match_groups(&view->groups, pattern, error);
+    struct flat flat = {0};
+    uint32_t found = NO_INDEX;
+    if (marks && flat_build(&flat, view)) {
+        flat_sort(&flat, view, SORT_TOTAL);
+        for (size_t i = 0; i < flat.rows.count && found == NO_INDEX; i++)
+            if (marks[flat.rows.items[i].group])
+                found = flat.rows.items[i].group;
+        if (found == NO_INDEX)
+            error_record(error, "No function matches %.*s", SLICE_EXCERPT(pattern));
+    }
+    flat_free(&flat);
+    free(marks);
+    return found;
+}
+
+static void show_report(struct browser *browser, enum pane_id pane, const char *pattern,
+                        struct error *error)
+{
+    bool by_pattern = pattern && (pane == PANE_CALLERS || pane == PANE_SOURCE);
+    uint32_t group =
+        by_pattern ? heaviest_match(browser->session.view, slice_of(pattern), error) : NO_INDEX;
+    if (by_pattern && group == NO_INDEX)
+        return;
+    browser_switch_pane(browser, pane);
+    if (by_pattern || pane == PANE_FLAT) {
+        browser->selection.group = group;
+        browser->selection.chosen = true;
+    }
+    if (pane == PANE_FLAT && browser->selection.pane == PANE_FLAT)
+        list_jump(pane_list(browser), 0);
+}
+
 static void run_option(struct browser *browser, struct slice name, struct slice rest,
                        struct error *error)
 {
     const char *value =
         rest.length ? arena_copy(&browser->session.strings, unquoted(rest)).start : NULL;
     const struct option_row *option = option_find(browser->options, name, &value);
+    if (option && command_pane(option) != PANE_COUNT) {
+        show_report(browser, command_pane(option), value, error);
+        return;
+    }
     if (!option || !(option->place & PLACE_PROMPT)) {
         error_record(error,
                      option ? "%.*s works only on the command line"

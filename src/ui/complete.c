@@ -60,7 +60,8 @@ static void offer_values(struct completions *completions, const struct view *vie
             offer(completions, typed, profile_string(profile, profile->labels.items[i].key),
                   option->parameter == STEP_TAGROOT ? "" : "=");
     id_map_free(&keys);
-    if (option->value == VALUE_FUNCTION)
+    if (option->value == VALUE_FUNCTION ||
+        (option->value_name && command_pane(option) != PANE_COUNT))
         offer_functions(completions, view, typed);
 }
 
@@ -73,7 +74,7 @@ void completions_find(struct completions *completions, struct browser *browser, 
     if (completions->of_commands) {
         completions->start = line.length - name.length;
         for (const struct option_row *option = browser->options->rows; option->name; option++)
-            if (option->place & PLACE_PROMPT)
+            if ((option->place & PLACE_PROMPT) || command_pane(option) != PANE_COUNT)
                 offer(completions, name, slice_of(option->name), option->value_name ? " " : "");
         return;
     }

@@ -32,15 +32,10 @@ bool selection_follow(struct selection *selection, const struct view *from, stru
 
 static bool find_group(struct selection *selection)
 {
-    bool *marks = groups_mark_one(&selection->tree.view->groups, selection->group);
-    struct tree_search search;
-    bool done = tree_search_start(&search, &selection->tree, marks);
-    uint32_t found = done ? tree_search_heaviest(&selection->tree, &search) : NO_INDEX;
+    uint32_t found = tree_heaviest_place(&selection->tree, selection->group);
     if (found != NO_INDEX)
         selection->node = found;
-    tree_search_free(&search);
-    free(marks);
-    return done;
+    return found != NO_INDEX || !progress_cancelled(selection->tree.view->progress);
 }
 
 bool selection_need_tree(struct selection *selection, struct view *view, bool inverted,

@@ -1,4 +1,5 @@
 /* Copying the pane, and the command line that reproduces the view. */
+#include "ncprof/analysis/tree_names.h"
 #include "ncprof/base/printable.h"
 #include "ncprof/ui/actions.h"
 #include "ncprof/ui/frame.h"
@@ -79,6 +80,29 @@ static void add_view_options(const struct browser *browser, struct text *out)
         add_option(out, "names", name_style_names[settings->names]);
 }
 
+/* The cursor is left out while it is still where it arrived. */
+static void add_place(struct browser *browser, struct text *out)
+{
+    struct selection *selection = &browser->selection;
+    bool in_tree = selection->pane == PANE_TREE || selection->pane == PANE_FLAME;
+    struct cursor cursor;
+    struct text name = {0};
+    if (!browser_prepare(browser) || !browser_cursor(browser, &cursor))
+        return;
+    if (!in_tree && selection->group != NO_INDEX)
+        group_add_name(&browser->session.view->groups, selection->group, &name);
+    else if (in_tree && (selection->chosen || selection->zoom != TREE_ROOT))
+        tree_add_name(&selection->tree, selection->node, &name);
+    if (name.length)
+        add_option(out, "cursor", text_string(&name));
+    text_clear(&name);
+    if (selection->pane == PANE_FLAME && selection->zoom != TREE_ROOT) {
+        tree_add_name(&selection->tree, selection->zoom, &name);
+        add_option(out, "zoom", text_string(&name));
+    }
+    text_free(&name);
+}
+
 /* With backslashes, so that it can be copied by hand from a terminal that has no clipboard. */
 static void show_command(struct browser *browser, struct slice words)
 {
@@ -104,6 +128,7 @@ void copy_command(struct browser *browser)
     struct text command = {0};
     text_add_string(&command, "ncprof");
     add_view_options(browser, &command);
+    add_place(browser, &command);
     add_each(&command, "source-path", &browser->session.settings->source_paths);
     add_each(&command, "symbols", &sources->symbols);
     add_each(&command, "select", &sources->selections);

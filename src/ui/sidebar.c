@@ -81,8 +81,11 @@ static void draw_title(struct pen pen, const char *title)
 
 static void draw_top(const struct sidebar *sidebar, struct browser *browser, struct area area)
 {
-    static const struct column_choice columns[] = {
-        {COLUMN_SELF, 8}, {COLUMN_SELF_SHARE, 16}, {COLUMN_TOTAL_SHARE, 44}, {0}};
+    static const struct column_choice columns[] = {{COLUMN_SELF, 8},
+                                                   {COLUMN_SELF_SHARE, 16},
+                                                   {COLUMN_TOTAL, 34},
+                                                   {COLUMN_TOTAL_SHARE, 40},
+                                                   {0}};
     struct table table;
     table_start(&table, browser,
                 session_figures(&browser->session, sidebar->flat.certainty, SORT_SELF), columns,
@@ -101,7 +104,8 @@ static void draw_top(const struct sidebar *sidebar, struct browser *browser, str
 
 static void draw_lines(const struct sidebar *sidebar, struct browser *browser, struct area area)
 {
-    static const struct column_choice columns[] = {{COLUMN_TOTAL, 8}, {COLUMN_TOTAL_SHARE, 16}, {0}};
+    static const struct column_choice columns[] = {
+        {COLUMN_TOTAL, 8}, {COLUMN_TOTAL_SHARE, 16}, {0}};
     const struct view *view = browser->session.view;
     struct table table;
     table_start(&table, browser, pane_figures(browser, certainty_of_samples(view)), columns,
@@ -114,8 +118,9 @@ static void draw_lines(const struct sidebar *sidebar, struct browser *browser, s
         table_draw_figures(&table, &pen, &row->figures->row);
         text_clear(&text);
         if (!row->text.length)
-            text_format(&text, "%.*s:",
-                        SLICE_ARGS(slice_base_name(profile_string(view->profile, row->figures->file))));
+            text_format(
+                &text, "%.*s:",
+                SLICE_ARGS(slice_base_name(profile_string(view->profile, row->figures->file))));
         text_format(&text, "%-5u", (unsigned)row->line);
         pen_text(&pen, STYLE_DIM, text_slice(&text));
         text_clear(&text);

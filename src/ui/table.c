@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ncprof/present/threads.h"
 #include "ncprof/ui/wrap.h"
 
 #define HOT_SHARE 0.2
@@ -10,7 +11,6 @@
 #define WIDE_SCREEN 120
 #define MIDDLING_SCREEN 100
 /* How much more room for the name a column asks, if it says little here. */
-#define ASK_FOR_ONE_MODULE 50
 #define ASK_FOR_OTHER_SIDES 40
 #define ASK_FOR_CHANGED_SHARE 16
 
@@ -25,8 +25,10 @@ static int width_of(const struct table *table, int column, int width)
 {
     if (column == COLUMN_BAR)
         return bar_width(width);
-    if (column == COLUMN_THREAD_SHARE || column == COLUMN_BUSY_SHARE)
-        return (int)strlen("THREAD");
+    if (column == COLUMN_THREAD_SHARE)
+        return STATE_WORD_WIDTH;
+    if (column == COLUMN_BUSY_SHARE)
+        return (int)strlen("<0.1%");
     if (column == COLUMN_MODULE)
         return width >= WIDE_SCREEN ? 24 : 14;
     return (int)column_width(&table->figures, (enum column)column);
@@ -43,13 +45,8 @@ static int room_asked(const struct table *table, struct column_choice choice)
         return tree_has_threads(tree) && tree_node(tree, TREE_ROOT)->child_count > 1
                    ? choice.name_width
                    : INT16_MAX;
-    if (choice.column == COLUMN_MODULE) {
-        bool any = figures->view->profile->modules.count > 1 &&
-                   !grouping_spans_functions(figures->view->spec.grouping);
-        return !any ? INT16_MAX
-                    : choice.name_width +
-                          (modules_are_telling(figures->view) ? 0 : ASK_FOR_ONE_MODULE);
-    }
+    if (choice.column == COLUMN_MODULE)
+        return modules_are_telling(figures->view) ? choice.name_width : INT16_MAX;
     if (!column_applies(figures, (enum column)choice.column))
         return INT16_MAX;
     bool by_self = figures->sort == SORT_SELF;
@@ -74,7 +71,8 @@ void table_start(struct table *table, struct browser *browser, struct figures fi
     *table = (struct table){.browser = browser,
                             .figures = figures,
                             .name_width = width - 2,
-                            .full_bar = figures.denominator};
+                            .full_bar = figures.denominator,
+                            .state = STATE_UNSETTLED};
     int asked[MOST_COLUMNS];
     bool shown[MOST_COLUMNS] = {0};
     size_t count = 0;
@@ -135,7 +133,7 @@ void table_draw_headings(const struct table *table, struct pen pen, const char *
         if (column == COLUMN_MODULE)
             pen_words(&cell, STYLE_DIM, "MODULE");
         else if (column == COLUMN_THREAD_SHARE)
-            pen_words(&cell, STYLE_DIM, "THREAD");
+            pen_text_right(&cell, STYLE_DIM, SLICE("THREAD"));
         else if (column == COLUMN_BUSY_SHARE)
             pen_text_right(&cell, STYLE_DIM, SLICE("BUSY"));
         else if (column != COLUMN_BAR)
@@ -169,7 +167,7 @@ static void draw_busy_cell(struct pen *cell, double share)
     text_free(&text);
 }
 
-static bool has_column(const struct table *table, int column)
+bool table_has_column(const struct table *table, int column)
 {
     for (size_t i = 0; i < table->count; i++)
         if (table->columns[i].column == column)
@@ -223,7 +221,7 @@ void table_draw_figures(const struct table *table, struct pen *pen, const struct
         text_clear(&text);
         if (column == COLUMN_BUSY_SHARE) {
             draw_busy_cell(&cell, table->busy_share);
-        } else if (column == COLUMN_BAR && has_column(table, COLUMN_BUSY_SHARE)) {
+        } else if (column == COLUMN_BAR && table_has_column(table, COLUMN_BUSY_SHARE)) {
             pen_bar(&cell, share_style(table->busy_share), table->busy_share);
         } else if (column == COLUMN_BAR) {
             struct weight weight = figures_leading(figures, row);
@@ -231,6 +229,8 @@ void table_draw_figures(const struct table *table, struct pen *pen, const struct
                     weight_style(table->browser->selection.pane == PANE_TREE ? &scaled : figures,
                                  weight),
                     figures_share(&scaled, weight));
+        } else if (column == COLUMN_THREAD_SHARE && table->state != STATE_UNSETTLED) {
+            pen_text_right(&cell, state_style(table->state), slice_of(state_word(table->state)));
         } else if (column == COLUMN_THREAD_SHARE) {
             column_text(&scaled, COLUMN_TOTAL_SHARE, row, &text);
             pen_text_right(&cell, cell_style(&scaled, COLUMN_TOTAL_SHARE, row), text_slice(&text));
@@ -265,6 +265,13 @@ void draw_busy_share(struct pen *pen, const struct state_sums *states)
     text_add_string(&words, share > 0 ? " busy" : "waiting");
     pen_text_right(pen, share > 0 ? STYLE_WARM : STYLE_DIM, text_slice(&words));
     text_free(&words);
+}
+
+enum style state_style(enum state state)
+{
+    if (state == STATE_BLOCKED)
+        return STYLE_HOT;
+    return state == STATE_RUNNING ? STYLE_WARM : STYLE_DIM;
 }
 
 bool draw_if_empty(struct browser *browser, struct area area)

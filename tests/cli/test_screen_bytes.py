@@ -49,7 +49,8 @@ class Sharing(BrowserCase):
     def test_the_command_names_the_view(self):
         self.open_shop()
         self.assertEqual(shlex.split(self.copied("fki2sY")),
-                         ["ncprof", "--focus==escape", "--invert", "--pane=flat", "--sort=total", "shop"])
+                         ["ncprof", "--focus==escape", "--invert", "--pane=flat", "--sort=total",
+                          "--cursor=render", "shop"])
         self.repaint()
         self.wait_for("--focus='=escape'")
 

@@ -10,7 +10,7 @@ GPROF = FIXTURES / "gprof/shop.gprof.txt"
 
 
 class Tree(ScreenCase):
-    def test_the_first_screen_is_the_hot_path_with_its_callers(self):
+    def test_the_first_screen_is_all_that_fits_with_the_callers(self):
         self.open_shop()
         self.expect("""
             shop · samples · 100 ? help
@@ -21,8 +21,10 @@ class Tree(ScreenCase):
              55 55.0%   5  5.0%  ││├▾ render
             «30 30.0%  30 30.0%  │││├· escape»
              20 20.0%  20 20.0%  │││└· write
-             24 24.0%  14 14.0%  ││└▸ parse
-             16 16.0%   -        │└▸ load
+             24 24.0%  14 14.0%  ││└▾ parse
+             10 10.0%  10 10.0%  ││ · read
+             16 16.0%   -        │└▾ load
+             16 16.0%  16 16.0%  │ · read
               5  5.0%   5  5.0%  └· collect
             ...
             ─ called by ─ calls nothing ─
@@ -33,7 +35,7 @@ class Tree(ScreenCase):
 
     def test_opening_and_closing(self):
         self.open_shop()
-        self.press("h", "«55 55.0% 5 5.0% ││├▾ render»")
+        self.press("- e h", "«55 55.0% 5 5.0% ││├▾ render»")
         self.press("Left", "«55 55.0% 5 5.0% ││├▸ render»\n24 24.0% 14 14.0% ││└▸ parse")
         self.press("j Right Right", "24 24.0% 14 14.0% ││└▾ parse\n«10 10.0% 10 10.0% ││ · read»")
         self.press("BSpace Space", "«24 24.0% 14 14.0% ││└▸ parse»\n16 16.0% - │└▸ load")
@@ -44,7 +46,7 @@ class Tree(ScreenCase):
 
     def test_inverted(self):
         self.open_shop()
-        self.press("i j Space", """
+        self.press("i - j Space", """
              30 30.0%  30 30.0%  ├▸ escape
             «26 26.0%  26 26.0%  ├▾ read»
              16 16.0%   -        │├▸ load
@@ -72,6 +74,8 @@ class Tree(ScreenCase):
         names = [f"function_at_depth_{depth}" for depth in range(1, 701)]
         sides = "".join(f"{';'.join(names[:depth])};side 1\n" for depth in range(1, 700))
         self.open(self.write("deep", f"{sides}{';'.join(names)} 9301\n"))
+        self.expect_words("10,000 100% - ▾ function_at_depth_1", "«9,301 93.0% 9,301 │├· …697 function_at_depth_700")
+        self.press("Right")
         self.expect_words("· function_at_depth_700»", "▾ function_at_depth_695")
         self.press("g")
         self.expect_words("▾ function_at_depth_1»", "▾ function_at_depth_5")
@@ -202,7 +206,7 @@ class Selection(ScreenCase):
         self.press("j j")
         for key, row in [("2", "«14 14.0% 90.0% 24 24.0% parse»"), ("3", "«24 24.0% 14 14.0% parse»"),
                          ("4", "render «parse» read"), ("6", "› parse"),
-                         ("1", "«24 24.0% 14 14.0% ││└▸ parse»")]:
+                         ("1", "«24 24.0% 14 14.0% ││└▾ parse»")]:
             self.press(key, row)
 
     def test_it_outlasts_a_metric_under_which_it_has_no_row(self):
@@ -217,7 +221,7 @@ class Selection(ScreenCase):
 
     def test_search_opens_nodes_and_counts_each_sample_once(self):
         self.open_shop()
-        first = self.lines()
+        first = self.press("- e", "16 16.0% - │└▸ load")
         self.press("/rea", "16 16.0% - │└▾ load\n«16 16.0% 16 16.0% │ · read»", "/rea")
         self.expect_words("/rea 26.0%")
         self.press("Escape")
@@ -240,8 +244,8 @@ class Selection(ScreenCase):
         def click(column, row, button=0):
             return f"\x1b[<{button};{column};{row}M\x1b[<{button};{column};{row}m"
         self.open_shop("--mouse", TERM="xterm-256color")
-        self.press(click(50, 9), "«24 24.0% 14 14.0% ││└▸ parse»")
         self.press(click(50, 9), "«24 24.0% 14 14.0% ││└▾ parse»")
+        self.press(click(50, 9), "«24 24.0% 14 14.0% ││└▸ parse»")
         self.press(click(12, 2), "«14 14.0% 90.0% 24 24.0% parse»")
         self.press("\x1b[<64;9;9M", "«30 30.0% 30.0% 30 30.0% escape»")
         self.press(click(30, 2), "«escape» write read")
@@ -281,7 +285,7 @@ class Pages(ScreenCase):
 
     def test_explaining_a_sample_report(self):
         self.open(SAMPLE, size=(80, 40))
-        self.press("j x")
+        self.press("j j x")
         self.expect_words("such as 30, is a count of samples", "+ 16 is a byte offset", "30.0% of its thread")
 
     def test_explaining_gprof(self):

@@ -17,7 +17,7 @@ class StepKeys(ScreenCase):
 
     def open_at_render(self):
         self.open_shop()
-        self.press("j j Space g j j", "«55 55.0% 5 5.0% ││├▾ render»\n...\n55 100% serve 30 54.5% escape")
+        self.press("k", "«55 55.0% 5 5.0% ││├▾ render»\n...\n55 100% serve 30 54.5% escape")
 
     def test_focus(self):
         self.open_at_render()
@@ -31,7 +31,7 @@ class StepKeys(ScreenCase):
 
     def test_focus_on_a_path(self):
         self.open_shop()
-        self.press("j j l l", "«10 10.0% 10 10.0% ││ · read»")
+        self.press("j j l", "«10 10.0% 10 10.0% ││ · read»")
         self.check("F", "10.0% left: path to read\n...\n10 10.0% - ▾ parse\n«10 10.0% 10 10.0% · read»")
 
     def test_drop(self):
@@ -48,24 +48,25 @@ class StepKeys(ScreenCase):
 
     def test_collapse_module(self):
         self.open(SAMPLE)
-        self.press("k", "«40 20.0% 40.0% - ││├▾ scene::trace»")
-        self.check("C", "100% left: collapse-module render\n...\n«100 50.0% 100% 20 │▾ main»")
+        self.expect("«40 40.0% 28.6% ││├▾ scene::trace»")
+        self.check("C", "100% left: collapse-module render\n...\n«100 100% 71.4% │▾ main»")
 
     def test_collapse_recursion(self):
         self.open(SAMPLE)
-        self.check("r", "90 45.0% 90.0% 20 │├▾ scene::trace\n«40 20.0% 40.0% 40 ││├· sqrt»")
+        self.check("r", "«90 90.0% 64.3% │├▾ scene::trace»\n40 40.0% 28.6% ││├· sqrt")
 
     def test_hide_waiting(self):
         self.open(SAMPLE)
-        self.expect_words("30.0% waiting", "(Thread_902) 40.0% busy", "w hide waiting")
-        self.check("w", "70.0% left: no-waiting\n...\n40 20.0% 100% - └▸ tile worker: 1 (Thread_902) 100% busy")
+        self.expect_words("30.0% waiting", "100 idle 28.6% └▾ tile worker in Queue.wait; 40.0% running", "w hide waiting")
+        self.check("w", "70.0% left, shares of the busy samples: no-waiting\n...\n"
+                        "40 running 28.6% └▾ tile worker: 1 (Thread_902) in sqrt")
         self.press("w", bottom="w hide waiting")
 
     def test_undo_in_a_scrolled_list(self):
         self.open("--pane=flat", self.write("p", "".join(f"main;f{i} {i}\n" for i in range(1, 100))))
         self.press("NPage NPage k k k k")
-        self.expect_words("FUNCTION 25 of 100", "f75»")
-        self.check("f", "1.5% left: focus f75")
+        self.expect_words("FUNCTION 31 of 100", "f69»")
+        self.check("f", "1.4% left: focus f69")
 
     def test_several_steps_are_undone_in_turn(self):
         self.open_at_render()
@@ -83,9 +84,9 @@ class StepKeys(ScreenCase):
 
     def test_grouping(self):
         self.open(SAMPLE)
-        self.press("k k b", "«70 35.0% 70.0% - │├▾ scene::trace scene.cpp:40»")
-        self.press("b", "«90 45.0% 90.0% 20 │├▾ scene.cpp»")
-        self.press("b", "«100 50.0% 100% 20 │▾ render»")
+        self.press("k b", "«70 70.0% 50.0% │├▾ scene::trace scene.cpp:40»")
+        self.press("b", "«90 90.0% 64.3% │├▾ scene.cpp»")
+        self.press("b", "«100 100% 71.4% │▾ render»")
         self.expect_words("by modules")
 
 

@@ -28,7 +28,7 @@ struct node {
     bool open;
     bool folded;     /* it needs no row of its own: see tree_rows.h */
     bool lists_rest; /* its folded children have a row together */
-    bool aligned; /* its members are sorted by tree.common_prefix, longest first */
+    bool aligned;    /* its members are sorted by tree.common_prefix, longest first */
 };
 
 struct member {

@@ -2,13 +2,20 @@
 #ifndef NCPROF_ANALYSIS_TREE_OVERVIEW_H
 #define NCPROF_ANALYSIS_TREE_OVERVIEW_H
 
+#include "ncprof/analysis/threads.h"
 #include "ncprof/analysis/tree.h"
 
 /* Where a reader should start: the deepest frame of the program's own on the hot path. */
 uint32_t tree_arrival(struct tree *tree);
 
-/* Opens and folds a tree in which nothing is open, so that it has at most `budget` rows. `selected`
- * has one, and so has every place where 15% of the weight ends up, given 14 rows or more. */
-void tree_lay_out(struct tree *tree, uint32_t selected, size_t budget);
+/* Where a hang shows instead: the function in which the main thread is blocked, or the most
+ * goroutines are. NO_INDEX if there is none. */
+uint32_t tree_hang(struct tree *tree, const struct thread_table *threads);
+
+/* Opens and folds the tree afresh, so that it has at most `budget` rows. `selected`
+ * has one, and so has every place where 15% of the weight ends up, given 14 rows or more. The table
+ * of threads may be empty. */
+void tree_lay_out(struct tree *tree, const struct thread_table *threads, uint32_t selected,
+                  size_t budget);
 
 #endif

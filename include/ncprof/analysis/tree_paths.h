@@ -44,6 +44,12 @@ uint32_t tree_search_next(struct tree *tree, const struct tree_search *search, u
 /* The match reached by going the way of the most matching weight; NO_INDEX if there is none. */
 uint32_t tree_search_heaviest(struct tree *tree, const struct tree_search *search);
 
+/* The same for one group; also NO_INDEX if cancelled. */
+uint32_t tree_heaviest_place(struct tree *tree, uint32_t group);
+
+/* The deepest node of a group on a sample's path; NO_INDEX if there is none. */
+uint32_t tree_place_in_sample(struct tree *tree, uint32_t sample, uint32_t group);
+
 /* Whether any node below this one matches. */
 bool tree_search_hides(const struct tree *tree, const struct tree_search *search, uint32_t node);
 

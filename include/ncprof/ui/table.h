@@ -26,12 +26,14 @@ struct table {
     int widths[MOST_COLUMNS];
     size_t count;
     int name_width;
-    amount full_bar; /* the figure that fills a bar; also what a thread's share is of */
+    amount full_bar;   /* the figure that fills a bar; also what a thread's share is of */
     double busy_share; /* of the row to be drawn, in all the busy weight */
+    enum state state;  /* of a thread's own row, in place of its share; else STATE_UNSETTLED */
 };
 
 void table_start(struct table *table, struct browser *browser, struct figures figures,
                  const struct column_choice *choices, int width);
+bool table_has_column(const struct table *table, int column);
 void table_draw_headings(const struct table *table, struct pen pen, const char *name_heading);
 
 /* Draws a row's figures, or blanks if it is NULL, and leaves the pen the room for its name. */
@@ -42,6 +44,7 @@ enum style table_name_style(const struct table *table, const struct row *row);
 
 /* Writes at the pen's end how much of a thread runs, if that is known. */
 void draw_busy_share(struct pen *pen, const struct state_sums *states);
+enum style state_style(enum state state);
 /* Says why a view has nothing in it; false if it has something. */
 bool draw_if_empty(struct browser *browser, struct area area);
 

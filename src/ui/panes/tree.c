@@ -31,24 +31,45 @@ static double leading_busy(struct tree *tree)
     return busy;
 }
 
+static bool count_states(struct tree_state *state, const struct tree *tree)
+{
+    if (state->label_states || !metric_counts_waiting(tree->view->metric))
+        return true;
+    state->label_states = states_by_label_group(tree->view);
+    return tree->inverted || profile_compares(tree->view->profile) ||
+           thread_table_build(&state->threads, tree->view);
+}
+
+static void lay_out(struct browser *browser, bool arriving)
+{
+    const struct tree_state *state = pane_state(browser);
+    struct selection *selection = &browser->selection;
+    uint32_t hang = arriving ? tree_hang(&selection->tree, &state->threads) : NO_INDEX;
+    if (hang != NO_INDEX) {
+        selection->node = hang;
+        selection->group = selected_node(selection)->row.group;
+    }
+    tree_lay_out(&selection->tree, &state->threads, selection->node, tree_pane_budget(browser));
+    selection->laid_out = true;
+}
+
 static bool prepare(struct browser *browser, bool place)
 {
     struct tree_state *state = pane_state(browser);
     struct selection *selection = &browser->selection;
     struct tree *tree = &selection->tree;
-    if (!browser_need_tree(browser, place))
+    bool arriving = selection->group == NO_INDEX;
+    if (!browser_need_tree(browser, place) || !count_states(state, tree))
         return false;
-    if (!state->label_states && metric_counts_waiting(browser->session.view->metric))
-        state->label_states = states_by_label_group(browser->session.view);
     if (!selection->laid_out)
-        tree_lay_out(tree, selection->node, tree_pane_budget(browser));
-    selection->laid_out = true;
+        lay_out(browser, arriving);
     const struct tree_row *row = place ? NULL : selected_row(browser);
     if (!row || state->generation != tree->generation) {
         /* A row of several siblings selects the first without unfolding it. */
         bool among_others = row && row->kind != TREE_ROW_NODE;
         tree_list_rows(tree, among_others ? NO_INDEX : selection->node, &state->rows);
-        if (among_others && state->rows.items[row_of(state, selection->node)].node != selection->node)
+        if (among_others &&
+            state->rows.items[row_of(state, selection->node)].node != selection->node)
             tree_list_rows(tree, selection->node, &state->rows);
         state->list.count = state->rows.count;
         state->generation = tree->generation;
@@ -65,6 +86,9 @@ static void forget(void *opaque)
     VEC_FREE(&state->rows);
     free(state->label_states);
     state->label_states = NULL;
+    thread_table_free(&state->threads);
+    state->threads = (struct thread_table){0};
+    state->names_width = 0;
     sidebar_free(&state->sidebar);
 }
 
@@ -178,7 +202,8 @@ bool tree_find(struct browser *browser, int direction)
             VEC_PUSH(&browser->search.opened, node);
     selection_set_node(&browser->selection, found);
     /* The match may be the first of a folded row that the cursor is on. */
-    browser->selection.generation += browser->selection.pane == PANE_TREE;
+    if (browser->selection.pane == PANE_TREE)
+        browser->selection.generation++;
     return true;
 }
 

@@ -1,9 +1,13 @@
-/* Draws the call tree. A chain of only children does not indent, and the indentation slides, so that
- * a stack hundreds deep stays readable. */
+/* Draws the call tree. A chain of only children does not indent, and the indentation slides, so
+ * that a stack hundreds deep stays readable. */
+#include "ncprof/present/threads.h"
 #include "tree_state.h"
 
 #define LEAST_NAME_WIDTH 30
-#define LEAST_NOTE_WIDTH 16
+#define USUAL_NAME_WIDTH 44
+#define AMPLE_NAME_WIDTH 76
+#define MOST_MEASURED 100
+#define LEAST_NOTE_WIDTH 20
 /* The header, the tabs, the headings, the cursor's name and the hints. */
 #define CHROME_ROWS 5
 #define LEAST_BUDGET 8
@@ -24,8 +28,8 @@ static void adjust_slide(struct tree_state *state, int shown, uint32_t levels)
         state->list.slide = MAX(least ? least - 1 : 0, cursor - MIN(cursor, levels - levels / 6));
 }
 
-static void draw_guides(const struct tree_state *state,
-                        struct pen *pen, size_t index, uint32_t levels, int unit)
+static void draw_guides(const struct tree_state *state, struct pen *pen, size_t index,
+                        uint32_t levels, int unit)
 {
     const struct tree_row *row = &state->rows.items[index];
     if (state->list.slide && row->level <= state->list.slide) {
@@ -77,7 +81,84 @@ static void draw_name_first(struct browser *browser, struct pen *pen, enum style
     pen->column = name.column;
 }
 
-static void draw_node(const struct table *table, struct pen *pen, const struct tree_row *row)
+/* The thread whose own row this is, or the goroutines that started in its function; else NULL. */
+static const struct thread *thread_of(const struct browser *browser, const struct tree_row *row)
+{
+    const struct thread_table *threads = &((struct tree_state *)pane_state(browser))->threads;
+    const struct view *view = browser->session.view;
+    if (!threads->has_states || row->kind == TREE_ROW_REST)
+        return NULL;
+    if (group_is_label(&view->groups, row->figures.group))
+        return thread_table_find(threads, view, row->figures.group);
+    const struct thread_row *most = NULL;
+    for (size_t i = 0; i < threads->rows.count; i++) {
+        const struct thread_row *other = &threads->rows.items[i];
+        if (thread_row_leader(threads, other)->entry == row->figures.group &&
+            (!most || other->count > most->count))
+            most = other;
+    }
+    return most ? thread_row_leader(threads, most) : NULL;
+}
+
+/* Where room is short, a thread's number gives way to what it does. */
+static void draw_thread_name(struct browser *browser, struct pen *pen, const struct tree_row *row,
+                             const struct thread *thread, int wanted)
+{
+    const struct view *view = browser->session.view;
+    struct pen part = *pen;
+    pen_take_end(&part, MIN(wanted, pen_room(pen) * 11 / 20));
+    struct text name = {0};
+    group_name(&view->groups, row->figures.group, NAMES_FULL, &name);
+    bool fits = screen_width_of(pen->screen, text_slice(&name)) <= pen_room(&part);
+    struct slice stem = thread->entry == NO_INDEX ? thread_stem(view->profile, thread) : SLICE("");
+    if (row->kind == TREE_ROW_ALIKE) {
+        text_clear(&name);
+        text_add_grouped(&name, row->count);
+        text_format(&name, " threads%s%.*s", stem.length ? ": " : "", SLICE_ARGS(stem));
+        pen_text(&part, STYLE_ACCENT, text_slice(&name));
+    } else if (!fits && stem.length && !search_has_group(&browser->search, row->figures.group)) {
+        pen_text(&part, STYLE_ACCENT, stem);
+    } else {
+        draw_name_first(browser, &part, STYLE_PLAIN, row->figures.group);
+    }
+    pen->column = part.column;
+    text_free(&name);
+}
+
+static void draw_thread(const struct table *table, struct pen *pen, const struct tree_row *row,
+                        const struct thread *thread)
+{
+    const struct thread_table *threads =
+        &((struct tree_state *)pane_state(table->browser))->threads;
+    const struct view *view = table->figures.view;
+    enum state state = thread->usual.state;
+    struct text lead = {0}, doing = {0};
+    if (thread->entry != NO_INDEX) {
+        const struct thread_row *goroutines = &threads->rows.items[thread->row];
+        describe_row_doing(view, threads, goroutines, NAMES_SHORT, &doing);
+        if (view_amount(view, goroutines->weight) != view_amount(view, row->figures.total)) {
+            add_figure(&lead, view, goroutines->weight);
+            text_add_char(&lead, ' ');
+        }
+    } else {
+        describe_doing(view, thread, NAMES_SHORT, &doing);
+    }
+    if (!table_has_column(table, COLUMN_THREAD_SHARE))
+        text_format(&lead, "%s ", state_word(state));
+    draw_thread_name(table->browser, pen, row, thread, (int)(lead.length + doing.length) + 2);
+    pen_blanks(pen, STYLE_PLAIN, 2);
+    pen_text(pen, state_style(state), text_slice(&lead));
+    /* Where a thread idles says more than on what. */
+    const char *where = strstr(text_string(&doing), ", in ");
+    bool cut = state == STATE_IDLE && where && (int)doing.length > pen_room(pen);
+    pen_words(pen, state == STATE_IDLE ? STYLE_DIM : STYLE_PLAIN,
+              cut ? where + strlen(", ") : text_string(&doing));
+    text_free(&lead);
+    text_free(&doing);
+}
+
+static void draw_node(const struct table *table, struct pen *pen, const struct tree_row *row,
+                      const struct thread *thread)
 {
     struct browser *browser = table->browser;
     const struct tree *tree = &browser->selection.tree;
@@ -91,6 +172,10 @@ static void draw_node(const struct table *table, struct pen *pen, const struct t
     if (row->chain) {
         draw_dots(pen);
         draw_count(pen, "", row->chain, " ");
+    }
+    if (thread) {
+        draw_thread(table, pen, row, thread);
+        return;
     }
     if (state->label_states && group_is_label(&tree->view->groups, node->row.group))
         draw_busy_share(pen, &state->label_states[node->row.group]);
@@ -116,6 +201,35 @@ static void draw_rest(struct browser *browser, struct pen *pen, const struct tre
     draw_dots(pen);
 }
 
+/* The share of self is shown only where names do not need its room. */
+static int measure_names(struct browser *browser, const struct tree_state *state)
+{
+    int widest = USUAL_NAME_WIDTH;
+    struct text name = {0};
+    for (size_t i = 0; i < MIN(state->rows.count, MOST_MEASURED); i++) {
+        const struct tree_row *row = &state->rows.items[i];
+        text_clear(&name);
+        group_name(&browser->session.view->groups, row->figures.group, NAMES_SHORT, &name);
+        int width = screen_width_of(&browser->chrome.screen, text_slice(&name)) +
+                    (int)MIN(row->level, AMPLE_NAME_WIDTH) + (int)strlen("> ");
+        widest = MAX(widest, tree_row_is_folded(row) ? AMPLE_NAME_WIDTH : width);
+    }
+    text_free(&name);
+    return MIN(widest, AMPLE_NAME_WIDTH);
+}
+
+static bool modules_differ(const struct tree *tree, const struct tree_state *state)
+{
+    struct slice first = {0};
+    for (size_t i = 0; i < state->rows.count; i++) {
+        struct slice module = group_module(&tree->view->groups, state->rows.items[i].figures.group);
+        if (first.length && module.length && !slice_equal(first, module))
+            return true;
+        first = first.length ? first : module;
+    }
+    return false;
+}
+
 /* Where only a little of many threads is work, shares of the whole would all read "<0.1%". */
 static void start_table(struct table *table, struct browser *browser, int width)
 {
@@ -125,20 +239,22 @@ static void start_table(struct table *table, struct browser *browser, int width)
                      metric_counts_waiting(tree->view->metric) &&
                      !profile_compares(tree->view->profile);
     bool by_work = by_thread && state->busy > 0;
-    const struct column_choice columns[] = {{COLUMN_TOTAL, 6},
-                                            {COLUMN_TOTAL_SHARE, by_thread ? INT16_MAX : 22},
-                                            {COLUMN_THREAD_SHARE, by_thread ? 22 : 48},
-                                            {COLUMN_BUSY_SHARE, by_work ? 34 : INT16_MAX},
-                                            {COLUMN_TOTAL_BEFORE, 28},
-                                            {COLUMN_TOTAL_AFTER, 28},
-                                            {COLUMN_BAR, by_thread ? 66 : 48},
-                                            {COLUMN_SELF, by_thread ? 60 : 20},
-                                            {COLUMN_SELF_SHARE, by_thread ? INT16_MAX : 66},
-                                            {COLUMN_SELF_BEFORE, 28},
-                                            {COLUMN_SELF_AFTER, 28},
-                                            {COLUMN_CHANGE, 30},
-                                            {COLUMN_MODULE, 80},
-                                            {0}};
+    bool has_doings = state->threads.has_states && state->threads.rows.count;
+    const struct column_choice columns[] = {
+        {COLUMN_TOTAL, 6},
+        {COLUMN_TOTAL_SHARE, by_thread ? INT16_MAX : 22},
+        {COLUMN_THREAD_SHARE, by_thread ? 22 : 48},
+        {COLUMN_BUSY_SHARE, by_work ? 34 : INT16_MAX},
+        {COLUMN_TOTAL_BEFORE, 28},
+        {COLUMN_TOTAL_AFTER, 28},
+        {COLUMN_BAR, has_doings ? 90 : 42},
+        {COLUMN_SELF, has_doings ? 80 : 20},
+        {COLUMN_SELF_SHARE, by_thread ? INT16_MAX : state->names_width},
+        {COLUMN_SELF_BEFORE, 28},
+        {COLUMN_SELF_AFTER, 28},
+        {COLUMN_CHANGE, 30},
+        {COLUMN_MODULE, modules_differ(tree, state) ? 66 : INT16_MAX},
+        {0}};
     table_start(table, browser, pane_figures(browser, tree->certainty), columns, width);
 }
 
@@ -175,10 +291,12 @@ static void draw_rows(struct table *table, struct tree_state *state, int shown)
         if (tree_has_threads(tree))
             table->full_bar = view_amount(tree->view, state->rows.items[first].figures.total);
         table->busy_share = state->busy > 0 ? (double)row->busy / state->busy : 0;
+        const struct thread *thread = thread_of(browser, row);
+        table->state = thread ? thread->usual.state : STATE_UNSETTLED;
         table_draw_figures(table, &pen, &row->figures);
         draw_guides(state, &pen, index, levels, unit);
-        if (row->kind == TREE_ROW_NODE)
-            draw_node(table, &pen, row);
+        if (row->kind == TREE_ROW_NODE || thread)
+            draw_node(table, &pen, row, thread);
         else
             draw_rest(browser, &pen, row);
     }
@@ -201,6 +319,8 @@ void tree_pane_draw(struct browser *browser, struct area area)
         sidebar_draw(&state->sidebar, browser, &area);
     else
         neighbours_draw_small(browser, &area, state->rows.count + 1);
+    if (!state->names_width)
+        state->names_width = measure_names(browser, state);
     struct table table;
     start_table(&table, browser, area.width);
     if (area.height > 2)

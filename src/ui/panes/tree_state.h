@@ -2,6 +2,7 @@
 #ifndef NCPROF_UI_PANES_TREE_STATE_H
 #define NCPROF_UI_PANES_TREE_STATE_H
 
+#include "ncprof/analysis/threads.h"
 #include "ncprof/analysis/tree_rows.h"
 #include "ncprof/ui/sidebar.h"
 #include "ncprof/ui/table.h"
@@ -10,8 +11,10 @@ struct tree_state {
     struct list list; /* its slide is the count of levels that are off to the left */
     tree_row_list rows;
     struct state_sums *label_states; /* by group; NULL unless the metric counts waiting */
+    struct thread_table threads;     /* empty unless it does, and the tree starts at the roots */
     unsigned generation;             /* the tree's, that the rows are for */
     double busy;                     /* all the busy weight, if that leads; else 0 */
+    int names_width; /* that the rows needed when the view was first drawn; 0 until then */
     struct sidebar sidebar;
 };
 

@@ -1,0 +1,130 @@
+"""The tree's first screen, its folded rows, and the places that commands lead to."""
+import collections
+import random
+import re
+import shlex
+
+from screen_case import ScreenCase, tidy
+from support import FIXTURES
+
+CHAIN = ";".join(f"link{number}" for number in range(30))
+# Too many rows for the screen: a chain, and 40 small siblings at its end.
+FOLDED = (f"{CHAIN};fan;big 400\nother;leaf 200\n"
+          + "".join(f"{CHAIN};fan;small{number:02} 10\n" for number in range(40)))
+
+
+def random_stacks(seed):
+    """Up to six heavy places, at the ends of chains that branch and lose a little on the way."""
+    chance = random.Random(seed)
+    names = (f"f{number}_" for number in range(10**6))
+    count = 6 - seed % 6
+    stacks, paths = collections.Counter(), [()]
+    for _ in range(count):
+        path = chance.choice(paths)
+        for _ in range(chance.randint(1, 25)):
+            path += (next(names),)
+            paths.append(path)
+        paths.pop()
+        spread = chance.choice((1, 1, 30))
+        for _ in range(spread):
+            stacks[path + (next(names),) * (spread > 1)] += 1530 // spread
+    while (left := 10000 - sum(stacks.values())) > 0:
+        tail = tuple(next(names) for _ in range(chance.randint(1, 4)))
+        stacks[chance.choice(paths) + tail] += min(left, chance.choice((5, 20, 300)))
+    return stacks
+
+
+def places(stacks):
+    """The paths that have 15% of the weight, beyond what goes on to children that have as much."""
+    totals = collections.Counter()
+    for stack, weight in stacks.items():
+        for depth in range(1, len(stack) + 1):
+            totals[stack[:depth]] += weight
+    least = 0.15 * sum(stacks.values())
+    heavy = {path: total for path, total in totals.items() if total >= least}
+    return {path: total for path, total in heavy.items()
+            if total - sum(weight for child, weight in heavy.items() if child[:-1] == path) >= least}
+
+
+class FirstScreen(ScreenCase):
+    def test_every_place_where_15_percent_ends_up_is_on_it(self):
+        for seed in range(36):
+            stacks = random_stacks(seed)
+            self.open(self.write(f"p{seed}", "".join(f"{';'.join(stack)} {weight}\n"
+                                                     for stack, weight in stacks.items())))
+            screen = "\n".join(map(tidy, self.lines()))
+            self.assertGreaterEqual(len(places(stacks)), 6 - seed % 6)
+            for path, total in places(stacks).items():
+                self.assertRegex(screen, rf"(?m)^«?{total:,} .*[▾▸·] (…\d+ )?{path[-1]}", f"seed {seed}")
+
+    def test_a_wide_screen_has_the_top_functions_and_the_callers_beside_the_tree(self):
+        self.open_shop(size=(140, 30))
+        self.expect_words("TOP FUNCTIONS", "▾ main │ 30 30.0% escape", "│ 30 100% render")
+        self.press("k Tab")
+        self.expect_words("«55 100% serve»")
+
+    def test_hot_lines_follow_the_cursor(self):
+        self.write("src/scene.cpp", "".join(f"code({line});\n" for line in range(1, 50)))
+        self.open("--source-path=src", FIXTURES / "apple/render.sample.txt", size=(160, 40))
+        self.press("/scene::trace Enter")
+        self.expect_words("hot lines", "70 35.0% 40 code(40);")
+
+    def test_a_scrolled_thread_says_how_many_rows_are_hidden(self):
+        self.open(FIXTURES / "apple/render.sample.txt", size=(80, 12))
+        self.press("g * j j j j j j")
+        self.wait_until(lambda lines: "main-thread" in lines[3] and re.search(r"… \d+ rows above", lines[4]))
+
+
+class FoldedRows(ScreenCase):
+    def setUp(self):
+        super().setUp()
+        self.open(self.write("folded", FOLDED))
+
+    def test_a_chain_opens_with_right_or_space(self):
+        self.press("g", "«800 80.0% - ├▾ …30 fan via link29»")
+        self.press("Right k", "«800 80.0% - │▾ link29»\n800 80.0% - │▾ fan")
+
+    def test_the_parent_of_a_row_is_the_last_link_of_its_chain(self):
+        self.press("g BSpace", "«800 80.0% - ├▾ …29 link29 via link28»\n800 80.0% - │▾ fan")
+
+    def test_the_rest_adds_up_and_opens(self):
+        self.press("G k", "«280 28.0% 280 │└▸ 28 more: small12, …»")
+        self.press("Enter j", "10 1.0% 10 │├· small12\n«10 1.0% 10 │├· small13»")
+
+    def test_search_sees_through_folds_and_leaves_them_as_they_were(self):
+        first = self.lines()
+        self.press("/link17", "«800 80.0% - ├▾ …17 link17 via link16»")
+        self.press("Escape")
+        self.wait_until(lambda lines: lines == first)
+        self.press("/small33 Enter", "«10 1.0% 10 │├· small33»\n270 27.0% 270 │└▸ 27 more: small12, …")
+
+    def test_a_step_on_the_rest_is_on_the_function_that_it_names_and_folds_outlast_it(self):
+        self.press("G k d")
+        self.expect_words("27 more: small13", "…30 fan")
+        self.press("u")
+        self.expect_words("…30 fan", "small12")
+
+
+class Commands(ScreenCase):
+    def test_the_flat_pane_first_opens_at_its_top(self):
+        self.open(self.write("p", "main;a;x 30\nmain;a;y 25\nmain;a;z 5\nlone 40\n"))
+        self.press("2", "«40 40.0% 40.0% 40 40.0% lone»")
+
+    def test_reports_lead_to_their_panes(self):
+        self.open_shop()
+        self.command("peek ^pars", "«24 24.0% 14 14.0% parse»\n─ called by ─")
+        self.command("top", "«30 30.0% 30.0% 30 30.0% escape»")
+        self.command("list load")
+        self.expect_words("«5 Source»", "all load")
+        self.command("peek absent", bottom="No function matches absent")
+
+    def test_the_command_reproduces_the_selection_and_the_zoom(self):
+        for keys, place in (("/read Enter n", "--cursor=main;serve;parse;read"), ("2 j j", "--cursor=write"),
+                            ("k 4 Enter Down", "--zoom=render")):
+            self.open_shop(size=(120, 24))
+            self.press(keys)
+            words = shlex.split(self.press("Y", bottom="q close")[2])
+            self.assertIn(place, words)
+            screen = [line for line in self.press("q", bottom="q quit")[2:] if "«" in line or "zoomed" in line]
+            self.open(*words[1:], size=(120, 24))
+            self.wait_until(lambda lines: set(screen) <= set(lines), screen)
