@@ -22,7 +22,7 @@
 #define NOTABLE_SHARE 0.005
 
 /* A row may cost several, so a few that do not fit are passed over before giving up. */
-#define MOST_MISFITS 6
+#define MOST_MISFITS 3
 
 struct saved_node {
     uint32_t index;
@@ -47,22 +47,22 @@ static double heat_of(const struct overview *overview, uint32_t node)
     return tree_heat(overview->tree, node, overview->heat);
 }
 
-static double heat_of_children(const struct overview *overview, uint32_t node, bool only_folded)
+static bool has_notable_rest(const struct overview *overview, uint32_t node)
 {
     const struct tree *tree = overview->tree;
-    double sum = 0;
-    for (size_t rank = 0; rank < tree_node(tree, node)->child_count; rank++) {
+    double sum = 0, least = REST_SHARE * overview->whole;
+    for (size_t rank = 0; rank < tree_node(tree, node)->child_count && sum < least; rank++) {
         uint32_t child = tree_child(tree, node, rank);
-        if (!only_folded || (tree_node(tree, child)->folded && !tree_node(tree, child)->open))
+        if (tree_node(tree, child)->folded && !tree_node(tree, child)->open)
             sum += heat_of(overview, child);
     }
-    return sum;
+    return sum >= least;
 }
 
 static void use_heat(struct overview *overview, enum heat heat)
 {
     overview->heat = heat;
-    overview->whole = heat_of_children(overview, TREE_ROOT, false);
+    overview->whole = tree_whole_heat(overview->tree, heat);
 }
 
 static bool is_label(const struct tree *tree, uint32_t node)
@@ -103,7 +103,7 @@ static void open_path(struct overview *overview, uint32_t node)
         was_open = parent->open;
         parent->open = true;
         parent->folded &= !keeps_its_row(tree, node);
-        parent->lists_rest = heat_of_children(overview, node, true) >= REST_SHARE * overview->whole;
+        parent->lists_rest = has_notable_rest(overview, node);
     }
 }
 
@@ -246,9 +246,10 @@ static double worth_of_row(const struct overview *overview, uint32_t node)
         return MIN(heat * CALLER_WORTH, heat - passed);
     if (heir == NO_INDEX)
         return heat;
-    bool last_own = tree_is_own(tree, node) && !tree_is_own(tree, heir);
-    double least = last_own ? heat * LAST_OWN_WORTH : 0;
-    return MAX(least, MIN(heat, (heat - passed) / SPREAD_SHARE));
+    double worth = MIN(heat, (heat - passed) / SPREAD_SHARE);
+    if (worth < heat * LAST_OWN_WORTH && tree_is_own(tree, node) && !tree_is_own(tree, heir))
+        return heat * LAST_OWN_WORTH;
+    return worth;
 }
 
 static void offer(index_heap *heap, const struct tree *tree, uint32_t node, double worth)
@@ -261,8 +262,9 @@ static void push_children(const struct overview *overview, index_heap *unseen, u
     const struct tree *tree = overview->tree;
     for (size_t rank = 0; rank < tree_node(tree, node)->child_count; rank++) {
         uint32_t child = tree_child(tree, node, rank);
-        if (heat_of(overview, child) > 0 && !stays_closed(overview, child))
-            offer(unseen, tree, child, heat_of(overview, child));
+        double heat = heat_of(overview, child);
+        if (heat > NOTABLE_SHARE * overview->whole && !stays_closed(overview, child))
+            offer(unseen, tree, child, heat);
     }
 }
 
@@ -276,12 +278,12 @@ static void spend_rows(struct overview *overview)
     int misfits = 0;
     while ((unseen.count || offered.count) && misfits < MOST_MISFITS) {
         if (offered.count && (!unseen.count || offered.items[0].weight >= unseen.items[0].weight)) {
-            misfits += !try_row(overview, heap_pop(&offered));
+            uint32_t node = heap_pop(&offered);
+            if (tree_node(overview->tree, node)->folded)
+                misfits += !try_row(overview, node);
             continue;
         }
         uint32_t node = heap_pop(&unseen);
-        if (heat_of(overview, node) <= least)
-            continue;
         tree_expand(overview->tree, node);
         double worth = worth_of_row(overview, node);
         if (worth > least)
@@ -297,6 +299,8 @@ static void unfold_chains(struct overview *overview)
 {
     struct tree *tree = overview->tree;
     tree_row_list rows = {0};
+    if (overview->used >= overview->budget)
+        return;
     tree_list_rows(tree, NO_INDEX, &rows);
     for (size_t i = 0; i < rows.count; i++) {
         uint32_t node = rows.items[i].node, links = rows.items[i].chain;

@@ -23,6 +23,14 @@ double tree_heat(const struct tree *tree, uint32_t node, enum heat heat)
     return heat == HEAT_GROWTH ? total : fabs(total);
 }
 
+double tree_whole_heat(const struct tree *tree, enum heat heat)
+{
+    double sum = 0;
+    for (size_t rank = 0; rank < tree_node(tree, TREE_ROOT)->child_count; rank++)
+        sum += tree_heat(tree, tree_child(tree, TREE_ROOT, rank), heat);
+    return sum;
+}
+
 /* Also gives the heat of all the children together. */
 static uint32_t hottest_child(struct tree *tree, uint32_t node, enum heat heat, double *all)
 {

@@ -14,7 +14,7 @@ class Tree(ScreenCase):
         self.open_shop()
         self.expect("""
             shop · samples · 100 ? help
-            «1 Tree» 2 Flat 3 Callers 4 Flame 5 Source 6 Stacks I: 1 note
+            «1 Tree» 2 Flat 3 Callers 4 Flame 5 Source 6 Stacks 7 Time I: 1 note
              TOTAL▼     SELF     FUNCTION
              95 95.0%   -        ├▾ main
              79 79.0%   -        │├▾ serve

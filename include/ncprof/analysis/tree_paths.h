@@ -12,6 +12,8 @@ enum heat {
 };
 
 double tree_heat(const struct tree *tree, uint32_t node, enum heat heat);
+/* Of the first level together. */
+double tree_whole_heat(const struct tree *tree, enum heat heat);
 
 /* What a reader of the whole tree looks for: the busy weight where waiting counts and there is work
  * to speak of, and else the size. */

@@ -22,15 +22,6 @@ static const struct tree_row *selected_row(const struct browser *browser)
     return row->node == browser->selection.node ? row : NULL;
 }
 
-static double leading_busy(struct tree *tree)
-{
-    double busy = 0;
-    if (tree_leading_heat(tree) == HEAT_BUSY)
-        for (size_t rank = 0; rank < tree_node(tree, TREE_ROOT)->child_count; rank++)
-            busy += tree_heat(tree, tree_child(tree, TREE_ROOT, rank), HEAT_BUSY);
-    return busy;
-}
-
 static bool count_states(struct tree_state *state, const struct tree *tree)
 {
     if (state->label_states || !metric_counts_waiting(tree->view->metric))
@@ -73,7 +64,7 @@ static bool prepare(struct browser *browser, bool place)
             tree_list_rows(tree, selection->node, &state->rows);
         state->list.count = state->rows.count;
         state->generation = tree->generation;
-        state->busy = leading_busy(tree);
+        state->busy = tree_leading_heat(tree) == HEAT_BUSY ? tree_whole_heat(tree, HEAT_BUSY) : 0;
     }
     if (!selected_row(browser))
         list_jump(&state->list, row_of(state, selection->node));
