@@ -279,6 +279,7 @@ static void spend_rows(struct overview *overview)
     while ((unseen.count || offered.count) && misfits < MOST_MISFITS) {
         if (offered.count && (!unseen.count || offered.items[0].weight >= unseen.items[0].weight)) {
             uint32_t node = heap_pop(&offered);
+            fold_new_nodes(overview);
             if (tree_node(overview->tree, node)->folded)
                 misfits += !try_row(overview, node);
             continue;

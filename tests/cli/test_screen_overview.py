@@ -75,6 +75,28 @@ class FirstScreen(ScreenCase):
         self.wait_until(lambda lines: "main-thread" in lines[3] and re.search(r"… \d+ rows above", lines[4]))
 
 
+def sample_report(*threads):
+    """Each thread is a name and the one stack that it has in all 100 samples."""
+    lines = ["Analysis of sampling shop (pid 7) every 1 millisecond", "Call graph:"]
+    for number, (name, stack) in enumerate(threads, 1):
+        lines.append(f"    100 Thread_{number}{name}")
+        for depth, function in enumerate(stack.split()):
+            module = "libsystem_kernel.dylib" if function.startswith("__") else "shop"
+            lines.append(f"    + {'  ' * depth}100 {function}  (in {module}) + 4  [0x{1000 + depth:x}]")
+    return "\n".join(lines) + "\n\nTotal number in stack (recursive counted multiple, when >=5):\n"
+
+
+class Threads(ScreenCase):
+    def test_a_blocked_main_thread_leads_and_like_threads_share_a_row(self):
+        self.open(self.write("hang", sample_report(
+            ("   DispatchQueue_1: com.apple.main-thread  (serial)", "main save __psynch_mutexwait"),
+            (": painter", "paint blend"), *[(": worker", "serve __psynch_cvwait")] * 5)))
+        self.expect_words("100 blocked - ├▾ com.apple.main-thread on a mutex, in save", "▾ save»",
+                          "100 running 100% ├▾ painter", "500 idle - └▸ 5 threads: worker")
+        self.press("G Space")
+        self.wait_until(lambda lines: sum("idle" in line and "worker" in line for line in lines) == 5)
+
+
 class FoldedRows(ScreenCase):
     def setUp(self):
         super().setUp()

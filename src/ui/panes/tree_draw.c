@@ -100,6 +100,19 @@ static const struct thread *thread_of(const struct browser *browser, const struc
     return most ? thread_row_leader(threads, most) : NULL;
 }
 
+/* Empty unless all the threads that are like this one have it. */
+static struct slice common_stem(const struct browser *browser, const struct thread *thread)
+{
+    const struct thread_table *threads = &((struct tree_state *)pane_state(browser))->threads;
+    const struct profile *profile = browser->session.view->profile;
+    const struct thread_row *row = &threads->rows.items[thread->row];
+    struct slice stem = thread_stem(profile, thread);
+    for (uint32_t i = row->first; i < row->first + row->members; i++)
+        if (!slice_equal(stem, thread_stem(profile, &threads->threads.items[i])))
+            return SLICE("");
+    return stem;
+}
+
 /* Where room is short, a thread's number gives way to what it does. */
 static void draw_thread_name(struct browser *browser, struct pen *pen, const struct tree_row *row,
                              const struct thread *thread, int wanted)
@@ -112,6 +125,7 @@ static void draw_thread_name(struct browser *browser, struct pen *pen, const str
     bool fits = screen_width_of(pen->screen, text_slice(&name)) <= pen_room(&part);
     struct slice stem = thread->entry == NO_INDEX ? thread_stem(view->profile, thread) : SLICE("");
     if (row->kind == TREE_ROW_ALIKE) {
+        stem = common_stem(browser, thread);
         text_clear(&name);
         text_add_grouped(&name, row->count);
         text_format(&name, " threads%s%.*s", stem.length ? ": " : "", SLICE_ARGS(stem));
@@ -249,7 +263,7 @@ static void start_table(struct table *table, struct browser *browser, int width)
         {COLUMN_TOTAL_AFTER, 28},
         {COLUMN_BAR, has_doings ? 90 : 42},
         {COLUMN_SELF, has_doings ? 80 : 20},
-        {COLUMN_SELF_SHARE, by_thread ? INT16_MAX : state->names_width},
+        {COLUMN_SELF_SHARE, by_thread || has_doings ? INT16_MAX : state->names_width},
         {COLUMN_SELF_BEFORE, 28},
         {COLUMN_SELF_AFTER, 28},
         {COLUMN_CHANGE, 30},
