@@ -69,7 +69,7 @@ static uint32_t push_children(struct row_lister *lister, uint32_t node, uint32_t
             VEC_PUSH(pending, row_through_chain(lister, child));
         } else if (like) {
             uint32_t index = id_map_add(&alike_rows, like, (uint32_t)pending->count);
-            if (index == pending->count)
+            if (!pending->items || index == pending->count)
                 VEC_PUSH(pending, (struct tree_row){.kind = TREE_ROW_ALIKE});
             add_to_row(&pending->items[index], tree, child);
         } else {

@@ -91,7 +91,8 @@ class Threads(ScreenCase):
         self.open(self.write("hang", sample_report(
             ("   DispatchQueue_1: com.apple.main-thread  (serial)", "main save __psynch_mutexwait"),
             (": painter", "paint blend"), *[(": worker", "serve __psynch_cvwait")] * 5)))
-        self.expect_words("100 blocked - ├▾ com.apple.main-thread on a mutex, in save", "▾ save»",
+        self.expect_words("100 blocked - ├▾ com.apple.main-thread (Thread_1) on a mutex, in save",
+                          "▾ save»",
                           "100 running 100% ├▾ painter", "500 idle - └▸ 5 threads: worker")
         self.press("G Space")
         self.wait_until(lambda lines: sum("idle" in line and "worker" in line for line in lines) == 5)
