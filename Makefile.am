@@ -53,6 +53,7 @@ ncprof_SOURCES = \
 	src/ui/panes/time.c \
 	src/ui/panes/time_chart.c \
 	src/ui/panes/tree.c \
+	src/ui/panes/tree_draw.c \
 	src/ui/prompt.c \
 	src/ui/run.c \
 	src/ui/screen.c \
@@ -60,6 +61,7 @@ ncprof_SOURCES = \
 	src/ui/selection.c \
 	src/ui/session.c \
 	src/ui/share.c \
+	src/ui/sidebar.c \
 	src/ui/steps.c \
 	src/ui/table.c \
 	src/ui/terminal.c \
@@ -68,6 +70,7 @@ ncprof_SOURCES = \
 	src/ui/wrap.c
 
 libncprof_a_SOURCES = \
+	src/analysis/activity.c \
 	src/analysis/chart.c \
 	src/analysis/edges.c \
 	src/analysis/excerpt.c \
@@ -89,11 +92,15 @@ libncprof_a_SOURCES = \
 	src/analysis/scale.c \
 	src/analysis/step.c \
 	src/analysis/summary.c \
+	src/analysis/threads.c \
 	src/analysis/timeline.c \
 	src/analysis/traces.c \
 	src/analysis/tree.c \
 	src/analysis/tree_members.c \
+	src/analysis/tree_names.c \
+	src/analysis/tree_overview.c \
 	src/analysis/tree_paths.c \
+	src/analysis/tree_rows.c \
 	src/analysis/view.c \
 	src/base/alloc.c \
 	src/base/arena.c \
@@ -253,6 +260,7 @@ libncprof_a_SOURCES = \
 	src/model/stacks.c \
 	src/model/states.c \
 	src/model/times.c \
+	src/model/waits.c \
 	src/present/assembly.c \
 	src/present/assembly_rows.c \
 	src/present/bodies.c \
@@ -266,6 +274,7 @@ libncprof_a_SOURCES = \
 	src/present/source.c \
 	src/present/source_file.c \
 	src/present/source_fit.c \
+	src/present/threads.c \
 	src/report/disasm.c \
 	src/report/gate.c \
 	src/report/info.c \
@@ -341,10 +350,14 @@ noinst_HEADERS = \
 	include/ncprof/analysis/scale.h \
 	include/ncprof/analysis/step.h \
 	include/ncprof/analysis/summary.h \
+	include/ncprof/analysis/threads.h \
 	include/ncprof/analysis/timeline.h \
 	include/ncprof/analysis/traces.h \
 	include/ncprof/analysis/tree.h \
+	include/ncprof/analysis/tree_names.h \
+	include/ncprof/analysis/tree_overview.h \
 	include/ncprof/analysis/tree_paths.h \
+	include/ncprof/analysis/tree_rows.h \
 	include/ncprof/analysis/view.h \
 	include/ncprof/base/alloc.h \
 	include/ncprof/base/arena.h \
@@ -405,6 +418,7 @@ noinst_HEADERS = \
 	include/ncprof/model/stacks.h \
 	include/ncprof/model/states.h \
 	include/ncprof/model/times.h \
+	include/ncprof/model/waits.h \
 	include/ncprof/present/assembly.h \
 	include/ncprof/present/assembly_rows.h \
 	include/ncprof/present/bodies.h \
@@ -417,6 +431,7 @@ noinst_HEADERS = \
 	include/ncprof/present/settings.h \
 	include/ncprof/present/source.h \
 	include/ncprof/present/source_file.h \
+	include/ncprof/present/threads.h \
 	include/ncprof/report/report.h \
 	include/ncprof/sources/catalog.h \
 	include/ncprof/sources/sources.h \
@@ -444,10 +459,12 @@ noinst_HEADERS = \
 	include/ncprof/ui/search.h \
 	include/ncprof/ui/selection.h \
 	include/ncprof/ui/session.h \
+	include/ncprof/ui/sidebar.h \
 	include/ncprof/ui/table.h \
 	include/ncprof/ui/terminal.h \
 	include/ncprof/ui/when.h \
 	include/ncprof/ui/wrap.h \
+	src/analysis/activity.h \
 	src/analysis/line_shifts.h \
 	src/analysis/timed_sample.h \
 	src/analysis/tree_members.h \
@@ -508,6 +525,7 @@ noinst_HEADERS = \
 	src/symbols/spelling.h \
 	src/ui/panes/listing.h \
 	src/ui/panes/time_state.h \
+	src/ui/panes/tree_state.h \
 	tests/fuzz/harness.h \
 	tests/unit/fixture.h \
 	tests/unit/oracle.h \

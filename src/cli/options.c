@@ -297,6 +297,9 @@ static const struct option_row rows[] = {
 
     {"pane", "NAME", set_choice, FIELD(pane), BOTH, "The pane to open in", pane_names,
      .section = "Screen"},
+    {"cursor", "NAME", set_string, FIELD(cursor), CLI,
+     .help = "Open on this function, or on the path A;B;C"},
+    {"zoom", "NAME", set_string, FIELD(zoom), CLI, .help = "Zoom the flame graph to it at first"},
     {"refresh", "SECONDS", set_refresh, 0, CLI,
      .help = "Fetch a live endpoint this often, as a series"},
     {"ascii", NULL, set_flag, FIELD(ascii), CLI, .help = "Show only ASCII"},

@@ -61,7 +61,8 @@ static void offer_values(struct completions *completions, const struct view *vie
                   option->parameter == STEP_TAGROOT || option->parameter == STEP_TAGLEAF ? ""
                                                                                          : "=");
     id_map_free(&keys);
-    if (option->value == VALUE_FUNCTION)
+    if (option->value == VALUE_FUNCTION ||
+        (option->value_name && command_pane(option) != PANE_COUNT))
         offer_functions(completions, view, typed);
 }
 
@@ -74,7 +75,7 @@ void completions_find(struct completions *completions, struct browser *browser, 
     if (completions->of_commands) {
         completions->start = line.length - name.length;
         for (const struct option_row *option = browser->options->rows; option->name; option++)
-            if (option->place & PLACE_PROMPT)
+            if ((option->place & PLACE_PROMPT) || command_pane(option) != PANE_COUNT)
                 offer(completions, name, slice_of(option->name), option->value_name ? " " : "");
         return;
     }

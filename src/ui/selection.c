@@ -1,6 +1,7 @@
 #include "ncprof/ui/selection.h"
 
 #include "ncprof/analysis/flat.h"
+#include "ncprof/analysis/tree_overview.h"
 #include "ncprof/analysis/tree_paths.h"
 
 bool selection_follow(struct selection *selection, const struct view *from, struct view *to)
@@ -31,15 +32,10 @@ bool selection_follow(struct selection *selection, const struct view *from, stru
 
 static bool find_group(struct selection *selection)
 {
-    bool *marks = groups_mark_one(&selection->tree.view->groups, selection->group);
-    struct tree_search search;
-    bool done = tree_search_start(&search, &selection->tree, marks);
-    uint32_t found = done ? tree_search_heaviest(&selection->tree, &search) : NO_INDEX;
+    uint32_t found = tree_heaviest_place(&selection->tree, selection->group);
     if (found != NO_INDEX)
         selection->node = found;
-    tree_search_free(&search);
-    free(marks);
-    return done;
+    return found != NO_INDEX || !progress_cancelled(selection->tree.view->progress);
 }
 
 bool selection_need_tree(struct selection *selection, struct view *view, bool inverted,
@@ -48,6 +44,7 @@ bool selection_need_tree(struct selection *selection, struct view *view, bool in
     struct tree *tree = &selection->tree;
     if (!tree->view) {
         selection->node = selection->zoom = TREE_ROOT;
+        selection->laid_out = false;
         if (!tree_build(tree, view, inverted, sort)) {
             tree_free(tree);
             return false;
@@ -61,7 +58,7 @@ bool selection_need_tree(struct selection *selection, struct view *view, bool in
         !find_group(selection))
         return false;
     if (selection->node == TREE_ROOT)
-        selection->node = tree_hot_path(tree, TREE_ROOT);
+        selection->node = tree_arrival(tree);
     if (selection->group == NO_INDEX)
         selection->group = selected_node(selection)->row.group;
     tree_open_ancestors(tree, selection->node);
@@ -71,6 +68,7 @@ bool selection_need_tree(struct selection *selection, struct view *view, bool in
 void selection_set_node(struct selection *selection, uint32_t node)
 {
     selection->node = node;
+    selection->chosen = true;
     selection->group = selected_node(selection)->row.group;
     tree_open_ancestors(&selection->tree, node);
 }

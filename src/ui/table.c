@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ncprof/present/threads.h"
 #include "ncprof/ui/wrap.h"
 
 #define HOT_SHARE 0.2
@@ -10,7 +11,6 @@
 #define WIDE_SCREEN 120
 #define MIDDLING_SCREEN 100
 /* How much more room for the name a column asks, if it says little here. */
-#define ASK_FOR_ONE_MODULE 50
 #define ASK_FOR_OTHER_SIDES 40
 #define ASK_FOR_CHANGED_SHARE 16
 
@@ -26,7 +26,9 @@ static int width_of(const struct table *table, int column, int width)
     if (column == COLUMN_BAR)
         return bar_width(width);
     if (column == COLUMN_THREAD_SHARE)
-        return (int)strlen("THREAD");
+        return STATE_WORD_WIDTH;
+    if (column == COLUMN_BUSY_SHARE)
+        return (int)strlen("<0.1%");
     if (column == COLUMN_MODULE)
         return width >= WIDE_SCREEN ? 24 : 14;
     return (int)column_width(&table->figures, (enum column)column);
@@ -37,19 +39,14 @@ static int room_asked(const struct table *table, struct column_choice choice)
 {
     const struct figures *figures = &table->figures;
     const struct tree *tree = &table->browser->selection.tree;
-    if (choice.column == COLUMN_BAR)
+    if (choice.column == COLUMN_BAR || choice.column == COLUMN_BUSY_SHARE)
         return choice.name_width;
     if (choice.column == COLUMN_THREAD_SHARE)
         return tree_has_threads(tree) && tree_node(tree, TREE_ROOT)->child_count > 1
                    ? choice.name_width
                    : INT16_MAX;
-    if (choice.column == COLUMN_MODULE) {
-        bool any = figures->view->profile->modules.count > 1 &&
-                   !grouping_spans_functions(figures->view->spec.grouping);
-        return !any ? INT16_MAX
-                    : choice.name_width +
-                          (modules_are_telling(figures->view) ? 0 : ASK_FOR_ONE_MODULE);
-    }
+    if (choice.column == COLUMN_MODULE)
+        return modules_are_telling(figures->view) ? choice.name_width : INT16_MAX;
     if (!column_applies(figures, (enum column)choice.column))
         return INT16_MAX;
     bool by_self = figures->sort == SORT_SELF;
@@ -74,7 +71,8 @@ void table_start(struct table *table, struct browser *browser, struct figures fi
     *table = (struct table){.browser = browser,
                             .figures = figures,
                             .name_width = width - 2,
-                            .full_bar = figures.denominator};
+                            .full_bar = figures.denominator,
+                            .state = STATE_UNSETTLED};
     int asked[MOST_COLUMNS];
     bool shown[MOST_COLUMNS] = {0};
     size_t count = 0;
@@ -135,7 +133,9 @@ void table_draw_headings(const struct table *table, struct pen pen, const char *
         if (column == COLUMN_MODULE)
             pen_words(&cell, STYLE_DIM, "MODULE");
         else if (column == COLUMN_THREAD_SHARE)
-            pen_words(&cell, STYLE_DIM, "THREAD");
+            pen_text_right(&cell, STYLE_DIM, SLICE("THREAD"));
+        else if (column == COLUMN_BUSY_SHARE)
+            pen_text_right(&cell, STYLE_DIM, SLICE("BUSY"));
         else if (column != COLUMN_BAR)
             pen_text_right(&cell, sorted ? STYLE_BOLD : STYLE_DIM,
                            slice_of(column_heading((enum column)column)));
@@ -148,6 +148,33 @@ void table_draw_headings(const struct table *table, struct pen pen, const char *
         pen_glyph(&mark, STYLE_BOLD, GLYPH_SORTED);
 }
 
+static enum style share_style(double share)
+{
+    if (share >= HOT_SHARE)
+        return STYLE_HOT;
+    return share >= WARM_SHARE ? STYLE_WARM : STYLE_COOL;
+}
+
+static void draw_busy_cell(struct pen *cell, double share)
+{
+    struct text text = {0};
+    if (share > 0)
+        text_add_percent(&text, share);
+    else
+        text_add_char(&text, '-');
+    enum style style = share > 0 ? share_style(share) : STYLE_DIM;
+    pen_text_right(cell, style == STYLE_COOL ? STYLE_PLAIN : style, text_slice(&text));
+    text_free(&text);
+}
+
+bool table_has_column(const struct table *table, int column)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (table->columns[i].column == column)
+            return true;
+    return false;
+}
+
 static enum style weight_style(const struct figures *figures, struct weight weight)
 {
     static const enum style changes[CHANGE_COUNT] = {[CHANGE_SAME] = STYLE_DIM,
@@ -156,11 +183,7 @@ static enum style weight_style(const struct figures *figures, struct weight weig
                                                      [CHANGE_SHRANK] = STYLE_SHRANK};
     enum change change = figure_change(figures->view, weight);
     double share = fabs(figures_share(figures, weight));
-    if (change != CHANGE_NONE)
-        return changes[change];
-    if (share >= HOT_SHARE)
-        return STYLE_HOT;
-    return share >= WARM_SHARE ? STYLE_WARM : STYLE_COOL;
+    return change == CHANGE_NONE ? share_style(share) : changes[change];
 }
 
 static enum style cell_style(const struct figures *figures, enum column column,
@@ -196,12 +219,18 @@ void table_draw_figures(const struct table *table, struct pen *pen, const struct
         struct figures scaled = *figures;
         scaled.denominator = table->full_bar;
         text_clear(&text);
-        if (column == COLUMN_BAR) {
+        if (column == COLUMN_BUSY_SHARE) {
+            draw_busy_cell(&cell, table->busy_share);
+        } else if (column == COLUMN_BAR && table_has_column(table, COLUMN_BUSY_SHARE)) {
+            pen_bar(&cell, share_style(table->busy_share), table->busy_share);
+        } else if (column == COLUMN_BAR) {
             struct weight weight = figures_leading(figures, row);
             pen_bar(&cell,
                     weight_style(table->browser->selection.pane == PANE_TREE ? &scaled : figures,
                                  weight),
                     figures_share(&scaled, weight));
+        } else if (column == COLUMN_THREAD_SHARE && table->state != STATE_UNSETTLED) {
+            pen_text_right(&cell, state_style(table->state), slice_of(state_word(table->state)));
         } else if (column == COLUMN_THREAD_SHARE) {
             column_text(&scaled, COLUMN_TOTAL_SHARE, row, &text);
             pen_text_right(&cell, cell_style(&scaled, COLUMN_TOTAL_SHARE, row), text_slice(&text));
@@ -236,6 +265,13 @@ void draw_busy_share(struct pen *pen, const struct state_sums *states)
     text_add_string(&words, share > 0 ? " busy" : "waiting");
     pen_text_right(pen, share > 0 ? STYLE_WARM : STYLE_DIM, text_slice(&words));
     text_free(&words);
+}
+
+enum style state_style(enum state state)
+{
+    if (state == STATE_BLOCKED)
+        return STYLE_HOT;
+    return state == STATE_RUNNING ? STYLE_WARM : STYLE_DIM;
 }
 
 bool draw_if_empty(struct browser *browser, struct area area)

@@ -55,7 +55,7 @@ class Display(ScreenCase):
     def test_wide_and_combining_characters_line_up(self):
         names = ["plain", "解析する", "cafe\u0301", "漢" * 60, "x" + "漢" * 60]
         self.open(self.write("p", "".join(f"main;{name} 20\n" for name in names)))
-        lines = self.press("g", "20 20.0% 20 20.0% └· 解析する")
+        lines = self.press("g", "20 20.0% 20 └· 解析する")
 
         def width(text):
             return sum(0 if unicodedata.combining(c) or c in "«»" else

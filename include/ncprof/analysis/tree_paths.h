@@ -5,6 +5,20 @@
 
 #include "ncprof/analysis/tree.h"
 
+enum heat {
+    HEAT_SIZE,
+    HEAT_BUSY,
+    HEAT_GROWTH
+};
+
+double tree_heat(const struct tree *tree, uint32_t node, enum heat heat);
+/* Of the first level together. */
+double tree_whole_heat(const struct tree *tree, enum heat heat);
+
+/* What a reader of the whole tree looks for: the busy weight where waiting counts and there is work
+ * to speak of, and else the size. */
+enum heat tree_leading_heat(struct tree *tree);
+
 /* The end of the hot path below a node: the way of the most weight, or of the most busy weight
  * where waiting counts, or in a comparison of the most growth. The node itself if it has no
  * children. */
@@ -31,6 +45,12 @@ uint32_t tree_search_next(struct tree *tree, const struct tree_search *search, u
 
 /* The match reached by going the way of the most matching weight; NO_INDEX if there is none. */
 uint32_t tree_search_heaviest(struct tree *tree, const struct tree_search *search);
+
+/* The same for one group; also NO_INDEX if cancelled. */
+uint32_t tree_heaviest_place(struct tree *tree, uint32_t group);
+
+/* The deepest node of a group on a sample's path; NO_INDEX if there is none. */
+uint32_t tree_place_in_sample(struct tree *tree, uint32_t sample, uint32_t group);
 
 /* Whether any node below this one matches. */
 bool tree_search_hides(const struct tree *tree, const struct tree_search *search, uint32_t node);

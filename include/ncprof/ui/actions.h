@@ -65,6 +65,8 @@ void add_label_argument(struct text *out, const struct profile *profile, uint32_
 /* command.c */
 /* Takes a command's name off a line, and leaves its value. */
 struct slice command_take_name(struct slice *line);
+/* The pane that stands for a report at the prompt; PANE_COUNT for any other option. */
+enum pane_id command_pane(const struct option_row *option);
 void run_command(struct browser *browser, struct slice line);
 void next_sort(struct browser *browser);
 void next_metric(struct browser *browser, int direction);
