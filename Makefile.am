@@ -62,6 +62,7 @@ ncprof_SOURCES = \
 	src/ui/session.c \
 	src/ui/share.c \
 	src/ui/sidebar.c \
+	src/ui/sparkline.c \
 	src/ui/steps.c \
 	src/ui/table.c \
 	src/ui/terminal.c \
@@ -460,6 +461,7 @@ noinst_HEADERS = \
 	include/ncprof/ui/selection.h \
 	include/ncprof/ui/session.h \
 	include/ncprof/ui/sidebar.h \
+	include/ncprof/ui/sparkline.h \
 	include/ncprof/ui/table.h \
 	include/ncprof/ui/terminal.h \
 	include/ncprof/ui/when.h \

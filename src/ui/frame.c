@@ -2,6 +2,7 @@
 
 #include "ncprof/base/printable.h"
 #include "ncprof/ui/header.h"
+#include "ncprof/ui/sparkline.h"
 #include "ncprof/ui/wrap.h"
 
 #define MOST_NAME_ROWS 6
@@ -84,7 +85,7 @@ static bool is_worth_a_hint(const struct browser *browser, struct slice key, str
     if (slice_is(key, "v"))
         return session->profile->metrics.count > 1;
     if (slice_is(key, "7"))
-        return browser->selection.pane != PANE_TIME && when_is_known(browser);
+        return browser->selection.pane != PANE_TIME && when_is_known(&browser->session);
     if (slice_is(key, "="))
         return can_compare_per_second(session->view->profile, session->view->spec.metric);
     if (slice_is(key, "t"))

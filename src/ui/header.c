@@ -78,7 +78,8 @@ static void draw_tabs(struct browser *browser, struct pen pen)
         draw_note_count(&pen, browser->session.note_count, words.length ? needed : 0);
     bool roomy = pen_room(&pen) >= needed;
     for (enum pane_id id = 0; !browser->panes[id].pane->is_overlay; id++) {
-        bool has_any = pane_can_show(browser, id) && (id != PANE_TIME || when_is_known(browser));
+        bool has_any =
+            pane_can_show(browser, id) && (id != PANE_TIME || when_is_known(&browser->session));
         enum style style = has_any ? STYLE_PLAIN : STYLE_DIM;
         char number[] = {' ', (char)('1' + id), '\0'};
         pen.forced = id == browser->selection.pane ? STYLE_CURSOR : STYLE_PLAIN;

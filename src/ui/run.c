@@ -6,6 +6,7 @@
 #include "ncprof/base/date.h"
 #include "ncprof/ui/actions.h"
 #include "ncprof/ui/frame.h"
+#include "ncprof/ui/sparkline.h"
 
 #define QUIET_MILLISECONDS 100
 #define PROGRESS_MILLISECONDS 50

@@ -2,9 +2,7 @@
 #ifndef NCPROF_UI_WHEN_H
 #define NCPROF_UI_WHEN_H
 #include "ncprof/analysis/timeline.h"
-#include "ncprof/ui/screen.h"
-
-struct browser;
+#include "ncprof/ui/session.h"
 
 struct when {
     unsigned generation;      /* the session's */
@@ -16,9 +14,9 @@ struct when {
 };
 
 /* Whether the view has a timeline at all. */
-bool when_is_known(const struct browser *browser);
+bool when_is_known(const struct session *session);
 /* Brings the timeline up to date, with a group marked. False if cancelled. */
-bool when_prepare(struct browser *browser, uint32_t group);
+bool when_prepare(struct when *when, struct session *session, uint32_t group);
 void when_free(struct when *when);
 
 /* How many bins to cut all of it into, so that each has a few samples. */
@@ -28,11 +26,5 @@ static inline size_t bin_of_column(const chart *bins, int column, int width)
 {
     return (size_t)column * bins->count / (size_t)width;
 }
-
-/* Counts the sparkline of the cursor's row, unless that is slow and keys may be waiting. True if it
- * is new. */
-bool sparkline_catch_up(struct browser *browser, bool idle);
-/* Takes the area's last row, if the profile has times and there is room. */
-void sparkline_draw(struct browser *browser, struct area *area);
 
 #endif

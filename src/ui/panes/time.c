@@ -117,7 +117,7 @@ static bool draw_up_chart(struct browser *browser, struct time_state *state)
         return true;
     state->width = time_chart_width();
     state->marked = group;
-    return when_prepare(browser, group) &&
+    return when_prepare(&browser->when, &browser->session, group) &&
            chart_build(&state->bins, timeline,
                        state->zoom.from == state->zoom.to ? ALL_TIME : state->zoom,
                        when_most_bins(timeline, state->width));
@@ -135,7 +135,7 @@ static void follow_selection(struct browser *browser, struct time_state *state, 
 static bool prepare(struct browser *browser, bool place)
 {
     struct time_state *state = pane_state(browser);
-    if (!when_is_known(browser))
+    if (!when_is_known(&browser->session))
         return true;
     if (!draw_up_chart(browser, state) ||
         (!state->whole.flat.rows.items && !count_whole(browser, state)))

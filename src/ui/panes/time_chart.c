@@ -5,7 +5,6 @@
 #include "ncprof/analysis/excerpt.h"
 #include "ncprof/analysis/growth.h"
 #include "ncprof/base/date.h"
-#include "ncprof/base/number.h"
 #include "ncprof/present/rates.h"
 #include "ncprof/ui/wrap.h"
 
@@ -296,7 +295,7 @@ void time_draw(struct browser *browser, struct area area)
 {
     struct time_state *state = pane_state(browser);
     const struct view *view = browser->session.view;
-    if (!when_is_known(browser)) {
+    if (!when_is_known(&browser->session)) {
         struct text words = {0};
         text_format(&words, "No timeline: %s.",
                     profile_compares(view->recorded)

@@ -318,7 +318,7 @@ static void draw_rows(struct table *table, struct tree_state *state, int shown)
 
 size_t tree_pane_budget(struct browser *browser)
 {
-    int taken = CHROME_ROWS + when_is_known(browser) +
+    int taken = CHROME_ROWS + when_is_known(&browser->session) +
                 (browser->session.view->spec.steps.count > 0) +
                 (sidebar_fits() ? 0 : neighbours_least_rows(browser));
     return (size_t)MAX(screen_size().height - taken, LEAST_BUDGET);
