@@ -1,5 +1,6 @@
 #include "activity.h"
 
+#include "ncprof/analysis/own.h"
 #include "ncprof/base/number.h"
 
 /* The share of a thread's samples from which a second activity is told. */
@@ -9,6 +10,7 @@
 enum __attribute__((packed)) role {
     ROLE_UNASKED,
     ROLE_PRIMITIVE,
+    ROLE_KERNEL,
     ROLE_LIBRARY,
     ROLE_OWN_ADDRESS,
     ROLE_OWN,
@@ -50,6 +52,8 @@ static enum role find_role(const struct activity_finder *finder, uint32_t index)
         is_thread_primitive(profile, group->frame))
         return ROLE_PRIMITIVE;
     if (profile_location(profile, group->frame)->address > INT64_MAX)
+        return group->unsymbolized ? ROLE_PRIMITIVE : ROLE_KERNEL;
+    if (!group_is_own(&finder->view->groups, index))
         return group->unsymbolized ? ROLE_PRIMITIVE : ROLE_LIBRARY;
     return group->unsymbolized ? ROLE_OWN_ADDRESS : ROLE_OWN;
 }
@@ -123,7 +127,8 @@ static void choose_functions(struct activity_finder *finder, double size, struct
             activity->function = deepest[role];
     bool is_explained = activity->wait != WAIT_UNKNOWN;
     if (activity->function == NO_INDEX && !is_explained)
-        activity->function = deepest[ROLE_PRIMITIVE];
+        activity->function =
+            deepest[deepest[ROLE_KERNEL] != NO_INDEX ? ROLE_KERNEL : ROLE_PRIMITIVE];
     if (activity->state != STATE_IDLE &&
         is_deeper(finder, deepest[ROLE_LIBRARY], activity->function))
         activity->inner = deepest[ROLE_LIBRARY];

@@ -83,6 +83,17 @@ static struct label_row *sum_sets(const struct view *view, const bool *kept)
     return sets;
 }
 
+/* A set may hold a key twice, and is counted once. */
+static void add_to_key(struct label_table *table, index_vec *last_set, uint32_t key_rank,
+                       uint32_t set, struct weight weight)
+{
+    VEC_PAD(&table->with_key, (size_t)key_rank + 1);
+    VEC_PAD(last_set, (size_t)key_rank + 1);
+    if (last_set->items[key_rank] != set)
+        weight_add(&table->with_key.items[key_rank], weight);
+    last_set->items[key_rank] = set;
+}
+
 static void sum_values(struct label_table *table, const struct view *view,
                        const struct label_row *sets)
 {
@@ -91,6 +102,7 @@ static void sum_values(struct label_table *table, const struct view *view,
     struct label_numbers numbers = {.profile = profile};
     struct id_map ranks = {0};
     index_vec last_set = {0}; /* by row, since a set may hold a label twice */
+    index_vec last_set_of_key = {0};
     id_map_add(&ranks, profile_find_key(profile, SLICE(LABEL_THREAD)), 0);
     for (uint32_t i = 1; i < profile->label_sets.count; i++) {
         struct label_set set = profile->label_sets.items[i];
@@ -107,6 +119,7 @@ static void sum_values(struct label_table *table, const struct view *view,
             if (last_set.items[row] == i)
                 continue;
             last_set.items[row] = i;
+            add_to_key(table, &last_set_of_key, table->rows.items[row].key_rank, i, sets[i].weight);
             bool is_file = set.file && label + 1 == set.first + set.count;
             weight_add(&table->rows.items[row].weight, is_file ? sets[i].own : sets[i].weight);
             weight_add(&table->rows.items[row].busy, sets[i].busy);
@@ -123,6 +136,7 @@ static void sum_values(struct label_table *table, const struct view *view,
     label_numbers_free(&numbers);
     id_map_free(&ranks);
     VEC_FREE(&last_set);
+    VEC_FREE(&last_set_of_key);
 }
 
 bool label_table_build(struct label_table *table, const struct view *view)
@@ -133,14 +147,25 @@ bool label_table_build(struct label_table *table, const struct view *view)
     bool done = mark_kept_samples(view, kept);
     struct label_row *sets = sum_sets(view, kept);
     sum_values(table, view, sets);
+    for (size_t i = 0; i < view->profile->label_sets.count; i++)
+        weight_add(&table->all, sets[i].weight);
     sort_rows(table, view);
     free(sets);
     free(kept);
     return done;
 }
 
+struct weight label_table_remainder(const struct label_table *table, uint32_t key_rank)
+{
+    struct weight rest = table->all;
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        rest.side[side] -= table->with_key.items[key_rank].side[side];
+    return rest;
+}
+
 void label_table_free(struct label_table *table)
 {
+    VEC_FREE(&table->with_key);
     VEC_FREE(&table->rows);
 }
 

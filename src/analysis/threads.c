@@ -27,8 +27,8 @@ struct slice thread_stem(const struct profile *profile, const struct thread *thr
         name = slice_head(name, slice_find_last(name, " ("));
     if (slice_starts(name, "Thread_") || slice_starts(name, "Thread 0x"))
         return SLICE("");
-    while (name.length &&
-           (is_digit(name.start[name.length - 1]) || strchr(" #-_/:.", name.start[name.length - 1])))
+    while (name.length && (is_digit(name.start[name.length - 1]) ||
+                           strchr(" #-_/:.", name.start[name.length - 1])))
         name.length--;
     return name;
 }
@@ -168,21 +168,34 @@ static double urgency(const struct thread *thread, string_id main_process)
     return (thread->is_main ? main_thread : level) + (thread->process == main_process ? levels : 0);
 }
 
-static void sort_rows(struct thread_table *table, const struct view *view, struct ranked *ranks)
+/* Of rows that are as urgent and not blocked, the busiest leads. */
+static void rank_by_urgency(const struct thread_table *table, struct ranked *ranks)
 {
-    struct thread_row *rows = table->rows.items;
-    size_t count = table->rows.count;
+    const struct thread_row *rows = table->rows.items;
     string_id main_process = 0;
     for (size_t i = 0; i < table->threads.count; i++)
         if (table->threads.items[i].is_main)
             main_process = table->threads.items[i].process;
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const struct thread_row *row = &rows[ranks[i].index];
+        bool is_blocked = thread_row_leader(table, row)->usual.state == STATE_BLOCKED;
+        ranks[i].size = is_blocked ? 0 : (double)row->states.of[STATE_RUNNING];
+    }
+    sort_ranked(ranks, table->rows.count);
+    for (size_t i = 0; i < table->rows.count; i++)
+        ranks[i].size = urgency(thread_row_leader(table, &rows[ranks[i].index]), main_process);
+    sort_ranked(ranks, table->rows.count);
+}
+
+static void sort_rows(struct thread_table *table, const struct view *view, struct ranked *ranks)
+{
+    struct thread_row *rows = table->rows.items;
+    size_t count = table->rows.count;
     for (uint32_t i = 0; i < count; i++)
         ranks[i] = (struct ranked){size_of(view, rows[i].weight), i};
     sort_ranked(ranks, count);
-    for (size_t i = 0; i < count; i++)
-        ranks[i].size = urgency(thread_row_leader(table, &rows[ranks[i].index]), main_process);
     if (metric_counts_waiting(view->metric))
-        sort_ranked(ranks, count);
+        rank_by_urgency(table, ranks);
     reorder(rows, sizeof *rows, ranks, count);
 
     uint32_t *places = allocate(count, sizeof *places);
@@ -207,13 +220,16 @@ static uint64_t name_key(const struct profile *profile, uint32_t label)
 bool thread_table_build(struct thread_table *table, const struct view *view)
 {
     bool counts_waiting = metric_counts_waiting(view->metric);
-    *table = (struct thread_table){.has_states =
-                                       counts_waiting || view->metric->subject == SUBJECT_CPU};
+    *table =
+        (struct thread_table){.has_states = counts_waiting || view->metric->subject == SUBJECT_CPU};
     if (!thread_key_of(view->profile) && !counts_threads(view))
         return true;
     bool *kept = allocate(view->samples->list.count, sizeof *kept);
     bool done = mark_kept_samples(view, kept) && find_threads(table, view, kept);
     free(kept);
+    if (table->threads.count == 1 && table->threads.items[0].label == NO_INDEX &&
+        !counts_threads(view))
+        table->threads.count = 0;
     if (!done || !table->threads.count)
         return done;
     struct ranked *ranks = allocate(table->threads.count, sizeof *ranks);

@@ -82,7 +82,10 @@ bool traces_build(struct traces *traces, struct view *view)
                                        (uint32_t)traces->rows.count);
         if (row == traces->rows.count)
             VEC_PUSH(&traces->rows, (struct trace){.sample = summer.sample});
-        weight_add_sample(&traces->rows.items[row].weight, view, summer.sample);
+        struct trace *trace = &traces->rows.items[row];
+        weight_add_sample(&trace->weight, view, summer.sample);
+        trace->mixes_labels |=
+            trace_labels(view, trace->sample) != trace_labels(view, summer.sample);
     }
     for (size_t i = 0; i < traces->rows.count; i++)
         traces->rows.items[i].size = fabs((double)view_amount(view, traces->rows.items[i].weight));

@@ -169,7 +169,8 @@ static void find_clues(struct state_rules *rules, bool by_plain_name)
     }
     for (size_t i = 0; by_plain_name && i < profile->functions.count; i++) {
         string_id name = profile->functions.items[i].name;
-        uint32_t index = interner_find(&listed, name_without_signature(profile_string(profile, name)));
+        uint32_t index =
+            interner_find(&listed, name_without_signature(profile_string(profile, name)));
         if (index < listed_clues.count)
             add_clue(rules, name, listed_clues.items[index]);
     }
@@ -246,7 +247,8 @@ string_id profile_label_text(const struct profile *profile, uint32_t label_set, 
 static bool is_main_thread(const struct state_rules *rules, const struct sample *sample)
 {
     const struct profile *profile = rules->profile;
-    string_id thread = profile_label_text(profile, sample->label_set, profile->recording.thread_key);
+    string_id thread =
+        profile_label_text(profile, sample->label_set, profile->recording.thread_key);
     string_id queue = profile_label_text(profile, sample->label_set, rules->queue_key);
     return (thread && thread == profile->recording.main_thread) ||
            slice_is(profile_string(profile, queue), "com.apple.main-thread");
@@ -331,8 +333,9 @@ void settle_states(struct profile *profile)
         struct sample *sample = &table->list.items[i];
         if (sample->state != STATE_UNSETTLED)
             continue;
-        sample->state = state_of(&rules, sample, stacks_read(table->stacks, sample->stack, buffer),
-                                 profile_string(profile, profile_label_text(profile, sample->label_set, key)));
+        sample->state =
+            state_of(&rules, sample, stacks_read(table->stacks, sample->stack, buffer),
+                     profile_string(profile, profile_label_text(profile, sample->label_set, key)));
         unnamed_run |= state_waits(sample->state);
     }
     for (size_t i = 0; i < table->list.count; i++)

@@ -122,10 +122,10 @@ static enum wait wait_of_vague_state(struct slice state)
 
 void wait_finder_start(struct wait_finder *finder, const struct profile *profile)
 {
-    *finder = (struct wait_finder){
-        .profile = profile,
-        .rule_of = allocate(profile->functions.count, sizeof *finder->rule_of),
-        .state_key = profile_find_key(profile, SLICE(LABEL_STATE))};
+    *finder =
+        (struct wait_finder){.profile = profile,
+                             .rule_of = allocate(profile->functions.count, sizeof *finder->rule_of),
+                             .state_key = profile_find_key(profile, SLICE(LABEL_STATE))};
     for (uint32_t i = 0; i < COUNT_OF(rules); i++)
         for (struct slice names = slice_of(rules[i].names), name;
              slice_take_field(&names, ',', &name);)
@@ -221,7 +221,8 @@ bool is_thread_primitive(const struct profile *profile, uint32_t frame)
         "_pt_root,uv_cond_,uv_sem_,uv_mutex_,g_cond_,PyThread_acquire_,_PyMutex_,_PyParkingLot_,"
         "_PySemaphore_,take_gil,acquire_timed,__CFRunLoop,CFRunLoopRun,_CFRunLoopRun,__NSThread__,"
         "java.util.concurrent.locks.,jdk.internal.misc.,sun.misc.Unsafe,java.lang.Object.wait,"
-        "java.lang.Thread.";
+        "java.lang.Thread.,net.(*netFD).,net.(*conn).,caulk::semaphore,<truncated,[frames elided],"
+        "__semwait_,__psynch_,__workq_,mach_msg,machine_switch_context,thread_block,lck_mtx_";
     static const char parts[] =
         "ConditionVariable,CondVar::,Condvar::,Condition::,Monitor::Wait,Mutex::,MutexImpl::,"
         "Semaphore::,WaitableEvent::,ParkingLot::";

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #define MOST_STEMS 3
+#define LEAST_BUSY_SHARE 0.001
 
 static const char *const wait_words[WAIT_COUNT] = {
     [WAIT_UNKNOWN] = "",
@@ -124,9 +125,12 @@ static void add_doing(const struct view *view, const struct thread *thread,
 {
     size_t start = out->length;
     add_activity(view, &thread->usual, style, out);
-    if (thread->other.state == STATE_UNSETTLED)
-        return;
     struct activity other = thread->other;
+    if (other.state == STATE_UNSETTLED && state_waits(thread->usual.state) &&
+        state_share(states, STATE_RUNNING) >= LEAST_BUSY_SHARE)
+        other.state = STATE_RUNNING;
+    if (other.state == STATE_UNSETTLED)
+        return;
     other.inner = NO_INDEX;
     text_add_string(out, out->length > start ? "; " : "");
     text_add_percent(out, state_share(states, other.state));

@@ -36,10 +36,14 @@ struct label_row {
 /* A key's values stand together, the busiest first. Threads lead. */
 struct label_table {
     VEC(struct label_row) rows;
+    struct weight all;           /* that the steps leave */
+    VEC(struct weight) with_key; /* by key_rank */
 };
 
 /* False if cancelled; free the table either way. */
 bool label_table_build(struct label_table *table, const struct view *view);
+/* The weight of the samples that lack a key. */
+struct weight label_table_remainder(const struct label_table *table, uint32_t key_rank);
 void label_table_free(struct label_table *table);
 
 #endif

@@ -46,8 +46,8 @@ struct thread_table {
     bool several_processes;
 };
 
-/* It has no rows if the profile neither names nor counts threads. False if cancelled; free the table
- * either way. */
+/* It has no rows if the profile neither names nor counts threads. False if cancelled; free the
+ * table either way. */
 bool thread_table_build(struct thread_table *table, const struct view *view);
 void thread_table_free(struct thread_table *table);
 

@@ -43,8 +43,9 @@ enum wait {
 struct wait_finder {
     const struct profile *profile;
     struct interner names;
-    index_vec rules;   /* by name */
-    uint32_t *rule_of; /* by function: its rule plus one, NO_INDEX for none, or 0 if not yet asked */
+    index_vec rules; /* by name */
+    uint32_t
+        *rule_of; /* by function: its rule plus one, NO_INDEX for none, or 0 if not yet asked */
     string_id state_key;
 };
 

@@ -19,7 +19,7 @@ void describe_thread(const struct view *view, const struct thread_table *table,
 /* "on a mutex, in -[Doc save:]", or "for events, in main; 12.0% running in draw". */
 void describe_doing(const struct view *view, const struct thread *thread, enum name_style style,
                     struct text *out);
-/* The same for a row, with how long its goroutines have waited and what started them. */
+/* The same for a row, with how long its goroutines have waited and where they started. */
 void describe_row_doing(const struct view *view, const struct thread_table *table,
                         const struct thread_row *row, enum name_style style, struct text *out);
 

@@ -111,7 +111,8 @@ static void add_call(struct traceback_reader *reader, struct site *site)
     go_take_arguments(&site->name);
     reader->at_root = slice_is(site->name, "main.main") || slice_is(site->name, "runtime.main") ||
                       slice_is(site->name, "runtime.goexit");
-    if (slice_is(site->name, "os/signal.signal_recv"))
+    if (slice_is(site->name, "os/signal.signal_recv") ||
+        (slice_is(site->name, "internal/poll.(*FD).Accept") && reader->state == STATE_BLOCKED))
         reader->state = STATE_IDLE;
     add_frame(reader, site);
 }

@@ -1,26 +1,25 @@
-/* Threads and every other label, with their weights, to choose from. */
-#include "ncprof/analysis/label_table.h"
+/* What the threads do, and every other label with its weights, to choose from. */
+#include "label_lines.h"
+#include "ncprof/present/threads.h"
 #include "ncprof/ui/actions.h"
 #include "ncprof/ui/table.h"
 #include "ncprof/ui/wrap.h"
 
-struct label_line {
-    uint32_t row; /* in the table; for a heading, the first of its key */
-    bool heading;
-    bool marked;
-};
+/* The cursor's thread is spelled out below the list, in a pane of at least this height. */
+#define TALL_PANE 12
+#define DETAIL_ROWS 3
+/* A thread's name has at most this share of the room that it shares with what the thread does. */
+#define NAME_SHARE 0.4
 
 struct labels_state {
     struct list list;
-    struct label_table table;
-    VEC(struct label_line) lines;
+    struct label_lines lines;
 };
 
 static void forget(void *opaque)
 {
     struct labels_state *state = opaque;
-    label_table_free(&state->table);
-    VEC_FREE(&state->lines);
+    label_lines_free(&state->lines);
     *state = (struct labels_state){0};
 }
 
@@ -28,128 +27,246 @@ static bool prepare(struct browser *browser, bool place)
 {
     (void)place;
     struct labels_state *state = pane_state(browser);
-    if (state->table.rows.items)
+    if (state->lines.view)
         return true;
-    bool done = label_table_build(&state->table, browser->session.view);
-    const struct label_row *rows = state->table.rows.items;
-    for (uint32_t i = 0; i < state->table.rows.count; i++) {
-        if (!i || rows[i].key_rank != rows[i - 1].key_rank)
-            VEC_PUSH(&state->lines, (struct label_line){.row = i, .heading = true});
-        VEC_PUSH(&state->lines, (struct label_line){.row = i});
-    }
-    state->list = (struct list){.count = state->lines.count, .cursor = state->lines.count > 0};
+    bool done = label_lines_build(&state->lines, browser->session.view);
+    size_t count = state->lines.shown.count;
+    state->list = (struct list){.count = count, .cursor = count > 1};
     return done;
 }
 
-static const struct label *label_of(const struct browser *browser, const struct labels_state *state,
-                                    size_t line)
+static struct label_line *line_at(const struct labels_state *state, size_t row)
 {
-    return &browser->session.profile->labels
-                .items[state->table.rows.items[state->lines.items[line].row].label];
+    return &state->lines.all.items[state->lines.shown.items[row]];
 }
 
-static void add_line_text(const struct browser *browser, const struct labels_state *state,
-                          size_t line, struct text *out)
+static bool line_matches(struct browser *browser, const struct label_line *line)
 {
-    const struct label *label = label_of(browser, state, line);
-    if (state->lines.items[line].heading)
-        text_add(out, profile_string(browser->session.profile, label->key));
-    else
-        profile_label_value(browser->session.profile, label, out);
-}
-
-static bool matches(struct browser *browser, size_t line)
-{
+    const struct labels_state *state = pane_state(browser);
     struct text text = {0};
-    add_line_text(browser, pane_state(browser), line, &text);
+    add_line_name(&state->lines, line, &text);
     bool found = search_has_text(&browser->search, text_slice(&text));
+    text_clear(&text);
+    add_line_doing(&state->lines, line, &text);
+    found |= text.length && search_has_text(&browser->search, text_slice(&text));
     text_free(&text);
     return found;
 }
 
-static void draw_line(const struct table *table, struct labels_state *state, struct pen pen,
-                      size_t index)
+static void show_line(struct labels_state *state, size_t line)
 {
-    struct browser *browser = table->browser;
-    const struct label_line *line = &state->lines.items[index];
-    const struct label_row *row = &state->table.rows.items[line->row];
-    struct text text = {0};
-    if (!line->heading) {
-        table_draw_figures(table, &pen,
-                           &(struct row){.total = row->weight, .calls = CALLS_UNKNOWN});
-        draw_busy_share(&pen, &row->states);
-        pen_words(&pen, line->marked ? STYLE_ACCENT : STYLE_DIM, line->marked ? "[x] " : "[ ] ");
+    size_t row = label_lines_show(&state->lines, line);
+    state->list.count = state->lines.shown.count;
+    state->list.cursor = row;
+}
+
+/* It looks inside closed lines too. */
+static bool find(struct browser *browser, int direction)
+{
+    struct labels_state *state = pane_state(browser);
+    struct label_line *all = state->lines.all.items;
+    size_t count = state->lines.all.count;
+    size_t at = direction && count ? state->lines.shown.items[state->list.cursor] : count - 1;
+    for (size_t tried = 0; tried < count; tried++) {
+        at = (at + (direction < 0 ? count - 1 : 1)) % count;
+        if (!line_matches(browser, &all[at]))
+            continue;
+        if (all[at].parent != NO_INDEX)
+            all[all[at].parent].closed = false;
+        show_line(state, at);
+        list_jump(&state->list, state->list.cursor);
+        return true;
     }
-    text_add_string(&text, line->heading ? " " : "");
-    add_line_text(browser, state, index, &text);
-    text_add_string(&text, line->heading ? " " : "");
-    enum style style = line->heading ? STYLE_BOLD : STYLE_PLAIN;
-    pen_text(&pen, matches(browser, index) ? STYLE_MATCH : style, text_slice(&text));
-    if (line->heading)
-        pen_rule(&pen, STYLE_DIM);
-    text_free(&text);
+    return false;
+}
+
+static bool move(struct browser *browser, enum motion motion)
+{
+    struct labels_state *state = pane_state(browser);
+    if ((motion != MOTION_LEFT && motion != MOTION_RIGHT) || !state->list.count)
+        return false;
+    uint32_t line = state->lines.shown.items[state->list.cursor];
+    if (motion == MOTION_LEFT && state->lines.all.items[line].parent != NO_INDEX)
+        line = state->lines.all.items[line].parent;
+    state->lines.all.items[line].closed = motion == MOTION_LEFT;
+    show_line(state, line);
+    return true;
+}
+
+static enum style state_style(enum state state)
+{
+    if (state == STATE_BLOCKED)
+        return STYLE_HOT;
+    return state == STATE_RUNNING ? STYLE_WARM : STYLE_DIM;
+}
+
+static void draw_heading(struct pen pen, const struct label_line *line, enum style style,
+                         struct text *name)
+{
+    pen_take(&pen, 1);
+    if (line->has_children && line->closed) {
+        pen_glyph(&pen, STYLE_DIM, GLYPH_CLOSED);
+        pen_take(&pen, 1);
+        text_format(name, ", %u value%s", (unsigned)line->index, line->index == 1 ? "" : "s");
+    }
+    pen_text(&pen, style, text_slice(name));
+    pen_take(&pen, 1);
+    pen_rule(&pen, STYLE_DIM);
+}
+
+static void draw_thread(struct pen pen, const struct label_lines *lines,
+                        const struct label_line *line, enum style style, struct text *words,
+                        int name_width)
+{
+    enum state state = line_thread(lines, line)->usual.state;
+    if (metric_counts_waiting(lines->view->metric)) {
+        struct pen cell = pen_take(&pen, STATE_WORD_WIDTH + 1);
+        pen_words(&cell, state_style(state), state_word(state));
+    }
+    struct pen name = pen_take(&pen, MIN(name_width, (int)(pen_room(&pen) * NAME_SHARE)));
+    if (line->has_children)
+        pen_glyph(&name, STYLE_DIM, line->closed ? GLYPH_CLOSED : GLYPH_OPEN);
+    pen_take(&name, line->has_children + (line->kind == LINE_THREAD ? 2 : 0));
+    pen_text(&name, style, text_slice(words));
+    pen_take(&pen, 2);
+    text_clear(words);
+    add_line_doing(lines, line, words);
+    pen_text(&pen, state == STATE_IDLE && style == STYLE_PLAIN ? STYLE_DIM : style,
+             text_slice(words));
+}
+
+static void draw_line(const struct table *table, const struct label_lines *lines, struct pen pen,
+                      const struct label_line *line, int name_width)
+{
+    struct text name = {0};
+    add_line_name(lines, line, &name);
+    enum style style = line->kind == LINE_HEADING ? STYLE_BOLD : STYLE_PLAIN;
+    if (line_matches(table->browser, line))
+        style = STYLE_MATCH;
+    if (line->kind == LINE_HEADING) {
+        draw_heading(pen, line, style, &name);
+    } else {
+        table_draw_figures(table, &pen,
+                           &(struct row){.total = line->weight, .calls = CALLS_UNKNOWN});
+        if (line->kind == LINE_VALUE)
+            draw_busy_share(&pen, &lines->labels.rows.items[line->index].states);
+        pen_words(&pen, line->marked ? STYLE_ACCENT : STYLE_DIM, line->marked ? "[x] " : "[ ] ");
+        if (line_thread(lines, line))
+            draw_thread(pen, lines, line, style, &name, name_width);
+        else
+            pen_text(&pen, style, text_slice(&name));
+    }
+    text_free(&name);
+}
+
+/* Of the threads that show. */
+static int widest_name(struct screen *screen, const struct labels_state *state, int shown)
+{
+    struct text name = {0};
+    int widest = 0;
+    for (int i = 0; i < shown; i++) {
+        const struct label_line *line = line_at(state, state->list.top + (size_t)i);
+        if (!line_thread(&state->lines, line))
+            continue;
+        text_clear(&name);
+        add_line_name(&state->lines, line, &name);
+        int indent = line->has_children || line->kind == LINE_THREAD ? 2 : 0;
+        widest = MAX(widest, indent + screen_width_of(screen, text_slice(&name)));
+    }
+    text_free(&name);
+    return widest;
+}
+
+static void draw_detail(struct screen *screen, const struct labels_state *state, struct area area)
+{
+    const struct label_line *line = line_at(state, state->list.cursor);
+    struct pen rule = pen_at(screen, area, 0);
+    pen_rule(&rule, STYLE_DIM);
+    if (!line_thread(&state->lines, line))
+        return;
+    struct text words = {0};
+    for (int row = 1; row < DETAIL_ROWS; row++) {
+        struct pen pen = pen_at(screen, area, row);
+        text_clear(&words);
+        (row == 1 ? add_line_name : add_line_doing)(&state->lines, line, &words);
+        pen_take(&pen, 1);
+        pen_text(&pen, row == 1 ? STYLE_BOLD : STYLE_PLAIN, text_slice(&words));
+    }
+    text_free(&words);
 }
 
 static void draw(struct browser *browser, struct area area)
 {
-    static const struct column_choice columns[] = {
+    static const struct column_choice of_labels[] = {
         {COLUMN_TOTAL, 8},        {COLUMN_TOTAL_SHARE, 20}, {COLUMN_TOTAL_BEFORE, 28},
         {COLUMN_TOTAL_AFTER, 28}, {COLUMN_BAR, 44},         {0}};
+    static const struct column_choice of_threads[] = {
+        {COLUMN_TOTAL, 8},        {COLUMN_TOTAL_SHARE, 50}, {COLUMN_TOTAL_BEFORE, 60},
+        {COLUMN_TOTAL_AFTER, 60}, {COLUMN_BAR, 110},        {0}};
     struct labels_state *state = pane_state(browser);
-    if (!state->lines.count) {
-        draw_notice(&browser->chrome.screen, area,
-                    "No sample in this view has a thread or any other label.");
+    struct screen *screen = &browser->chrome.screen;
+    if (!state->list.count) {
+        draw_notice(screen, area, "No sample in this view has a thread or any other label.");
         return;
     }
+    bool has_threads = state->lines.threads.rows.count > 0;
     struct table table;
-    table_start(&table, browser, pane_figures(browser, (struct certainty){0}), columns, area.width);
+    table_start(&table, browser, pane_figures(browser, (struct certainty){0}),
+                has_threads ? of_threads : of_labels, area.width);
+    if (has_threads && area.height >= TALL_PANE)
+        draw_detail(screen, state, area_take_bottom(&area, DETAIL_ROWS));
     if (area.height > 2)
         table_draw_headings(&table, take_row(browser, &area), "THREADS AND LABELS");
-    for (int i = 0, shown = list_fit(&state->list, area); i < shown; i++)
-        draw_line(&table, state, pane_pen(browser, i), state->list.top + (size_t)i);
+    int shown = list_fit(&state->list, area), name_width = widest_name(screen, state, shown);
+    for (int i = 0; i < shown; i++)
+        draw_line(&table, &state->lines, pane_pen(browser, i),
+                  line_at(state, state->list.top + (size_t)i), name_width);
 }
 
 static void toggle(struct browser *browser)
 {
     struct labels_state *state = pane_state(browser);
-    if (!state->lines.count)
+    if (!state->list.count)
         return;
-    struct label_line *line = &state->lines.items[state->list.cursor];
-    line->marked = !line->marked && !line->heading;
+    struct label_line *line = line_at(state, state->list.cursor);
+    line->marked = !line->marked && line->kind != LINE_HEADING;
     list_move(&state->list, MOTION_DOWN);
 }
 
-/* Values of one key make one step, of which a sample needs any; each key makes another. */
+static bool any_marked(const struct labels_state *state)
+{
+    for (size_t i = 0; i < state->lines.all.count; i++)
+        if (state->lines.all.items[i].marked)
+            return true;
+    return false;
+}
+
 void labels_choose(struct browser *browser, int step_kind)
 {
     struct labels_state *state = pane_state(browser);
-    bool any = false;
-    for (size_t i = 0; i < state->lines.count; i++)
-        any |= state->lines.items[i].marked;
+    if (!state->list.count)
+        return;
+    struct label_line *line = line_at(state, state->list.cursor);
+    bool was_marked = line->marked;
     step_list steps = {0};
-    struct text argument = {0};
-    for (size_t i = 0; i < state->lines.count; i++) {
-        const struct label_line *line = &state->lines.items[i];
-        if (any ? line->marked : i == state->list.cursor && !line->heading)
-            add_label_argument(&argument, browser->session.profile,
-                               state->table.rows.items[line->row].label);
-        if (argument.length && (i + 1 == state->lines.count || line[1].heading)) {
-            steps_add(&steps, (enum step_kind)step_kind, text_slice(&argument));
-            text_clear(&argument);
-        }
-    }
+    line->marked |= !any_marked(state) && line->kind != LINE_HEADING;
+    label_lines_steps(&state->lines, step_kind == STEP_TAGFOCUS, &steps);
+    line->marked = was_marked;
     if (steps.count && add_steps(browser, &steps))
         browser_go_back(browser);
     steps_free(&steps);
-    text_free(&argument);
 }
 
 void labels_make_first_level(struct browser *browser)
 {
     const struct labels_state *state = pane_state(browser);
-    if (!state->lines.count)
+    if (!state->list.count)
         return;
-    string_id key = label_of(browser, state, state->list.cursor)->key;
+    string_id key = line_at(state, state->list.cursor)->key;
+    if (!key) {
+        session_say(&browser->session, "No label names these, so they cannot be a level");
+        return;
+    }
     bool is_already = browser->session.view->implied_roots &&
                       key == browser->session.profile->recording.thread_key;
     if (add_step(browser, STEP_TAGROOT,
@@ -161,10 +278,8 @@ void labels_make_first_level(struct browser *browser)
 static void enter(struct browser *browser)
 {
     const struct labels_state *state = pane_state(browser);
-    bool heading = state->lines.count && state->lines.items[state->list.cursor].heading;
-    for (size_t i = 0; i < state->lines.count; i++)
-        heading &= !state->lines.items[i].marked;
-    if (heading)
+    if (state->list.count && line_at(state, state->list.cursor)->kind == LINE_HEADING &&
+        !any_marked(state))
         labels_make_first_level(browser);
     else
         labels_choose(browser, STEP_TAGFOCUS);
@@ -172,7 +287,8 @@ static void enter(struct browser *browser)
 
 const struct pane labels_pane = {
     .title = "Labels",
-    .hints = "Space mark, Enter keep, d drop, r first level, / search, u undo, w hide waiting",
+    .hints = "Space mark, Enter keep, d drop, r first level, Right open, / search, u undo, "
+             "w hide waiting",
     .state_size = sizeof(struct labels_state),
     .usual_sort = SORT_KEY_COUNT,
     .is_overlay = true,
@@ -180,7 +296,8 @@ const struct pane labels_pane = {
     .prepare = prepare,
     .forget = forget,
     .draw = draw,
-    .matches = matches,
+    .move = move,
+    .find = find,
     .enter = enter,
     .toggle = toggle,
 };

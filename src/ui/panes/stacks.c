@@ -63,7 +63,7 @@ static bool prepare(struct browser *browser, bool place)
         return !progress_cancelled(&browser->session.progress);
     forget(state);
     bool *marks = groups_mark_one(&browser->session.view->groups, group);
-    state->traces = (struct traces){TRACES_BY_LABELS, .marks = marks};
+    state->traces = (struct traces){TRACES_BY_STACK, .marks = marks};
     bool done = traces_build(&state->traces, browser->session.view);
     traces_sort(&state->traces);
     state->group = group;
@@ -115,7 +115,10 @@ static void draw_heading(const struct table *table, const struct stacks_state *s
                 state->shown.count);
     pen_text(&pen, STYLE_BOLD, text_slice(&words));
     text_clear(&words);
-    profile_label_set_text(profile, trace_labels(table->figures.view, row->sample), &words);
+    if (row->mixes_labels)
+        text_add_string(&words, "under several labels");
+    else
+        profile_label_set_text(profile, trace_labels(table->figures.view, row->sample), &words);
     pen_text(&pen, STYLE_ACCENT, text_slice(&words));
     pen_take(&pen, words.length > 0);
     pen_rule(&pen, STYLE_DIM);
