@@ -96,10 +96,12 @@ const struct thread *line_thread(const struct label_lines *lines, const struct l
     return line->kind == LINE_THREAD ? &lines->threads.threads.items[line->index] : NULL;
 }
 
+/* Seconds and longer units are easy to read as they are. */
 static void add_value(const struct profile *profile, const struct label *label, struct text *out)
 {
     struct unit unit = profile_label_unit(profile, label);
-    if (!label->text && (unit.family == UNIT_BYTES || unit.family == UNIT_TIME))
+    bool is_fine_time = unit.family == UNIT_TIME && unit.factor < unit_named(SLICE("s")).factor;
+    if (!label->text && (unit.family == UNIT_BYTES || is_fine_time))
         text_add_amount(out, (amount)label->number, unit);
     else
         profile_label_value(profile, label, out);
