@@ -7,7 +7,7 @@
 #define NOTABLE_SHARE 0.05
 
 /* How much a function says of what a thread is for, from least to most. */
-enum __attribute__((packed)) role {
+enum role {
     ROLE_UNASKED,
     ROLE_PRIMITIVE,
     ROLE_KERNEL,
@@ -186,9 +186,9 @@ void find_activities(struct activity_finder *finder, const uint32_t *samples, si
         all += size_of(view, samples[i]);
     }
     enum state usual = STATE_RUNNING;
-    for (enum state state = STATE_UNKNOWN; state < STATE_COUNT; state++)
+    for (int state = STATE_UNKNOWN; state < STATE_COUNT; state++)
         if (sizes[state] > sizes[usual])
-            usual = state;
+            usual = (enum state)state;
     thread->usual = activity_in(finder, samples, count, usual, &thread->sample);
 
     enum state other = sizes[STATE_BLOCKED] > sizes[STATE_RUNNING] ? STATE_BLOCKED : STATE_RUNNING;

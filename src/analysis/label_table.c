@@ -7,14 +7,14 @@
 
 void state_sums_add(struct state_sums *sum, const struct state_sums *part)
 {
-    for (enum state state = 0; state < STATE_COUNT; state++)
+    for (int state = 0; state < STATE_COUNT; state++)
         sum->of[state] += part->of[state];
 }
 
 double state_share(const struct state_sums *sums, enum state part)
 {
     double all = 0;
-    for (enum state state = 0; state < STATE_COUNT; state++)
+    for (int state = 0; state < STATE_COUNT; state++)
         all += (double)sums->of[state];
     return all > 0 ? (double)sums->of[part] / all : part == STATE_UNKNOWN;
 }
@@ -158,7 +158,7 @@ bool label_table_build(struct label_table *table, const struct view *view)
 struct weight label_table_remainder(const struct label_table *table, uint32_t key_rank)
 {
     struct weight rest = table->all;
-    for (enum side side = 0; side < SIDE_COUNT; side++)
+    for (int side = 0; side < SIDE_COUNT; side++)
         rest.side[side] -= table->with_key.items[key_rank].side[side];
     return rest;
 }

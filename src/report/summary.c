@@ -191,6 +191,14 @@ static bool print_functions(struct summary_writer *writer)
     return done;
 }
 
+static bool is_worth_naming(const struct view *view, uint32_t group, bool path_has_own)
+{
+    if (path_has_own)
+        return group_is_own(&view->groups, group);
+    return group_is_label(&view->groups, group) ||
+           !is_thread_primitive(view->profile, view->groups.list.items[group].frame);
+}
+
 /* At most PATH_LINES lines. */
 static void print_path(struct summary_writer *writer, const struct view *view, struct stack path)
 {
@@ -200,7 +208,7 @@ static void print_path(struct summary_writer *writer, const struct view *view, s
         has_own |= group_is_own(&view->groups, path.items[i]);
     struct text name = {0}, piece = {0};
     for (size_t i = 0, lines = 1; i < path.depth; i++) {
-        if ((i >= INNER_FRAMES && has_own && !group_is_own(&view->groups, path.items[i])) ||
+        if ((i >= INNER_FRAMES && !is_worth_naming(view, path.items[i], has_own)) ||
             (i && path.items[i] == path.items[i - 1])) {
             after_gap = true;
             continue;
@@ -269,7 +277,9 @@ static bool print_paths(struct summary_writer *writer)
     struct hot_paths paths;
     bool done = hot_paths_build(&paths, writer->busy, MOST_PATHS - blocked);
     if (paths.list.count) {
-        start_section(writer, "Hot paths by total, innermost first (<< skips frames)");
+        bool all_wait = weight_share(writer->summary.waiting, writer->summary.left) >= 1;
+        start_section(writer, all_wait ? "Waiting" : "Hot");
+        text_add_string(&writer->line, " paths by total, innermost first (<< skips frames)");
         if (certainty_of_samples(writer->busy).total_estimated)
             text_add_string(&writer->line, "; estimated, since this profile holds no stacks");
         end_line(writer);
