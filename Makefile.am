@@ -45,6 +45,7 @@ ncprof_SOURCES = \
 	src/ui/panes/chooser.c \
 	src/ui/panes/flame.c \
 	src/ui/panes/flat.c \
+	src/ui/panes/label_lines.c \
 	src/ui/panes/labels.c \
 	src/ui/panes/listing.c \
 	src/ui/panes/page.c \
@@ -81,6 +82,7 @@ libncprof_a_SOURCES = \
 	src/analysis/graph_rows.c \
 	src/analysis/groups.c \
 	src/analysis/growth.c \
+	src/analysis/hot_paths.c \
 	src/analysis/instructions.c \
 	src/analysis/label_table.c \
 	src/analysis/line_shifts.c \
@@ -284,7 +286,9 @@ libncprof_a_SOURCES = \
 	src/report/listings.c \
 	src/report/peek.c \
 	src/report/printer.c \
+	src/report/summary.c \
 	src/report/text.c \
+	src/report/threads.c \
 	src/report/timeline.c \
 	src/report/top.c \
 	src/report/traces.c \
@@ -341,6 +345,7 @@ noinst_HEADERS = \
 	include/ncprof/analysis/graph_rows.h \
 	include/ncprof/analysis/groups.h \
 	include/ncprof/analysis/growth.h \
+	include/ncprof/analysis/hot_paths.h \
 	include/ncprof/analysis/instructions.h \
 	include/ncprof/analysis/label_table.h \
 	include/ncprof/analysis/lines.h \
@@ -525,6 +530,7 @@ noinst_HEADERS = \
 	src/symbols/program.h \
 	src/symbols/resolution.h \
 	src/symbols/spelling.h \
+	src/ui/panes/label_lines.h \
 	src/ui/panes/listing.h \
 	src/ui/panes/time_state.h \
 	src/ui/panes/tree_state.h \

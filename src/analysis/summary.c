@@ -39,6 +39,7 @@ static void summarise_batch(void *context, const struct batch *batch)
         const struct sample *seen = view_sample(view, sample);
         /* Each look at a stack misses the cache. */
         if (summariser->any_unsymbolized &&
+            !(metric_counts_waiting(view->metric) && state_waits(seen->state)) &&
             profile->locations.items[stacks_leaf(view->samples->stacks, seen->stack)].unsymbolized)
             add_size(&part.unsymbolized, view, sample);
         if (seen->stack == NO_STACK)

@@ -135,9 +135,10 @@ APPLY(set_input_format)
     return false;
 }
 
-static const struct report *const reports[] = {&top_report,    &tree_report,     &peek_report,
-                                               &traces_report, &list_report,     &disasm_report,
-                                               &labels_report, &timeline_report, &info_report};
+static const struct report *const reports[] = {&top_report,    &tree_report,    &peek_report,
+                                               &traces_report, &list_report,    &disasm_report,
+                                               &labels_report, &threads_report, &timeline_report,
+                                               &info_report,   &summary_report};
 
 /* So that a slip is bad usage, and is met before a long load. */
 static bool check_pattern(const struct option_row *option, const char *value, struct error *error)
@@ -199,9 +200,11 @@ static const struct option_row rows[] = {
     {"traces", NULL, set_report, 0, CLI, .help = "Whole stacks, heaviest first"},
     {"list", "RE", set_report, 0, CLI, .help = "Source lines of the matching functions"},
     {"disasm", "RE", set_report, 0, CLI, .help = "Instructions of the matching functions"},
+    {"threads", NULL, set_report, 0, CLI, .help = "What each thread does, with like ones counted"},
     {"labels", NULL, set_report, 0, CLI, .help = "Threads and other labels, with their weights"},
     {"timeline", NULL, set_report, 0, CLI,
      .help = "Weight over time, or for each file of a series"},
+    {"summary", NULL, set_report, 0, CLI, .help = "At most 50 lines to paste into a bug report"},
     {"info", NULL, set_report, 0, CLI, .help = "The profile's details and health"},
     {"fail-over", "N%", set_fail_over, 0, CLI,
      .help = "Exit 3 if anything grew by over N% of the old total"},

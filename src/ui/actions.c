@@ -56,9 +56,9 @@ static void quit(struct browser *browser)
 const struct action actions[] = {
     {"Down j", SCOPE_ALL, true, move_cursor, MOTION_DOWN, "Down", .section = "Moving"},
     {"Up k", SCOPE_ALL, true, move_cursor, MOTION_UP, .help = "Up"},
-    {"Left h", SCOPE_MAIN, true, move_cursor, MOTION_LEFT,
+    {"Left h", SCOPE_MAIN | IN(PANE_LABELS), true, move_cursor, MOTION_LEFT,
      .help = "Close a node or go to its parent; the previous frame, hot line, stack or moment"},
-    {"Right l", SCOPE_MAIN, true, move_cursor, MOTION_RIGHT,
+    {"Right l", SCOPE_MAIN | IN(PANE_LABELS), true, move_cursor, MOTION_RIGHT,
      .help = "Open a node; the next frame, hot line, stack or moment"},
     {"PgDn ^F", SCOPE_ALL, true, move_cursor, MOTION_PAGE_DOWN, .help = "Down a page"},
     {"PgUp ^B", SCOPE_ALL, true, move_cursor, MOTION_PAGE_UP, .help = "Up a page"},

@@ -89,7 +89,8 @@ static bool is_worth_a_hint(const struct browser *browser, struct slice key, str
     if (slice_is(key, "="))
         return can_compare_per_second(session->view->profile, session->view->spec.metric);
     if (slice_is(key, "t"))
-        return session->profile->labels.count > 0;
+        return session->profile->labels.count > 0 ||
+               session->view->metric->subject == SUBJECT_THREADS;
     return !slice_is(word, "callers") || pane_can_show(browser, PANE_CALLERS);
 }
 

@@ -120,7 +120,7 @@ class Tables(Case):
 
     def test_the_columns_of_each_report(self):
         reports = [row for row in rows(section("usage.md", "TSV")) if row[0].startswith("`--")]
-        self.assertEqual(len(reports), 9)
+        self.assertEqual(len(reports), 10)
         for report, columns in reports:
             option = re.sub(r"peek|list", r"\g<0>=main", quoted(report)[0])
             if option == "--disasm":

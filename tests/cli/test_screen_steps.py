@@ -129,11 +129,11 @@ class Labels(ScreenCase):
     def test_choosing_threads(self):
         self.open(SAMPLE)
         self.press("t j", """
-             thread ─
-             100 50.0% [ ] com.apple.main-thread (Thread_901) 100% busy
-            «100 50.0% [ ] tile worker: 1 (Thread_902) 40.0% busy»
+             2 threads: 1 running, 1 idle ─
+             100 50.0% [ ] running com.apple.main-thre… in scene::trace
+            «100 50.0% [ ] idle tile worker: 1 (Thr… on a condition variable, in Q…»
              queue ─""", "Space mark")
-        self.press("Space", "100 50.0% [x] tile worker: 1 (Thread_902) 40.0% busy")
+        self.press("Space", "100 50.0% [x] idle tile worker: 1 (Thr… on a condition variable, in Q…")
         self.press("Enter")
         self.expect_words("«1 Tree»", "50.0% left: tagfocus", "▾ tile worker")
         self.press("u t d")

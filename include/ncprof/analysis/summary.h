@@ -9,8 +9,9 @@ struct summary {
     struct weight left;    /* after the steps */
     struct weight waiting; /* of that, in a metric that counts waiting */
     struct weight unknown; /* likewise: samples that may run or wait */
-    struct weight
-        unsymbolized;    /* of the whole profile: samples that end in an address with no symbol */
+    /* Of the whole profile: samples that end in an address with no symbol, and are not known to
+     * wait. Where the kernel parks a thread seldom has a name, and nothing is lost by that. */
+    struct weight unsymbolized;
     struct weight empty; /* of the whole profile: samples with no stack */
 };
 

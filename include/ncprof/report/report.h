@@ -15,7 +15,7 @@ struct report {
 };
 
 extern const struct report top_report, tree_report, peek_report, traces_report, list_report,
-    disasm_report, labels_report, timeline_report, info_report;
+    disasm_report, labels_report, threads_report, timeline_report, info_report, summary_report;
 
 /* Prints settings->report. False with the output's error set. */
 bool report_print(struct view *view, const struct settings *settings, struct output *output);
