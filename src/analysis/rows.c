@@ -6,6 +6,8 @@
 #include "ncprof/analysis/own.h"
 #include "ncprof/base/sort.h"
 
+#define LIKE_GROWTH 0.8
+
 const char *const sort_key_names[] = {"self",          "total",          "name",   "calls",
                                       "self-per-call", "total-per-call", "growth", NULL};
 
@@ -84,18 +86,19 @@ static void order_by_name(struct sorter *sorter, struct ranked *ranks, size_t co
         ranks[i].index = named[i].index;
 }
 
-/* Moves own code to the front, and returns how many rows that is. */
-static size_t put_own_first(const struct sorter *sorter, struct ranked *ranks, size_t count)
+/* A whole stack grows alike, give or take what else its frames hold. The program's own innermost
+ * function explains why, and that has the least total. Returns how many rows it ordered. */
+static size_t order_like_growth(const struct sorter *sorter, struct ranked *ranks, size_t count)
 {
-    size_t own = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct ranked rank = ranks[i];
-        if (group_is_own(&sorter->view->groups, row_at(sorter, rank.index)->group)) {
-            ranks[i] = ranks[own];
-            ranks[own++] = rank;
-        }
+    size_t end = 0;
+    for (double least = ranks->size * LIKE_GROWTH; end < count && ranks[end].size > least; end++) {
+        const struct row *row = row_at(sorter, ranks[end].index);
+        double total = fabs((double)row->total.side[SIDE_AFTER]);
+        ranks[end].size =
+            (group_is_own(&sorter->view->groups, row->group) ? 0x1p64 : 1) / (1 + total);
     }
-    return own;
+    sort_ranked(ranks, end);
+    return end;
 }
 
 /* Orders by the first key, and each run of equals by the keys after it. SORT_NAME is the last. */
@@ -110,15 +113,12 @@ static void order_by(struct sorter *sorter, const enum sort_key *keys, struct ra
         ranks[i].size =
             fabs((double)row_figure(sorter->view, row_at(sorter, ranks[i].index), *keys));
     sort_ranked(ranks, count);
+    for (size_t first = 0; *keys == SORT_GROWTH && first < count && ranks[first].size > 0;)
+        first += order_like_growth(sorter, ranks + first, count - first);
     for (size_t first = 0, end; first < count; first = end) {
         end = end_of_equals(ranks, first, count);
-        /* A whole stack grows alike, and it is the program's own frame that explains why. */
-        bool grew = *keys == SORT_GROWTH && ranks[first].size > 0;
-        size_t own = grew ? put_own_first(sorter, ranks + first, end - first) : 0;
-        if (own > 1)
-            order_by(sorter, keys + 1, ranks + first, own);
-        if (end - first - own > 1)
-            order_by(sorter, keys + 1, ranks + first + own, end - first - own);
+        if (end - first > 1)
+            order_by(sorter, keys + 1, ranks + first, end - first);
     }
 }
 

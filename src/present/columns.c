@@ -41,8 +41,10 @@ const char *column_key(enum column column)
     return columns[column].key;
 }
 
-const char *column_heading(enum column column)
+const char *column_heading(const struct view *view, enum column column)
 {
+    if (columns[column].content == CONTENT_AFTER && view->scale.basis == BASIS_SECOND)
+        return "SCALED";
     return columns[column].heading;
 }
 

@@ -82,7 +82,7 @@ static void head(struct printer *printer, const struct headings *headings)
     print_title(printer);
     for (size_t i = 0; i < printer->column_count; i++) {
         printer->widths[i] = column_width(&printer->figures, printer->columns[i]) + 1;
-        print_aligned(printer, i, slice_of(column_heading(printer->columns[i])));
+        print_aligned(printer, i, slice_of(column_heading(printer->view, printer->columns[i])));
     }
     print_text(printer, slice_of(headings->text ? headings->text
                                                 : grouping_heading(printer->view->spec.grouping)));

@@ -138,7 +138,7 @@ void table_draw_headings(const struct table *table, struct pen pen, const char *
             pen_text_right(&cell, STYLE_DIM, SLICE("BUSY"));
         else if (column != COLUMN_BAR)
             pen_text_right(&cell, sorted ? STYLE_BOLD : STYLE_DIM,
-                           slice_of(column_heading((enum column)column)));
+                           slice_of(column_heading(table->figures.view, (enum column)column)));
     }
     pen_take(&pen, 2);
     pen_words(&pen, STYLE_DIM, name_heading);

@@ -144,6 +144,12 @@ class Series(TimeCase):
             self.assertEqual(self.selfs("--metric=alloc_space", *files)["leak"], 7 + 500 * count * (count + 1))
         self.assertFalse(any(row["labels"] for row in self.table("--traces", "--metric=alloc_space", *files)))
 
+    def test_a_leak_comes_before_a_caller_that_grows_a_little_more(self):
+        for n in range(1, 9):
+            self.write(f"heap/{n}", heap({"main;serve;leak": (0, 1000 * n), "main;serve": (0, 20 * n)}, 60 * n))
+        rows = self.table("--top", "--sort=growth", "--metric=inuse_space", "heap")
+        self.assertEqual([row["function"] for row in rows], ["leak", "serve", "main"])
+
     def test_growth_is_what_rises_and_stays(self):
         self.leak(12)
         self.write("heap/spike", heap({"main;leak": (6000, 6000), "main;pool": (54000, 50000), "main;burst": (0, 10**9)}, 370))

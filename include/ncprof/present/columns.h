@@ -35,7 +35,7 @@ struct figures {
 
 /* NULL for a column that TSV leaves out. */
 const char *column_key(enum column column);
-const char *column_heading(enum column column);
+const char *column_heading(const struct view *view, enum column column);
 
 /* The heading of the column of names. */
 const char *grouping_heading(enum grouping grouping);
