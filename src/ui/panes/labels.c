@@ -93,13 +93,6 @@ static bool move(struct browser *browser, enum motion motion)
     return true;
 }
 
-static enum style state_style(enum state state)
-{
-    if (state == STATE_BLOCKED)
-        return STYLE_HOT;
-    return state == STATE_RUNNING ? STYLE_WARM : STYLE_DIM;
-}
-
 static void draw_heading(struct pen pen, const struct label_line *line, enum style style,
                          struct text *name)
 {
