@@ -78,9 +78,13 @@ static void keep_own(const struct filter *filter, struct cut *cut)
     if (!code || filter->matches_nothing)
         return;
     size_t first_kept = code;
-    for (size_t i = code; i-- > 0;)
-        if (filter->marks[cut->frames[i]])
+    for (size_t i = code; i-- > 0;) {
+        bool is_label = cut->frames[i] >= filter->code_frames;
+        if (is_label)
+            first_kept = MIN(first_kept, code - 1);
+        if (is_label || filter->marks[cut->frames[i]])
             cut->frames[--first_kept] = cut->frames[i];
+    }
     drop_innermost(cut, MIN(first_kept, code - 1));
 }
 

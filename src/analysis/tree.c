@@ -84,10 +84,13 @@ static uint32_t child_for(struct tree *tree, uint32_t index, const struct node *
                                                  : tree_read_group(tree, member, depth);
     if (!tree->child_of_group[group]) {
         tree->child_of_group[group] = (uint32_t)tree->nodes.count;
-        VEC_PUSH(&tree->nodes, (struct node){.row = {.group = group, .calls = CALLS_UNKNOWN},
-                                             .parent = index,
-                                             .depth = depth,
-                                             .window = parent->window});
+        static const struct node blank = {.row.calls = CALLS_UNKNOWN}; /* quicker than zeroing */
+        VEC_PUSH(&tree->nodes, blank);
+        struct node *child = &VEC_LAST(&tree->nodes);
+        child->row.group = group;
+        child->parent = index;
+        child->depth = depth;
+        child->window = parent->window;
     }
     return tree->child_of_group[group];
 }
@@ -98,7 +101,7 @@ static uint32_t pass_down(struct tree *tree, uint32_t index)
 {
     struct node parent = *tree_node(tree, index), others = {0};
     const struct member *members = tree->members.items + parent.first_member;
-    uint32_t count = parent.aligned ? parent.member_count : 0;
+    uint32_t count = parent.member_count;
     for (; count && tree->common_prefix[parent.first_member + count - 1] <= parent.depth + 1;
          count--)
         add_member(tree, &others, &members[count - 1]);
@@ -231,7 +234,7 @@ void tree_expand(struct tree *tree, uint32_t node)
         tree_align(tree, tree_node(tree, node));
     if (!tree_node(tree, node)->aligned)
         tree_move_windows(tree, tree_node(tree, node));
-    uint32_t passed = pass_down(tree, node);
+    uint32_t passed = tree_node(tree, node)->aligned ? pass_down(tree, node) : 0;
     make_children(tree, node, passed);
     struct node *parent = tree_node(tree, node);
     parent->first_child = first;

@@ -95,6 +95,8 @@ bool decimal_times(struct decimal value, int64_t factor, int64_t *product)
 {
     int64_t scale = power_of_ten(value.places);
     int64_t whole, part;
+    if (factor % scale == 0)
+        return !__builtin_mul_overflow(value.digits, factor / scale, product);
     return !__builtin_mul_overflow(value.digits / scale, factor, &whole) &&
            round_to_integer((long double)(value.digits % scale) * (long double)factor /
                                 (long double)scale,

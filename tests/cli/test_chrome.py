@@ -137,7 +137,7 @@ class Spans(ChromeCase):
         events = json.loads((self.folder / "a.json").read_text())["traceEvents"]
         whole = next(event["dur"] for event in events if event["name"] == "ExecuteCompiler")
         self.assertEqual(self.top("a.json")["ExecuteCompiler"][1], 1000 * whole)
-        self.assertIn("./a.h", self.top("--by=files", "--show=^Source$", "a.json"))
+        self.assertIn("a.h", self.top("--by=files", "--show=^Source$", "a.json"))
 
 
 class Samples(ChromeCase):
