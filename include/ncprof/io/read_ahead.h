@@ -1,4 +1,4 @@
-/* Reads a stream on a thread of its own, so that decompressing overlaps with parsing. */
+/* Reads a stream on a thread of its own, so that reading and decompressing overlap with parsing. */
 #ifndef NCPROF_IO_READ_AHEAD_H
 #define NCPROF_IO_READ_AHEAD_H
 
