@@ -167,10 +167,8 @@ bool moment_build(struct moment *moment, const struct timeline *timeline, struct
         moment->weight.side[SIDE_AFTER] += own[i];
     }
     bool is_mean = view->metric->kind == METRIC_LEVEL || view->combines_files;
-    view->scale = (struct scale){
-        BASIS_RUN,
-        {1, 1},
-        {view_divisor(view) * (is_mean ? MAX(files, 1) : 1), 1}};
+    view->scale =
+        (struct scale){BASIS_RUN, {1, 1}, {view_divisor(view) * (is_mean ? MAX(files, 1) : 1), 1}};
     moment->metric.kind = METRIC_AMOUNT;
     view->metric = &moment->metric;
     view->values = own;

@@ -1,8 +1,8 @@
-#include <ctype.h>
 #include "ncprof/base/printable.h"
 #include "ncprof/formats/format.h"
 #include "ncprof/io/clean.h"
 #include "ncprof/io/json.h"
+#include <ctype.h>
 
 #define LOOK_AHEAD 16384
 #define WHOLE_LOOK ((size_t)4 << 20) /* for the end of a JSON document */

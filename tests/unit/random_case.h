@@ -18,7 +18,7 @@ struct plain_frame {
     unsigned address;
     bool is_code; /* neither a label's value nor the empty stack */
     bool inlined;
-    bool marked;  /* by the step being applied */
+    bool marked; /* by the step being applied */
     char rows[GROUPING_COUNT][RANDOM_CASE_NAME];
 };
 

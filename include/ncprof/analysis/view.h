@@ -18,7 +18,7 @@ struct view_spec {
     struct unit unit; /* to write figures in, where the metric is of its family */
     double divide_by; /* 0 for 1 */
     bool mean;        /* each figure is divided by the same samples' first metric */
-    const char *own; /* borrowed: a pattern for own code, in place of the table; may be NULL */
+    const char *own;  /* borrowed: a pattern for own code, in place of the table; may be NULL */
 };
 
 /* The scale of any metric of a profile under a spec. */

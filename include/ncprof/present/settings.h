@@ -40,7 +40,7 @@ struct settings {
     int pane;
     const char *output;
 
-    int64_t refresh; /* nanoseconds between fetches of a live endpoint; 0 for none */
+    int64_t refresh;    /* nanoseconds between fetches of a live endpoint; 0 for none */
     const char *cursor; /* these two name places, as in tree_names.h; or NULL */
     const char *zoom;
     bool ascii;

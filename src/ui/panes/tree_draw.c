@@ -157,7 +157,7 @@ static void draw_thread(const struct table *table, struct pen *pen, const struct
     } else {
         describe_doing(view, thread, NAMES_SHORT, &doing);
     }
-    if (!table_has_column(table, COLUMN_THREAD_SHARE))
+    if (!table_has_column(table, COLUMN_THREAD_SHARE) && state != STATE_UNKNOWN)
         text_format(&lead, "%s ", state_word(state));
     draw_thread_name(table->browser, pen, row, thread, (int)(lead.length + doing.length) + 2);
     pen_blanks(pen, STYLE_PLAIN, 2);
