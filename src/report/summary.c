@@ -14,6 +14,7 @@
 #define THREAD_WIDTH 40
 #define MOST_THREAD_ROWS 10
 #define MOST_FUNCTIONS 8
+#define OWN_FUNCTIONS 3
 #define MOST_PATHS 5
 #define MOST_BLOCKED_PATHS 3
 #define PATH_LINES 2
@@ -159,23 +160,22 @@ static void print_threads(struct summary_writer *writer)
     }
 }
 
-/* At most MOST_FUNCTIONS + 2 lines. */
-static bool print_functions(struct summary_writer *writer)
+static bool print_top(struct summary_writer *writer, const struct view *view, size_t most,
+                      const char *remark)
 {
-    const struct view *view = writer->busy;
     struct flat flat;
     bool done = flat_build(&flat, view);
     bool by_total = flat.certainty.self_unknown;
     flat_sort(&flat, view, by_total ? SORT_TOTAL : SORT_SELF);
-    for (size_t i = 0; done && i < MIN(flat.rows.count, MOST_FUNCTIONS); i++) {
+    for (size_t i = 0; done && i < MIN(flat.rows.count, most); i++) {
         const struct row *row = &flat.rows.items[i];
         struct weight weight = by_total ? row->total : row->self;
         if (weight_is_zero(weight))
             break;
         if (!i) {
             start_section(writer, "Top ");
-            text_format(&writer->line, "%s by %s, as shares of %s",
-                        grouping_names[view->spec.grouping], by_total ? "total" : "self",
+            text_format(&writer->line, "%s by %s%s, as shares of %s",
+                        grouping_names[view->spec.grouping], by_total ? "total" : "self", remark,
                         describe_shared(view));
             end_line(writer);
         }
@@ -188,6 +188,31 @@ static bool print_functions(struct summary_writer *writer)
         end_line(writer);
     }
     flat_free(&flat);
+    return done;
+}
+
+static struct view *with_step(const struct view *view, enum step_kind kind, struct error *error)
+{
+    struct view_spec spec = view->spec;
+    steps_copy(&spec.steps, &view->spec.steps);
+    steps_add(&spec.steps, kind, SLICE(""));
+    struct view *stepped = view_open(view->recorded, &spec, view->progress, error);
+    steps_free(&spec.steps);
+    return stepped;
+}
+
+/* At most MOST_FUNCTIONS + 4 lines. */
+static bool print_functions(struct summary_writer *writer)
+{
+    const struct view *view = writer->busy;
+    if (!groups_have_libraries(&view->groups) || view_shows_graph(view) ||
+        steps_have(&view->spec.steps, STEP_MINE))
+        return print_top(writer, view, MOST_FUNCTIONS, "");
+    struct view *own = with_step(view, STEP_MINE, writer->printer->error);
+    bool done = own && print_top(writer, view, MOST_FUNCTIONS - OWN_FUNCTIONS, "") &&
+                (VEC_LAST(&own->filters).matches_nothing ||
+                 print_top(writer, own, OWN_FUNCTIONS, " with libraries charged to own code"));
+    view_free(own);
     return done;
 }
 
@@ -307,7 +332,8 @@ static void print_health(struct summary_writer *writer)
     if (writer->busy != writer->printer->view && busy > 0 && busy < FEW_BUSY_SAMPLES)
         text_format(facts_add(&notes, "note"),
                     "too few busy samples (%.0f) for the top functions to say much", busy);
-    start_section(writer, notes.count ? "Health" : "Health: nothing to note");
+    start_section(writer,
+                  notes.count ? "Health of the profile" : "Health of the profile: nothing to note");
     end_line(writer);
     for (size_t i = 0; i < MIN(notes.count, MOST_NOTES + 1); i++) {
         if (i < MOST_NOTES)
@@ -326,12 +352,7 @@ static struct view *open_busy_view(struct summary_writer *writer)
     double waiting = weight_share(writer->summary.waiting, writer->summary.left);
     if (waiting <= 0 || waiting >= 1 || view->metric->subject == SUBJECT_THREADS)
         return view;
-    struct view_spec spec = view->spec;
-    steps_copy(&spec.steps, &view->spec.steps);
-    steps_add(&spec.steps, STEP_NO_WAITING, SLICE(""));
-    struct view *busy = view_open(view->recorded, &spec, view->progress, writer->printer->error);
-    steps_free(&spec.steps);
-    return busy;
+    return with_step(view, STEP_NO_WAITING, writer->printer->error);
 }
 
 static bool print_summary(struct printer *printer)

@@ -2,6 +2,11 @@
 
 #include "ncprof/analysis/tree_names.h"
 
+#include "ncprof/analysis/flat.h"
+#include "ncprof/analysis/growth.h"
+
+#define LEAST_LEAK 0.05 /* of the mean level */
+
 bool browser_change(struct browser *browser, struct profile *profile, const struct view_spec *spec,
                     struct error *error)
 {
@@ -49,6 +54,24 @@ bool browser_load(struct browser *browser, const struct sources *sources)
     return browser_adopt(browser, profile, &spec, &error);
 }
 
+void browser_point_to_leak(struct browser *browser)
+{
+    const struct view *view = browser->session.view;
+    struct flat flat = {0};
+    if (view && view_has_growth(view) && flat_build(&flat, view) && flat.rows.count) {
+        flat_sort(&flat, view, SORT_GROWTH);
+        amount growth = growth_amount(view, flat.rows.items);
+        struct text words = {0};
+        group_name(&view->groups, flat.rows.items->group, NAMES_SHORT, &words);
+        text_add_string(&words, " grows steadily, by at least ");
+        text_add_amount(&words, growth, view->unit);
+        if (growth > LEAST_LEAK * view_total(view))
+            session_say(&browser->session, "%s; 7 shows it over time", text_string(&words));
+        text_free(&words);
+    }
+    flat_free(&flat);
+}
+
 void browser_start_afresh(struct browser *browser)
 {
     tree_free(&browser->selection.tree);
@@ -58,6 +81,7 @@ void browser_start_afresh(struct browser *browser)
     browser->selection.generation++;
     search_clear(&browser->search);
     browser_show_pane(browser, browser->selection.main_pane);
+    browser_point_to_leak(browser);
 }
 
 void browser_invert(struct browser *browser)

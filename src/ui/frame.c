@@ -76,7 +76,8 @@ static bool is_worth_a_hint(const struct browser *browser, struct slice key, str
 {
     const struct session *session = &browser->session;
     if (slice_is(key, "w"))
-        return weight_share(session->summary.waiting, session->summary.left) >= MUCH_WAITING;
+        return session->view->metric->subject != SUBJECT_THREADS &&
+               weight_share(session->summary.waiting, session->summary.left) >= MUCH_WAITING;
     if (slice_is(key, "u"))
         return session->view->spec.steps.count > 0;
     if (slice_is(key, "%"))

@@ -130,6 +130,7 @@ static enum browser_end browse(struct browser *browser, struct profile *profile,
     browser_show_pane(browser, browser->selection.pane);
     if (settings->pane == UNCHOSEN)
         text_clear(&browser->session.message);
+    browser_point_to_leak(browser);
     loop(browser);
     return BROWSER_QUIT;
 }

@@ -78,5 +78,9 @@ class Summary(Case):
                 self.assertLessEqual(len(lines), 50)
                 self.assertTrue(any(line.startswith("Health") for line in lines))
 
+    def test_own_code_is_charged_with_its_libraries(self):
+        path = self.write("p", "main.main;main.clone;runtime.mallocgc 40\nmain.main;main.clone;runtime.memmove 30\nmain.main;main.rank 30\n")
+        self.assertIn("70 70.0% main.clone", self.words(path))
+
     def test_it_has_no_tsv(self):
         self.assertIn("only text", self.refusal("--summary", "--format=tsv", self.write("hang", HANG)))

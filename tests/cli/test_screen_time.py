@@ -62,6 +62,7 @@ class TimePane(ScreenCase, TimeCase):
 
     def test_a_leak_among_heaps(self):
         self.open(*self.leak(12))
+        self.expect_words("leak grows steadily, by at least 6.84kB")
         self.press("7")
         self.wait_until(lambda lines: any("«" in line and "leak" in line for line in lines))
         self.expect_words("STEADY GROWTH")

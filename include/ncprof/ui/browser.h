@@ -112,6 +112,8 @@ bool browser_adopt(struct browser *browser, struct profile *profile, const struc
                    struct error *error);
 /* Forgets the place, for a profile that has nothing to do with the last. */
 void browser_start_afresh(struct browser *browser);
+/* In a series of levels, says what grows most, since the tree shows only the mean. */
+void browser_point_to_leak(struct browser *browser);
 void browser_invert(struct browser *browser);
 
 void browser_show_pane(struct browser *browser, enum pane_id pane);

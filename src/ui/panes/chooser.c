@@ -147,7 +147,7 @@ static void add_line_text(const struct chooser_state *state, const struct file_l
         text_format(out, " %s%s%s: %zu file%s, ", group->service, *group->service ? " " : "", type,
                     group->count, group->count == 1 ? "" : "s");
         text_add_amount(out, (amount)group->size, (struct unit){UNIT_BYTES, 1, 0});
-        text_add_char(out, ' ');
+        text_add_string(out, " on disk ");
         return;
     }
     const struct catalog_entry *entry = &state->catalog->entries.items[line->entry];

@@ -150,6 +150,8 @@ static void draw_thread(const struct table *table, struct pen *pen, const struct
     if (thread->entry != NO_INDEX) {
         const struct thread_row *goroutines = &threads->rows.items[thread->row];
         describe_row_doing(view, threads, goroutines, NAMES_SHORT, &doing);
+        /* The row names the function that they are under. */
+        doing.length = MIN(doing.length, slice_find_last(text_slice(&doing), ", under "));
         if (view_amount(view, goroutines->weight) != view_amount(view, row->figures.total)) {
             add_figure(&lead, view, goroutines->weight);
             text_add_char(&lead, ' ');
