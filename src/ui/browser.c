@@ -66,7 +66,7 @@ void browser_point_to_leak(struct browser *browser)
         text_add_string(&words, " grows steadily, by at least ");
         text_add_amount(&words, growth, view->unit);
         if (growth > LEAST_LEAK * view_total(view))
-            session_say(&browser->session, "%s; 7 shows it over time", text_string(&words));
+            session_say(&browser->session, "%s.  7 see it grow  q quit", text_string(&words));
         text_free(&words);
     }
     flat_free(&flat);
