@@ -46,7 +46,8 @@ static bool may_precede(const struct counter_reading *earlier, const struct coun
 {
     for (size_t i = 0; i < earlier->names.count; i++) {
         uint32_t place = id_map_get(&later->places, earlier->names.items[i]);
-        if (earlier->values.items[i] > (place == NO_INDEX ? 0 : later->values.items[place]))
+        if (earlier->values.items[i] >
+            (place < later->values.count ? later->values.items[place] : 0))
             return false;
     }
     return earlier->time < later->time;
