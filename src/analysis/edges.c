@@ -17,6 +17,9 @@ struct own_tally {
 };
 
 struct edge_part {
+    /* The first chosen group is usually the only one, and its edges have a plain table. */
+    uint32_t *of_first; /* by the other group and the relation, plus one */
+    size_t groups;
     struct id_map index;
     VEC(struct edge_tally) edges;
     struct own_tally *own;
@@ -34,8 +37,14 @@ static struct edge_tally *find_edge(struct edge_part *part, uint32_t chosen, enu
                                     uint32_t other)
 {
     uint32_t fresh = (uint32_t)part->edges.count;
+    if (!part->of_first)
+        part->of_first = allocate(part->groups * RELATION_COUNT, sizeof *part->of_first);
+    uint32_t *known = &part->of_first[(size_t)other * RELATION_COUNT + relation];
+    if (!chosen && !*known)
+        *known = fresh + 1;
     uint32_t index =
-        id_map_add(&part->index, id_pair(chosen * RELATION_COUNT + relation, other), fresh);
+        chosen ? id_map_add(&part->index, id_pair(chosen * RELATION_COUNT + relation, other), fresh)
+               : *known - 1;
     if (index == fresh)
         VEC_PUSH(&part->edges, (struct edge_tally){
                                    {.group = other, .calls = CALLS_UNKNOWN}, chosen, relation, 0});
@@ -140,6 +149,8 @@ bool edges_build(struct edges *edges, const struct view *view, const bool *marks
 {
     *edges = (struct edges){0};
     struct edge_counter counter = {.edges = edges, .marks = marks};
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        counter.parts[i].groups = view->groups.list.count;
     counter.chosen_of = reallocate(NULL, view->groups.list.count, sizeof *counter.chosen_of);
     for (uint32_t group = 0; group < view->groups.list.count; group++) {
         if (marks[group]) {
@@ -162,6 +173,7 @@ bool edges_build(struct edges *edges, const struct view *view, const bool *marks
     }
     for (size_t worker = 0; worker < MAX_WORKERS; worker++) {
         id_map_free(&counter.parts[worker].index);
+        free(counter.parts[worker].of_first);
         VEC_FREE(&counter.parts[worker].edges);
         free(counter.parts[worker].own);
     }

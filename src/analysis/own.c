@@ -5,7 +5,7 @@
 #include "ncprof/analysis/match.h"
 #include "ncprof/symbols/libraries.h"
 
-#define FRAMES_TO_SURVEY 4096
+#define FRAMES_TO_SURVEY 256
 #define FIRST_KERNEL_ADDRESS UINT64_C(0xffff000000000000)
 
 enum answer {
