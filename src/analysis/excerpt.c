@@ -209,9 +209,10 @@ static void sum_totals(struct profile *part, const struct profile *whole)
             metric->total[side] = (int64_t)MIN(sums[side], INT64_MAX);
             metric->samples[side] = 0;
             if (all->samples[own] && all->total[own] && metric->total[side])
-                round_to_integer(
-                    MAX((amount)all->samples[own] * metric->total[side] / all->total[own], 1),
-                    &metric->samples[side]);
+                round_to_integer(MAX((amount)all->samples[own] * (amount)metric->total[side] /
+                                         (amount)all->total[own],
+                                     1),
+                                 &metric->samples[side]);
         }
     }
 }

@@ -95,7 +95,7 @@ void flat_sort(struct flat *flat, const struct view *view, enum sort_key key)
     rows_sort(view, rows, flat->rows.count, key);
     amount above = 0;
     for (size_t i = 0; i < flat->rows.count; i++) {
-        above += fabsl(view_amount(view, rows[i].self));
+        above += fabs(view_amount(view, rows[i].self));
         rows[i].running = (double)above;
     }
 }

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "ncprof/base/number.h"
-
 #define FEWEST_FILES 3
 
 /* What one group has in the files of a quarter. */
@@ -114,5 +112,5 @@ amount growth_amount(const struct view *view, const struct row *row)
 amount growth_rank(const struct view *view, const struct row *row)
 {
     amount growth = growth_amount(view, row);
-    return growth > 0 ? growth * growth / (growth + fabsl(view_amount(view, row->total))) : 0;
+    return growth > 0 ? growth * growth / (growth + fabs(view_amount(view, row->total))) : 0;
 }

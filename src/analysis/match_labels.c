@@ -8,7 +8,10 @@
 #include "ncprof/base/pattern.h"
 
 struct bound {
-    long double value; /* in nanoseconds or bytes, if it has a unit */
+    /* The bound is value / scale, in nanoseconds or bytes if it has a unit. A scale of 0 is an
+     * open end. */
+    wide_integer value;
+    int64_t scale;
     enum unit_family family;
     bool has_unit;
 };
@@ -25,7 +28,7 @@ struct term {
     struct text scratch;
 };
 
-static bool parse_bound(struct slice text, struct bound *bound, long double open)
+static bool parse_bound(struct slice text, struct bound *bound, int open)
 {
     struct decimal number;
     *bound = (struct bound){.value = open};
@@ -35,9 +38,8 @@ static bool parse_bound(struct slice text, struct bound *bound, long double open
     if (!take_decimal(&text, &number))
         return false;
     struct unit unit = unit_named(text);
-    long double value = (long double)number.digits * (long double)unit.factor /
-                        (long double)power_of_ten(number.places);
-    *bound = (struct bound){value, unit.family, text.length > 0};
+    *bound = (struct bound){(wide_integer)number.digits * unit.factor, power_of_ten(number.places),
+                            unit.family, text.length > 0};
     return unit.family != UNIT_OTHER;
 }
 
@@ -46,18 +48,22 @@ static bool parse_range(struct slice text, struct term *term)
     size_t colon = slice_find(text, ":");
     struct slice high = colon == SLICE_NOT_FOUND ? text : slice_from(text, colon + 1);
     return text.length > (colon != SLICE_NOT_FOUND) &&
-           parse_bound(slice_head(text, colon), &term->low, -HUGE_VALL) &&
-           parse_bound(high, &term->high, HUGE_VALL);
+           parse_bound(slice_head(text, colon), &term->low, -1) &&
+           parse_bound(high, &term->high, 1);
 }
 
 /* The label's distance above the bound; NaN if their units do not compare. */
-static long double excess(const struct term *term, const struct label *label, struct bound bound)
+static double excess(const struct term *term, const struct label *label, struct bound bound)
 {
     struct unit unit = profile_label_unit(term->profile, label);
     if (bound.has_unit && bound.family != unit.family)
         return NAN;
-    return (long double)label->number * (long double)(bound.has_unit ? unit.factor : 1) -
-           bound.value;
+    wide_integer number = (wide_integer)label->number * (bound.has_unit ? unit.factor : 1);
+    if (!bound.scale)
+        return -(double)bound.value;
+    wide_integer whole = bound.value / bound.scale;
+    return (double)(number - whole) -
+           (double)(bound.value - whole * bound.scale) / (double)bound.scale;
 }
 
 static bool satisfies(struct term *term, const struct label *label)

@@ -73,8 +73,8 @@ struct row *parts_count(const struct view *view, const bool *marks,
 
 bool part_is_hotter(const struct view *view, const struct row *a, const struct row *b)
 {
-    amount left = fabsl(view_amount(view, a->total)), right = fabsl(view_amount(view, b->total));
+    amount left = fabs(view_amount(view, a->total)), right = fabs(view_amount(view, b->total));
     if (left != right)
         return left > right;
-    return fabsl(view_amount(view, a->self)) > fabsl(view_amount(view, b->self));
+    return fabs(view_amount(view, a->self)) > fabs(view_amount(view, b->self));
 }

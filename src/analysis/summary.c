@@ -143,7 +143,7 @@ enum change figure_change(const struct view *view, struct weight figure)
     amount change = view_amount(view, figure);
     if (!profile_compares(view->profile))
         return CHANGE_NONE;
-    if (view_is_sampled(view) && fabsl(change) <= sampling_margin(view, figure) * (1 + 1e-9))
+    if (view_is_sampled(view) && fabs(change) <= sampling_margin(view, figure) * (1 + 1e-9))
         return CHANGE_NOISE;
     if (change == 0)
         return CHANGE_SAME;

@@ -150,7 +150,7 @@ static void make_rows(struct thread_table *table, const struct view *view, struc
         row->members++;
         row->count += thread->label != NO_INDEX;
         if (thread->label == NO_INDEX && counts_threads(view))
-            row->count = llroundl(view_side_amount(view, row->weight, SIDE_AFTER));
+            row->count = llround(view_side_amount(view, row->weight, SIDE_AFTER));
     }
     interner_free(&likenesses);
     interner_free(&stems);

@@ -359,20 +359,49 @@ amount view_side_amount(const struct view *view, struct weight weight, enum side
     return scale_apply(&view->scale, weight.side[side], side);
 }
 
+/* False if the figure is not simply a difference of stored values. */
+static bool whole_figure(const struct view *view, struct weight weight, int64_t *figure)
+{
+    return !view->spec.mean && scale_is_plain(&view->scale, SIDE_AFTER) &&
+           scale_is_plain(&view->scale, SIDE_BEFORE) &&
+           !__builtin_sub_overflow(weight.side[SIDE_AFTER], weight.side[SIDE_BEFORE], figure);
+}
+
 amount view_amount(const struct view *view, struct weight weight)
 {
     amount after = view_side_amount(view, weight, SIDE_AFTER);
     if (!weight.side[SIDE_BEFORE])
         return after;
+    int64_t figure;
+    if (whole_figure(view, weight, &figure))
+        return (amount)figure;
     amount before = view_side_amount(view, weight, SIDE_BEFORE);
     return view->spec.mean ? after / before : after - before;
+}
+
+void view_side_exact(const struct view *view, struct weight weight, enum side side,
+                     struct text *out)
+{
+    if (scale_is_plain(&view->scale, side))
+        text_add_integer(out, weight.side[side]);
+    else
+        text_add_exact(out, view_side_amount(view, weight, side));
+}
+
+void view_exact(const struct view *view, struct weight weight, struct text *out)
+{
+    int64_t figure;
+    if (whole_figure(view, weight, &figure))
+        text_add_integer(out, figure);
+    else
+        text_add_exact(out, view_amount(view, weight));
 }
 
 amount view_denominator(const struct view *view, struct weight whole)
 {
     if (view->spec.mean)
         return view_amount(view, whole);
-    return view_side_amount(view, whole, whole.side[SIDE_BEFORE] ? SIDE_BEFORE : SIDE_AFTER);
+    return view_side_amount(view, whole, denominator_side(whole));
 }
 
 struct weight view_whole(const struct view *view)

@@ -94,22 +94,36 @@ bool parse_decimal(struct slice slice, struct decimal *value)
 bool decimal_times(struct decimal value, int64_t factor, int64_t *product)
 {
     int64_t scale = power_of_ten(value.places);
-    int64_t whole, part;
     if (factor % scale == 0)
         return !__builtin_mul_overflow(value.digits, factor / scale, product);
-    return !__builtin_mul_overflow(value.digits / scale, factor, &whole) &&
-           round_to_integer((long double)(value.digits % scale) * (long double)factor /
-                                (long double)scale,
-                            &part) &&
-           !__builtin_add_overflow(whole, part, product);
+    return round_quotient((wide_integer)value.digits * factor, scale, product);
 }
 
-bool round_to_integer(long double value, int64_t *rounded)
+bool round_to_integer(double value, int64_t *rounded)
 {
-    long double whole = roundl(value);
-    if (!(fabsl(whole) < 0x1p63L))
+    double whole = round(value);
+    if (!(fabs(whole) < 0x1p63))
         return false;
     *rounded = (int64_t)whole;
+    return true;
+}
+
+/* The whole part is multiplied as an integer, since the product may be too long for a double. */
+bool round_product(double value, int64_t factor, int64_t *rounded)
+{
+    int64_t whole, part;
+    return round_to_integer(trunc(value), &whole) &&
+           round_to_integer((value - trunc(value)) * (double)factor, &part) &&
+           round_quotient((wide_integer)whole * factor + part, 1, rounded);
+}
+
+bool round_quotient(wide_integer numerator, wide_integer denominator, int64_t *rounded)
+{
+    wide_integer half = numerator < 0 ? -(denominator / 2) : denominator / 2;
+    wide_integer quotient = denominator == 1 ? numerator : (numerator + half) / denominator;
+    if (quotient > INT64_MAX || quotient < -INT64_MAX)
+        return false;
+    *rounded = (int64_t)quotient;
     return true;
 }
 

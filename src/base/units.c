@@ -146,14 +146,14 @@ void text_add_amount(struct text *text, amount value, struct unit unit)
 
 void text_add_exact(struct text *text, amount value)
 {
-    if (fabsl(value) < 0x1p63L && (amount)(int64_t)value == value) {
+    if (fabs(value) < 0x1p63 && (amount)(int64_t)value == value) {
         text_add_integer(text, (int64_t)value);
         return;
     }
     /* More places than the type holds would show its rounding. */
-    int places = fabsl(value) < 1e6L ? 9 : fabsl(value) < 1e12L ? 3 : 1;
+    int places = fabs(value) < 1e6 ? 9 : fabs(value) < 1e12 ? 3 : 1;
     size_t start = text->length;
-    text_format(text, "%.*Lf", places, value);
+    text_format(text, "%.*f", places, value);
     while (text->bytes[text->length - 1] == '0')
         text->length--;
     text->length -= text->bytes[text->length - 1] == '.';

@@ -159,10 +159,10 @@ static void write_lines(const struct folded_writer *writer, struct output *outpu
                   escapes_number);
         if (two_counts) {
             text_add_char(out, ' ');
-            text_add_exact(out, view_side_amount(view, row->weight, SIDE_BEFORE));
+            view_side_exact(view, row->weight, SIDE_BEFORE, out);
         }
         text_add_char(out, ' ');
-        text_add_exact(out, view_side_amount(view, row->weight, SIDE_AFTER));
+        view_side_exact(view, row->weight, SIDE_AFTER, out);
         text_add_char(out, '\n');
         output_drain(output);
     }

@@ -86,8 +86,11 @@ static void choose_unit(struct speedscope_writer *document)
 
 static void add_weight(const struct speedscope_writer *document, struct weight weight)
 {
-    text_add_exact(&document->output->buffer,
-                   view_amount(document->view, weight) * document->factor);
+    struct text *out = &document->output->buffer;
+    if (document->factor == 1)
+        view_exact(document->view, weight, out);
+    else
+        text_add_exact(out, view_amount(document->view, weight) * document->factor);
 }
 
 static const struct trace *trace_at(const struct speedscope_writer *document, size_t index)

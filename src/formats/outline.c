@@ -1,6 +1,7 @@
 #include "ncprof/formats/outline.h"
 
 #include "ncprof/base/limits.h"
+#include "ncprof/base/number.h"
 
 struct outline_row {
     size_t depth;
@@ -34,9 +35,10 @@ static int64_t settle_self(struct outline *outline, struct outline_figure *figur
 {
     if (!VEC_LAST(&outline->rows).has_children)
         return figure->total;
-    amount remainder = (amount)figure->total - (amount)figure->children;
-    amount error = remainder - (amount)figure->stated_self;
-    if (MAX(error, -error) <= (amount)figure->rounding + (amount)figure->children_rounding)
+    wide_integer remainder = (wide_integer)figure->total - (wide_integer)figure->children;
+    wide_integer error = remainder - (wide_integer)figure->stated_self;
+    if (MAX(error, -error) <=
+        (wide_integer)figure->rounding + (wide_integer)figure->children_rounding)
         return figure->stated_self;
     if (remainder < 0 && figure->total >= 0) {
         *exceeded = true;
@@ -141,7 +143,7 @@ bool outline_last_row_fits(const struct outline *outline, int64_t slack)
     const struct outline_figure *row =
         &outline->figures.items[outline->figures.count - outline->metric_count];
     const struct outline_figure *parent = row - outline->metric_count;
-    amount room = (amount)parent->total - parent->stated_self - parent->children;
+    wide_integer room = (wide_integer)parent->total - parent->stated_self - parent->children;
     return row->total <=
            room + parent->rounding + parent->children_rounding + row->rounding + slack;
 }
@@ -150,12 +152,12 @@ bool outline_lacks_rows(const struct outline *outline, size_t levels, int64_t sl
 {
     for (size_t i = 0; i < MIN(levels, outline->rows.count); i++) {
         const struct outline_figure *figure = &outline->figures.items[i * outline->metric_count];
-        amount explained = (amount)figure->stated_self + figure->children + figure->rounding +
-                           figure->children_rounding + slack;
+        wide_integer explained = (wide_integer)figure->stated_self + figure->children +
+                                 figure->rounding + figure->children_rounding + slack;
         if (i + 1 < outline->rows.count)
-            explained += (amount)figure[outline->metric_count].total +
+            explained += (wide_integer)figure[outline->metric_count].total +
                          figure[outline->metric_count].rounding;
-        if ((amount)figure->total * 0.99 > explained)
+        if ((wide_integer)figure->total * 99 > explained * 100)
             return true;
     }
     return false;

@@ -262,7 +262,7 @@ int64_t json_scaled(struct json *json, int64_t factor)
             fits = decimal_times(fraction, factor, &value);
         } else {
             json->rest = start;
-            fits = round_to_integer(json_number(json) * (amount)factor, &value);
+            fits = round_product(json_number(json), factor, &value);
         }
     }
     if (!fits)

@@ -216,6 +216,20 @@ void column_text(const struct figures *figures, enum column column, const struct
         text_add_percent(out, share);
 }
 
+static void add_exact_figure(const struct figures *figures, enum column column,
+                             const struct row *row, struct text *out)
+{
+    enum content content = columns[column].content;
+    struct weight weight = columns[column].of_self ? row->self : row->total;
+    if (content == CONTENT_BEFORE || content == CONTENT_AFTER)
+        view_side_exact(figures->view, weight, content == CONTENT_BEFORE ? SIDE_BEFORE : SIDE_AFTER,
+                        out);
+    else if (content != CONTENT_PER_CALL)
+        view_exact(figures->view, weight, out);
+    else if (row->calls > 0)
+        text_add_exact(out, column_amount(figures, column, row));
+}
+
 void column_exact(const struct figures *figures, enum column column, const struct row *row,
                   struct text *out)
 {
@@ -225,9 +239,8 @@ void column_exact(const struct figures *figures, enum column column, const struc
         text_add_exact(out, growth_amount(figures->view, row));
     else if (column == COLUMN_CALLS && row->calls != CALLS_UNKNOWN)
         text_add_integer(out, row->calls);
-    else if (column != COLUMN_CALLS && is_known(figures, column) &&
-             (columns[column].content != CONTENT_PER_CALL || row->calls > 0))
-        text_add_exact(out, column_amount(figures, column, row));
+    else if (column != COLUMN_CALLS && is_known(figures, column))
+        add_exact_figure(figures, column, row, out);
 }
 
 void add_figure(struct text *out, const struct view *view, struct weight weight)

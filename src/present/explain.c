@@ -54,7 +54,7 @@ static void add_weight(const struct explainer *explainer, struct text *out, enum
         text_add_char(out, '~');
     add_figure(out, view, weight);
     struct slice counted = profile_string(view->profile, view->metric->name);
-    counted.length -= fabsl(view_amount(view, weight)) == 1 && slice_ends(counted, "s");
+    counted.length -= fabs(view_amount(view, weight)) == 1 && slice_ends(counted, "s");
     if (view->unit.family == UNIT_COUNT || view->unit.family == UNIT_OTHER)
         text_format(out, " %.*s", SLICE_ARGS(counted));
     text_add_string(out, " (");
@@ -279,7 +279,7 @@ static void explain_gain(const struct explainer *explainer)
 {
     const struct view *view = explainer->view;
     double share =
-        (double)(view_amount(view, main_weight(&explainer->cursor)) / MAX(view_total(view), 1e-9L));
+        (double)(view_amount(view, main_weight(&explainer->cursor)) / MAX(view_total(view), 1e-9));
     if (profile_compares(view->profile) || share <= 0 || view->metric->subject == SUBJECT_THREADS ||
         explainer->cursor.kind == CURSOR_MOMENT)
         return;

@@ -118,6 +118,24 @@ static void add_quantity(fact_list *facts, const char *key, amount value, struct
         text_add_amount(facts_add(facts, key), value, unit);
 }
 
+static void add_side(fact_list *facts, const char *key, const struct view *view,
+                     struct weight weight, enum side side, bool exact)
+{
+    if (exact)
+        view_side_exact(view, weight, side, facts_add(facts, key));
+    else
+        add_quantity(facts, key, view_side_amount(view, weight, side), view->unit, false);
+}
+
+static void add_whole(fact_list *facts, const char *key, const struct view *view,
+                      struct weight whole, bool exact)
+{
+    if (view->spec.mean)
+        add_quantity(facts, key, view_denominator(view, whole), view->unit, exact);
+    else
+        add_side(facts, key, view, whole, denominator_side(whole), exact);
+}
+
 static void add_count(fact_list *facts, const char *key, int64_t count, bool exact)
 {
     (exact ? text_add_integer : text_add_grouped)(facts_add(facts, key), count);
@@ -128,22 +146,19 @@ static void add_totals(fact_list *facts, const struct view *view, const struct s
 {
     const uint32_t *files = view->profile->recording.files;
     bool comparison = profile_compares(view->profile);
-    add_quantity(facts, "total", view_total(view), view->unit, exact);
+    add_whole(facts, "total", view, view_whole(view), exact);
     if (comparison) {
-        add_quantity(facts, "before", view_side_amount(view, view_whole(view), SIDE_BEFORE),
-                     view->unit, exact);
-        add_quantity(facts, "after", view_side_amount(view, view_whole(view), SIDE_AFTER),
-                     view->unit, exact);
+        add_side(facts, "before", view, view_whole(view), SIDE_BEFORE, exact);
+        add_side(facts, "after", view, view_whole(view), SIDE_AFTER, exact);
     }
     for (size_t i = 0; i < view->spec.steps.count; i++)
         describe_step(&view->spec.steps.items[i], facts_add(facts, "step"));
     if (view->spec.steps.count)
-        add_quantity(facts, "left", view_denominator(view, summary->left), view->unit, exact);
+        add_whole(facts, "left", view, summary->left, exact);
     if (metric_counts_waiting(view->metric) && weight_share(summary->unknown, summary->left) < 1)
-        add_quantity(facts, "waiting", view_denominator(view, summary->waiting), view->unit, exact);
+        add_whole(facts, "waiting", view, summary->waiting, exact);
     if (!weight_is_zero(summary->unknown))
-        add_quantity(facts, "state unknown", view_denominator(view, summary->unknown), view->unit,
-                     exact);
+        add_whole(facts, "state unknown", view, summary->unknown, exact);
     if (view_is_sampled(view) && comparison)
         add_count(facts, "samples before", view->metric->samples[SIDE_BEFORE], exact);
     if (view_is_sampled(view))

@@ -9,7 +9,7 @@ static void print_busy(struct printer *printer, const struct label_row *row)
     bool known = busy_share(&row->states) >= 0;
     text_clear(cell);
     if (known)
-        text_add_exact(cell, view_amount(printer->view, row->busy));
+        view_exact(printer->view, row->busy, cell);
     print_field(printer, text_slice(cell));
     text_clear(cell);
     text_add_char(cell, '(');

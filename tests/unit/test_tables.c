@@ -103,7 +103,7 @@ TEST(a_change_within_two_standard_errors_is_noise)
     assert_int_equal(change_of(fixture.view, 5, 0), CHANGE_GONE);
     metric->samples[SIDE_BEFORE] = metric->samples[SIDE_AFTER] = 1000;
     assert_int_equal(change_of(fixture.view, 400, 600), CHANGE_NOISE);
-    assert_true(fabsl(sampling_margin(fixture.view, (struct weight){{1000, 0}}) - 200) < 1e-6);
+    assert_true(fabs(sampling_margin(fixture.view, (struct weight){{1000, 0}}) - 200) < 1e-6);
     fixture_free(&fixture);
 }
 

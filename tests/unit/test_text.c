@@ -85,11 +85,11 @@ TEST(amounts_take_the_unit_that_suits_them)
         amount value;
         const char *unit, *text;
     } cases[] = {
-        {0, "ns", "0"},           {999, "nanosecond", "999ns"},    {1250, "MS", "1.25s"},
-        {999999, "ns", "1.00ms"}, {118.4L, "Seconds", "118.4s"},   {-310, "microseconds", "-310us"},
-        {10, "hours", "10.0h"},   {1024, "bytes", "1.00kB"},       {1000, "bytes", "1000B"},
-        {310, "MiB", "310MB"},    {4e15L, "bytes", "3.55PB"},      {11838, "count", "11,838"},
-        {2.5L, "", "2.50"},       {999999.6L, "objects", "1.00M"}, {9e18L, "mem holes", "9.00E"},
+        {0, "ns", "0"},           {999, "nanosecond", "999ns"},   {1250, "MS", "1.25s"},
+        {999999, "ns", "1.00ms"}, {118.4, "Seconds", "118.4s"},   {-310, "microseconds", "-310us"},
+        {10, "hours", "10.0h"},   {1024, "bytes", "1.00kB"},      {1000, "bytes", "1000B"},
+        {310, "MiB", "310MB"},    {4e15, "bytes", "3.55PB"},      {11838, "count", "11,838"},
+        {2.5, "", "2.50"},        {999999.6, "objects", "1.00M"}, {9e18, "mem holes", "9.00E"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_adds(cases[i].text, text_add_amount, cases[i].value,
@@ -99,9 +99,9 @@ TEST(amounts_take_the_unit_that_suits_them)
 
 TEST(exact_figures_shares_and_times)
 {
-    assert_adds("-4000000000000001", text_add_exact, -4000000000000001.0L);
-    assert_adds("0.125", text_add_exact, 0.125L);
-    assert_adds("0", text_add_exact, -1e-12L);
+    assert_adds("-4000000000000001", text_add_exact, -4000000000000001.0);
+    assert_adds("0.125", text_add_exact, 0.125);
+    assert_adds("0", text_add_exact, -1e-12);
     assert_adds("-9,223,372,036,854,775,808", text_add_grouped, INT64_MIN);
     assert_adds("1,005", text_add_grouped, 1005);
     assert_adds("0%", text_add_percent, 0);
@@ -123,8 +123,14 @@ TEST(numbers_that_do_not_fit_are_not_taken)
     assert_false(parse_integer(SLICE("-"), &integer) || parse_integer(SLICE("12x"), &integer));
     assert_true(parse_hex(SLICE("0xFFFFffffFFFFffff"), &hex) && hex == UINT64_MAX);
     assert_false(parse_hex(SLICE("10000000000000000"), &hex) || parse_hex(SLICE("0x"), &hex));
-    assert_false(round_to_integer(0x1p63L, &integer));
-    assert_true(round_to_integer(-2.5L, &integer) && integer == -3);
+    assert_false(round_to_integer(0x1p63, &integer));
+    assert_true(round_to_integer(-2.5, &integer) && integer == -3);
+    assert_true(round_product(1700000000000001.25, 1000, &integer) &&
+                integer == 1700000000000001250);
+    assert_false(round_product(1e16, 1000, &integer));
+    assert_true(round_quotient((wide_integer)INT64_MAX * 3, 3, &integer) && integer == INT64_MAX);
+    assert_true(round_quotient(-5, 2, &integer) && integer == -3);
+    assert_false(round_quotient((wide_integer)INT64_MAX + 1, 1, &integer));
 }
 
 TEST(decimals_are_exact)

@@ -174,8 +174,18 @@ amount view_side_amount(const struct view *view, struct weight weight, enum side
 /* After less before, which outside a comparison is simply the figure. */
 amount view_amount(const struct view *view, struct weight weight);
 
+/* The same two figures as text, with every digit. */
+void view_side_exact(const struct view *view, struct weight weight, enum side side,
+                     struct text *out);
+void view_exact(const struct view *view, struct weight weight, struct text *out);
+
 /* What shares of `whole` are reckoned against: in a comparison, its "before". */
 amount view_denominator(const struct view *view, struct weight whole);
+
+static inline enum side denominator_side(struct weight whole)
+{
+    return whole.side[SIDE_BEFORE] ? SIDE_BEFORE : SIDE_AFTER;
+}
 
 /* The whole profile, or the range of time or the snapshots chosen, before any other step; and its
  * denominator. */

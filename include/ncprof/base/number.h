@@ -5,6 +5,13 @@
 
 #include "ncprof/base/slice.h"
 
+/* Holds any product of two 64-bit numbers, or sum of them. A 32-bit system may round it. */
+#ifdef __SIZEOF_INT128__
+__extension__ typedef __int128 wide_integer;
+#else
+typedef long double wide_integer;
+#endif
+
 /* An exact decimal fraction: digits / 10^places. */
 struct decimal {
     int64_t digits;
@@ -28,8 +35,11 @@ bool parse_decimal(struct slice slice, struct decimal *value);
 /* value * factor, rounded to a whole number. False if that does not fit. */
 bool decimal_times(struct decimal value, int64_t factor, int64_t *product);
 
-/* Rounds half away from zero. False if the result does not fit. */
-bool round_to_integer(long double value, int64_t *rounded);
+/* These round half away from zero, and return false if the result does not fit. The denominator is
+ * positive. */
+bool round_to_integer(double value, int64_t *rounded);
+bool round_product(double value, int64_t factor, int64_t *rounded);
+bool round_quotient(wide_integer numerator, wide_integer denominator, int64_t *rounded);
 
 /* 10^exponent, up to 10^18. */
 int64_t power_of_ten(unsigned exponent);

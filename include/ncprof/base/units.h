@@ -4,8 +4,9 @@
 
 #include "ncprof/base/text.h"
 
-/* A figure ready to show. It holds any 64-bit sum exactly, and also a mean or a scaled sum. */
-typedef long double amount;
+/* A figure ready to show: a sum, a mean or a scaled sum. It is exact up to 2^53, so whatever needs
+ * every digit of a sum, or of a date in nanoseconds, keeps to integers. */
+typedef double amount;
 
 enum unit_family {
     UNIT_OTHER,

@@ -72,8 +72,9 @@ static int64_t samples_written(const struct whole_column *column, enum side side
     const struct metric *metric = column->metric;
     int64_t count = 0;
     if (metric->total[side])
-        round_to_integer(
-            (amount)metric->samples[side] * column->sizes.side[side] / metric->total[side], &count);
+        round_to_integer((amount)metric->samples[side] * (amount)column->sizes.side[side] /
+                             (amount)metric->total[side],
+                         &count);
     return count;
 }
 

@@ -176,7 +176,7 @@ static bool add_values(struct sample_writer *samples, size_t sample)
 static void add_remainders(struct pprof_writer *writer, const struct whole_column *columns)
 {
     for (size_t i = 0; i < writer->view->profile->metrics.count; i++)
-        VEC_PUSH(&writer->remainders, llroundl(columns[i].shortfall * writer->mean_of));
+        VEC_PUSH(&writer->remainders, llround(columns[i].shortfall * writer->mean_of));
 }
 
 static void write_sample(struct sample_writer *samples, size_t sample, struct stack stack)

@@ -74,6 +74,6 @@ int64_t whole_column_next(struct whole_column *column, size_t sample, enum side 
     }
     column->written.side[side] = whole;
     column->shortfall = own - (amount)value;
-    column->rounded |= fabsl(column->shortfall) > 1e-6L;
+    column->rounded |= fabs(column->shortfall) > 1e-6;
     return value;
 }

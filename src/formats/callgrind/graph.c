@@ -137,30 +137,30 @@ static void add_samples(struct builder *builder)
     }
 }
 
-static int64_t at_most(amount value, amount bound)
+static int64_t at_most(wide_integer value, wide_integer bound)
 {
     return (int64_t)MAX(MIN(value, bound), -bound);
 }
 
-static amount sum_of_arcs(const struct graph_values *values, const struct lists *arcs,
-                          uint32_t node)
+static wide_integer sum_of_arcs(const struct graph_values *values, const struct lists *arcs,
+                                uint32_t node)
 {
-    amount sum = 0;
+    wide_integer sum = 0;
     for (EACH_IN_LIST(arc, *arcs, node))
-        sum += (amount)values->arcs.items[*arc];
+        sum += (wide_integer)values->arcs.items[*arc];
     return sum;
 }
 
 /* All that is spent in a cycle and below it. */
-static amount cycle_total(const struct callgrind_graph *building, const struct graph_values *values,
-                          uint32_t cycle)
+static wide_integer cycle_total(const struct callgrind_graph *building,
+                                const struct graph_values *values, uint32_t cycle)
 {
-    amount total = 0;
+    wide_integer total = 0;
     for (EACH_IN_LIST(node, building->cycles.members, cycle)) {
-        total += (amount)magnitude(values->self.items[*node]);
+        total += (wide_integer)magnitude(values->self.items[*node]);
         for (EACH_IN_LIST(arc, building->cycles.arcs_out, *node))
             if (!cycles_hold(&building->cycles, &building->builder->graph->arcs.items[*arc]))
-                total += (amount)magnitude(values->arcs.items[*arc]);
+                total += (wide_integer)magnitude(values->arcs.items[*arc]);
     }
     return total;
 }
@@ -168,20 +168,21 @@ static amount cycle_total(const struct callgrind_graph *building, const struct g
 /* A total is self and the arcs out. The arcs of a cycle count a cost again at every turn, so there
  * it is cut to the cycle's total. True if any was. */
 static bool add_totals(const struct callgrind_graph *building, struct graph_values *values,
-                       uint32_t cycle, amount whole)
+                       uint32_t cycle, wide_integer whole)
 {
     const struct cycles *cycles = &building->cycles;
     bool alone = cycles->members.first[cycle + 1] - cycles->members.first[cycle] == 1;
-    amount bound = alone ? whole : MIN(cycle_total(building, values, cycle), whole);
+    wide_integer bound = alone ? whole : MIN(cycle_total(building, values, cycle), whole);
     bool cut = false;
     for (EACH_IN_LIST(node, cycles->members, cycle)) {
         const struct lists *arcs =
             *node < building->defined_nodes ? &cycles->arcs_out : &cycles->arcs_in;
-        amount total = (amount)values->self.items[*node] + sum_of_arcs(values, arcs, *node);
+        wide_integer total =
+            (wide_integer)values->self.items[*node] + sum_of_arcs(values, arcs, *node);
         values->total.items[*node] = at_most(total, bound);
         cut |= total > bound && !alone;
         for (EACH_IN_LIST(arc, cycles->arcs_out, *node))
-            values->arcs.items[*arc] = at_most((amount)values->arcs.items[*arc], bound);
+            values->arcs.items[*arc] = at_most((wide_integer)values->arcs.items[*arc], bound);
     }
     return cut;
 }
@@ -191,10 +192,10 @@ static void fill_metric(struct callgrind_graph *building, size_t index)
     struct builder *builder = building->builder;
     struct graph_values *values = &builder->graph->values.items[index];
     add_values(building, &building->costs->events[index], values);
-    amount whole = 0;
+    wide_integer whole = 0;
     for (size_t node = 0; node < values->self.count; node++)
-        whole += (amount)magnitude(values->self.items[node]);
-    if (whole >= 0x1p63L)
+        whole += (wide_integer)magnitude(values->self.items[node]);
+    if (whole > INT64_MAX)
         error_record(builder->error, "the sum of the costs does not fit in 64 bits");
     bool cut = false;
     for (uint32_t cycle = building->cycles.count; cycle-- > 0 && !builder->error->failed;)

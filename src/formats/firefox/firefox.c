@@ -69,7 +69,7 @@ static struct weighing cpu_metric(struct firefox *firefox)
 static int64_t scaled(struct builder *builder, amount value, int64_t factor)
 {
     int64_t result = 0;
-    if (!isnan(value) && !round_to_integer(value * (amount)factor, &result))
+    if (!isnan(value) && !round_product(value, factor, &result))
         error_record(builder->error, "a sample's weight or time overflows 64 bits");
     return result;
 }
@@ -180,7 +180,7 @@ static void add_samples(struct firefox *firefox)
         recording->thread_key = builder_string(builder, SLICE(LABEL_THREAD));
     if (firefox->start_time > EARLIEST_DATE)
         round_to_integer(firefox->start_time * MILLISECOND, &recording->time);
-    round_to_integer(MAX((amount)samples.last - (amount)samples.first, 0), &recording->duration);
+    round_quotient(MAX((wide_integer)samples.last - samples.first, 0), 1, &recording->duration);
 }
 
 /* A recording from elsewhere reads the same on every machine, unless its program is named. */

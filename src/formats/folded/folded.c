@@ -123,10 +123,10 @@ static void read_stack(struct folded_reader *reader, struct slice text)
 static bool fits(const struct folded_reader *reader, const struct metric *metric,
                  struct decimal count, unsigned decimals)
 {
-    long double sum = (long double)reader->sums[SIDE_AFTER] + reader->sums[SIDE_BEFORE];
-    sum = sum / power_of_ten(metric->decimals) +
-          (long double)magnitude(count.digits) / power_of_ten(count.places);
-    return sum * power_of_ten(decimals) < 0x1p62L;
+    double sum = (double)reader->sums[SIDE_AFTER] + (double)reader->sums[SIDE_BEFORE];
+    sum = sum / (double)power_of_ten(metric->decimals) +
+          (double)magnitude(count.digits) / (double)power_of_ten(count.places);
+    return sum * (double)power_of_ten(decimals) < 0x1p62;
 }
 
 static struct ratio rescaling(unsigned from, unsigned to)

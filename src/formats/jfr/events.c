@@ -212,7 +212,8 @@ static int64_t nanoseconds(const struct jfr_chunk *chunk, uint64_t ticks)
 {
     int64_t span = (int64_t)ticks;
     if (chunk->ticks_per_second != NANOSECONDS_PER_SECOND &&
-        !round_to_integer((amount)span * NANOSECONDS_PER_SECOND / chunk->ticks_per_second, &span))
+        !round_quotient((wide_integer)span * NANOSECONDS_PER_SECOND, chunk->ticks_per_second,
+                        &span))
         error_record(chunk->error, "the time of an event overflows 64 bits");
     return span;
 }

@@ -1,11 +1,14 @@
 /* speedscope's JSON: shared frames, and a profile for each thread. Members come in any order, so
  * the large ones are passed over and read once the rest is known. */
+#include <math.h>
+
 #include "ncprof/base/limits.h"
 #include "ncprof/base/number.h"
 #include "ncprof/formats/json/document.h"
 #include "ncprof/formats/json/nesting.h"
 #include "ncprof/formats/json/scripts.h"
 
+#define BILLION INT64_C(1000000000)
 /* Kept of a weight that has no finer unit to go to. */
 #define DECIMALS 6
 
@@ -98,20 +101,35 @@ static struct speedscope_frame take_frame(struct speedscope *document)
     return (struct speedscope_frame){0};
 }
 
-/* Adds a value in the thread's unit to a sample. The first fraction gives the metric decimals. */
+/* Fractions then add up without drift, and a whole number keeps every digit. */
+static wide_integer take_billionths(struct json *json)
+{
+    struct slice start = json->rest;
+    double number = json_number(json);
+    if (fabs(number) < 0x1p53)
+        return (wide_integer)llround(number) * BILLION +
+               llround((number - round(number)) * BILLION);
+    json->rest = start;
+    return (wide_integer)json_integer(json) * BILLION;
+}
+
+/* Adds billionths of the thread's unit to a sample. The first fraction gives the metric decimals.
+ */
 static void add_weight(struct speedscope *document, const struct speedscope_thread *thread,
-                       uint32_t sample, amount weight)
+                       uint32_t sample, wide_integer weight)
 {
     struct builder *builder = document->builder;
     struct metric *metric = builder_metric_at(builder, thread->metric);
     int64_t value = 0;
-    weight *= (amount)thread->unit.factor;
-    if (thread->unit.family != UNIT_TIME && !metric->decimals && round_to_integer(weight, &value) &&
-        (amount)value != weight) {
+    bool fits = round_quotient(weight, BILLION, &value) &&
+                magnitude(value) <= (uint64_t)(INT64_MAX / thread->unit.factor);
+    if (thread->unit.family != UNIT_TIME && !metric->decimals &&
+        (wide_integer)value * BILLION != weight) {
         builder_scale_metric(builder, thread->metric, (struct ratio){power_of_ten(DECIMALS), 1});
         metric->decimals = DECIMALS;
     }
-    if (!round_to_integer(weight * (amount)power_of_ten(metric->decimals), &value))
+    if (!fits || !round_quotient(weight * thread->unit.factor,
+                                 BILLION / power_of_ten(metric->decimals), &value))
         json_fail(&document->json, "a weight overflows 64 bits");
     builder_add_value(builder, sample, thread->metric, value);
 }
@@ -143,27 +161,26 @@ static void read_sampled(struct speedscope *document, const struct speedscope_th
         uint32_t sample = take_stack(document, thread->labels);
         if (weighted && !json_item(&weights))
             json_fail(samples, "a profile has more samples than weights");
-        add_weight(document, thread, sample, weighted ? json_number(&weights) : 1);
+        add_weight(document, thread, sample, weighted ? take_billionths(&weights) : BILLION);
     }
     if (weighted && json_item(&weights))
         json_fail(&weights, "a profile has more weights than samples");
 }
 
-/* Time is in nanoseconds, so that the differences add up without drift. Any other unit is as the
- * file gives it. */
-static amount take_time(struct json *json, struct unit unit)
+/* In nanoseconds, or in billionths of any other unit. */
+static wide_integer take_time(struct json *json, struct unit unit)
 {
-    return unit.family == UNIT_TIME ? (amount)json_scaled(json, unit.factor) : json_number(json);
+    return unit.family == UNIT_TIME ? json_scaled(json, unit.factor) : take_billionths(json);
 }
 
 struct evented {
     const struct speedscope_thread *thread;
     struct nesting nesting;
-    amount now;
+    wide_integer now;
 };
 
 /* Time with nothing open is idle, and speedscope does not count it either. */
-static void advance(struct speedscope *document, struct evented *evented, amount time)
+static void advance(struct speedscope *document, struct evented *evented, wide_integer time)
 {
     const struct speedscope_thread *thread = evented->thread;
     bool is_open = evented->nesting.open != NO_INDEX, is_time = thread->unit.family == UNIT_TIME;
@@ -173,7 +190,8 @@ static void advance(struct speedscope *document, struct evented *evented, amount
         nesting_advance(&evented->nesting, thread->metric, (int64_t)time);
     else if (is_open && time > evented->now)
         add_weight(document, thread, nesting_sample(&evented->nesting),
-                   (time - evented->now) / (amount)(is_time ? thread->unit.factor : 1));
+                   is_time ? (time - evented->now) * BILLION / thread->unit.factor
+                           : time - evented->now);
     evented->now = time;
 }
 
@@ -207,7 +225,7 @@ static void read_event(struct speedscope *document, struct evented *evented)
 }
 
 /* dotnet-trace has put these in quotes. */
-static amount take_bound(struct json *json, struct slice value, struct unit unit)
+static wide_integer take_bound(struct json *json, struct slice value, struct unit unit)
 {
     json->rest = value;
     return value.start && json_peek(json) != '"' ? take_time(json, unit) : 0;
@@ -222,11 +240,11 @@ static void read_evented(struct speedscope *document, const struct speedscope_th
     json->rest = thread->events;
     for (json_open(json, '['); json_item(json);)
         read_event(document, &evented);
-    amount end = take_bound(json, thread->end, thread->unit);
+    wide_integer end = take_bound(json, thread->end, thread->unit);
     advance(document, &evented, MAX(end, evented.now));
     int64_t length, *duration = &document->builder->recording->duration;
     if (thread->unit.family == UNIT_TIME && end > 0 &&
-        round_to_integer(end - take_bound(json, thread->start, thread->unit), &length))
+        round_quotient(end - take_bound(json, thread->start, thread->unit), 1, &length))
         *duration = MAX(*duration, length);
     nesting_free(&evented.nesting);
 }

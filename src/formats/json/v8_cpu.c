@@ -35,7 +35,7 @@ static int compare_moments(const void *left, const void *right)
 static int64_t clock_time(const struct v8 *v8, amount time)
 {
     int64_t nanoseconds = 0;
-    round_to_integer(time * (v8->nested ? NANOSECONDS_PER_SECOND : MICROSECOND), &nanoseconds);
+    round_product(time, v8->nested ? NANOSECONDS_PER_SECOND : MICROSECOND, &nanoseconds);
     return nanoseconds;
 }
 
@@ -57,12 +57,12 @@ static struct moment *list_moments(struct v8 *v8)
     VEC_FREE(&v8->times);
     if (!sorted)
         qsort(moments, count, sizeof *moments, compare_moments);
-    amount first = (amount)moments[0].time, last = (amount)moments[count - 1].time;
-    amount end = (amount)clock_time(v8, v8->end);
+    wide_integer first = moments[0].time, last = moments[count - 1].time;
+    wide_integer end = clock_time(v8, v8->end);
     if (!v8->times_are_deltas || end < last)
-        end = last + (last - first) / (amount)MAX(count - 1, 1);
+        end = last + (last - first) / MAX(count - 1, 1);
     int64_t span;
-    if (!round_to_integer(end, &moments[count].time) || !round_to_integer(end - first, &span))
+    if (!round_quotient(end, 1, &moments[count].time) || !round_quotient(end - first, 1, &span))
         error_record(v8->builder->error, "the time of a sample overflows 64 bits");
     return moments;
 }

@@ -22,7 +22,7 @@ struct heap {
     int64_t rate;       /* mean bytes between samples; at most 1 if everything was recorded */
     bool has_allocated; /* figures since the start come before those in use */
     /* The objects that the header counts, less those of the records so far. */
-    amount missing_in_use, missing_allocated;
+    wide_integer missing_in_use, missing_allocated;
 };
 
 /* OBJECTS: BYTES [OBJECTS: BYTES] */

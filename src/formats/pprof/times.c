@@ -2,6 +2,8 @@
  * an export has the times too. */
 #include "pprof.h"
 
+#include "ncprof/base/number.h"
+
 struct span {
     int64_t start;
     int64_t end;
@@ -73,7 +75,8 @@ static void add_events(struct pprof_reader *reader, uint32_t index, struct span 
         if (labels < reader->times.count && reader->times.items[labels].is_known) {
             struct sample_time when = reader->times.items[labels];
             /* A thread's first sample may stand for time before the recording too. */
-            amount length = MIN((amount)value * unit.factor, (amount)when.time - whole.start);
+            wide_integer length =
+                MIN((wide_integer)value * unit.factor, (wide_integer)when.time - whole.start);
             event.length = elapses && when.is_end ? (int64_t)MAX(length, 0) : 0;
             event.start = when.time - event.length;
         }

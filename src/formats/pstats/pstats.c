@@ -221,15 +221,14 @@ static void read_entries(struct pstats_reader *reader)
 /* Each caller has the share of a function's total that it has of its calls. */
 static void share_by_calls(struct graph *graph, const struct graph_values *values)
 {
-    amount *calls = allocate(graph->nodes.count + 1, sizeof *calls);
+    wide_integer *calls = allocate(graph->nodes.count + 1, sizeof *calls);
     for (size_t i = 0; i < graph->arcs.count; i++)
         calls[graph->arcs.items[i].callee] += graph->arcs.items[i].calls;
     for (size_t i = 0; i < graph->arcs.count; i++) {
         const struct arc *arc = &graph->arcs.items[i];
-        if (arc->calls)
-            round_to_integer((amount)values->total.items[arc->callee] * arc->calls /
-                                 calls[arc->callee],
-                             &values->arcs.items[i]);
+        if (calls[arc->callee] > 0)
+            round_quotient((wide_integer)values->total.items[arc->callee] * arc->calls,
+                           calls[arc->callee], &values->arcs.items[i]);
     }
     graph->kind = GRAPH_ESTIMATED;
     free(calls);

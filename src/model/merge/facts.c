@@ -63,7 +63,7 @@ static void add_times(struct profile *merged, const struct part *part)
 static amount period_size(const struct profile *profile)
 {
     return (amount)profile->recording.period *
-           unit_named(profile_string(profile, profile->recording.period_unit)).factor;
+           (amount)unit_named(profile_string(profile, profile->recording.period_unit)).factor;
 }
 
 static enum unit_family period_family(const struct profile *profile)
