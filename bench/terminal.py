@@ -79,6 +79,17 @@ class Browser:
             sent += len(data)
         return Drawing(last - start, sent, first - start)
 
+    def press_until(self, keys: str, wanted: re.Pattern[bytes], wait: float) -> float | None:
+        """The time until that text is drawn; None if the browser falls silent first."""
+        start = time.perf_counter()
+        os.write(self.terminal, keys.encode())
+        sent = b""
+        while not wanted.search(ESCAPE.sub(b"", sent)):
+            if not (data := self.read(wait + QUIET_SECONDS)):
+                return None
+            sent += data
+        return time.perf_counter() - start
+
     def cpu_seconds(self) -> float | None:
         """Of the threads that are alive; None where there is no /proc."""
         files = list(Path(f"/proc/{self.process.pid}/task").glob("*/schedstat"))
