@@ -9,12 +9,12 @@ from bench.inputs import PPROF_SHAPES
 from bench.mangled import KINDS, mangled_profile
 from bench.markdown import duration, ratio, size
 from bench.suite import Profile, Suite
-from bench.terminal import LOAD_SECONDS, Browser, Drawing
+from bench.terminal import Browser, Drawing
 from bench.timing import Command, Failure
 
 FIRST_SCREEN_FASTER, FIRST_SCREEN_OVER_TOP = 40, 1.5
 KEY_FASTER, KEY_TRIES = 85, 3
-FROZEN_SECONDS = 0.2
+FROZEN_SECONDS, PATIENCE_SECONDS = 0.2, 30
 MOVE_SECONDS, MOVE_BYTES = 0.016, 2000
 MOVES, HELD_KEYS, HELD_SECONDS = 40, 500, 0.1
 IDLE_SECONDS = 2.0
@@ -25,7 +25,7 @@ KEYS = [("flat pane", "2"), ("sort", "s"), ("callers pane", "3"), ("flame pane",
         ("merge into caller", "m"), ("undo", "u"), ("drop", "d"), ("undo", "u"),
         ("collapse recursion", "r"), ("undo", "u"), ("hide by pattern", ":hide [0-4a-m]$\r"),
         ("undo", "u"), ("open all below", "*"), ("close all", "-")]
-NAME_KEYS = {"flat pane": ["2"], "sort by name": ["2", ":sort name", "\r"], "Tab": [":focus absent", "\t"],
+NAME_KEYS = {"flat pane": ["2"], "sort by name": ["2", ":sort name", "\r"], "Tab": [":focus 7777(", "\t"],
              "search": ["/", "q"], "search again": ["/q", "x"], "hide by pattern": [":hide 7\\(", "\r"],
              "focus": ["f"], "by package": [":by packages", "\r"], "own code": ["M"]}
 PROGRESS, CANCELLED = re.compile(rb"Esc *cancels"), re.compile(rb"Cancelled")
@@ -88,7 +88,7 @@ def browser_after(command: Command, typed: list[str]) -> Iterator[Browser]:
     with Browser(command) as browser:
         browser.first_screen()
         for text in typed:
-            browser.press(text, wait=LOAD_SECONDS)
+            browser.press(text, wait=PATIENCE_SECONDS)
         yield browser
 
 
@@ -96,7 +96,10 @@ def name_row(suite: Suite, name: str, path: Path, typed: list[str]) -> None:
     """Times the last of `typed` in one browser, and cancels it in another."""
     *before, last = typed
     with browser_after([suite.ncprof, path], before) as browser:
-        drawn = browser.press(last, wait=LOAD_SECONDS)
+        drawn = browser.press(last, wait=PATIENCE_SECONDS)
+    if not drawn.sent:
+        suite.report.row(name, "changes nothing")
+        return
     with browser_after([suite.ncprof, path], before) as browser:
         shown = browser.press_until(last, PROGRESS, drawn.seconds)
         answered = shown and browser.press_until("\x1b", CANCELLED, drawn.seconds)

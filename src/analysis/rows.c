@@ -4,9 +4,11 @@
 
 #include "ncprof/analysis/growth.h"
 #include "ncprof/analysis/own.h"
+#include "ncprof/base/parallel.h"
 #include "ncprof/base/sort.h"
 
 #define LIKE_GROWTH 0.8
+#define BATCH_NAMES 4096
 
 const char *const sort_key_names[] = {"self",          "total",          "name",   "calls",
                                       "self-per-call", "total-per-call", "growth", NULL};
@@ -17,14 +19,7 @@ struct sorter {
     size_t stride;
     enum sort_key key;
     VEC(struct named) named;
-    struct arena names;
-    struct text scratch;
-};
-
-struct named {
-    struct slice name;
-    uint32_t group;
-    uint32_t index;
+    struct arena names[MAX_WORKERS];
 };
 
 amount row_figure(const struct view *view, const struct row *row, enum sort_key key)
@@ -42,22 +37,28 @@ amount row_figure(const struct view *view, const struct row *row, enum sort_key 
     return view_side_amount(view, weight, SIDE_AFTER) / (amount)row->calls;
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    const struct named *a = left, *b = right;
-    int order = slice_compare(a->name, b->name);
-    return order ? order : (a->group > b->group) - (a->group < b->group);
-}
-
 /* A raw function name serves to break ties, and costs nothing to fetch. */
-static struct slice sort_name(struct sorter *sorter, uint32_t group)
+static void fetch_names(void *context, size_t worker, size_t begin, size_t end)
 {
-    const struct function *function = group_function(&sorter->view->groups, group);
-    if (function && sorter->key != SORT_NAME)
-        return profile_string(sorter->view->profile, function->name);
-    text_clear(&sorter->scratch);
-    group_name(&sorter->view->groups, group, NAMES_FULL, &sorter->scratch);
-    return arena_copy(&sorter->names, text_slice(&sorter->scratch));
+    struct sorter *sorter = context;
+    const struct view *view = sorter->view;
+    struct arena arena = sorter->names[worker];
+    struct text name = {0};
+    for (size_t i = begin; i < end; i++) {
+        struct named *named = &sorter->named.items[i];
+        const struct function *function = group_function(&view->groups, named->tie);
+        if (function && sorter->key != SORT_NAME) {
+            named->name = profile_string(view->profile, function->name);
+            continue;
+        }
+        if (!progress_step(view->progress, "reading names", i, sorter->named.count))
+            break;
+        text_clear(&name);
+        group_name(&view->groups, named->tie, NAMES_FULL, &name);
+        named->name = arena_copy(&arena, text_slice(&name));
+    }
+    sorter->names[worker] = arena;
+    text_free(&name);
 }
 
 static const struct row *row_at(const struct sorter *sorter, uint32_t index)
@@ -65,23 +66,19 @@ static const struct row *row_at(const struct sorter *sorter, uint32_t index)
     return (const struct row *)(sorter->rows + index * sorter->stride);
 }
 
-static size_t end_of_equals(const struct ranked *ranks, size_t first, size_t count)
-{
-    size_t end = first + 1;
-    while (end < count && ranks[end].size == ranks[first].size)
-        end++;
-    return end;
-}
-
 static void order_by_name(struct sorter *sorter, struct ranked *ranks, size_t count)
 {
+    struct progress *progress = sorter->view->progress;
+    sorter->named.count = 0;
     VEC_RESERVE(&sorter->named, count);
+    sorter->named.count = count;
     struct named *named = sorter->named.items;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t group = row_at(sorter, ranks[i].index)->group;
-        named[i] = (struct named){sort_name(sorter, group), group, ranks[i].index};
-    }
-    qsort(named, count, sizeof *named, compare_names);
+    for (size_t i = 0; i < count; i++)
+        named[i] = (struct named){{0}, row_at(sorter, ranks[i].index)->group, ranks[i].index};
+    if (!parallel_run(&(struct parallel_loop){count, BATCH_NAMES, fetch_names, sorter, progress,
+                                              "reading names"}))
+        return;
+    sort_named(named, count, progress);
     for (size_t i = 0; i < count; i++)
         ranks[i].index = named[i].index;
 }
@@ -115,8 +112,9 @@ static void order_by(struct sorter *sorter, const enum sort_key *keys, struct ra
     sort_ranked(ranks, count);
     for (size_t first = 0; *keys == SORT_GROWTH && first < count && ranks[first].size > 0;)
         first += order_like_growth(sorter, ranks + first, count - first);
-    for (size_t first = 0, end; first < count; first = end) {
-        end = end_of_equals(ranks, first, count);
+    for (size_t first = 0, end; first < count && !progress_cancelled(sorter->view->progress);
+         first = end) {
+        end = ranked_equals_end(ranks, first, count);
         if (end - first > 1)
             order_by(sorter, keys + 1, ranks + first, end - first);
     }
@@ -138,9 +136,9 @@ void rows_order(const struct view *view, const void *rows, size_t stride, uint32
     for (size_t i = 0; i < count; i++)
         order[i] = ranks[i].index;
     free(ranks);
+    for (size_t i = 0; sorter.named.items && i < MAX_WORKERS; i++)
+        arena_free(&sorter.names[i]);
     VEC_FREE(&sorter.named);
-    arena_free(&sorter.names);
-    text_free(&sorter.scratch);
 }
 
 uint32_t *identity_order(size_t count)

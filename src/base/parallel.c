@@ -10,11 +10,18 @@
 /* As much as the main thread has; the default on macOS and musl is too little for demangling. */
 #define STACK_BYTES ((size_t)8 << 20)
 
-#define BRIEF_NANOSECONDS 50000000
+#define BRIEF_NANOSECONDS 25000000
+
+struct team {
+    const struct parallel_loop *loop;
+    atomic_size_t next;
+    atomic_size_t finished; /* threads, besides the caller's */
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+};
 
 struct worker {
-    const struct parallel_loop *loop;
-    atomic_size_t *next;
+    struct team *team;
     size_t number;
     pthread_t thread;
 };
@@ -59,33 +66,70 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
     return started;
 }
 
+static void take_batches(struct team *team, size_t worker)
+{
+    const struct parallel_loop *loop = team->loop;
+    for (;;) {
+        size_t begin = atomic_fetch_add(&team->next, loop->batch);
+        if (begin >= loop->count ||
+            !progress_tick(loop->progress, loop->activity, begin, loop->count))
+            return;
+        loop->body(loop->context, worker, begin, MIN(begin + loop->batch, loop->count));
+    }
+}
+
 static void *work(void *argument)
 {
     const struct worker *worker = argument;
-    const struct parallel_loop *loop = worker->loop;
-    for (;;) {
-        size_t begin = atomic_fetch_add(worker->next, loop->batch);
-        if (begin >= loop->count ||
-            !progress_tick(loop->progress, loop->activity, begin, loop->count))
-            return NULL;
-        loop->body(loop->context, worker->number, begin, MIN(begin + loop->batch, loop->count));
+    struct team *team = worker->team;
+    take_batches(team, worker->number);
+    pthread_mutex_lock(&team->lock);
+    team->finished++;
+    pthread_cond_signal(&team->changed);
+    pthread_mutex_unlock(&team->lock);
+    return NULL;
+}
+
+/* Only the calling thread reports, so it must go on doing that while another has a slow batch. */
+static void await_threads(struct team *team, size_t count)
+{
+    const struct parallel_loop *loop = team->loop;
+    while (loop->progress && team->finished < count) {
+        pthread_mutex_lock(&team->lock);
+        bool is_late = team->finished < count && !await_briefly(&team->changed, &team->lock);
+        pthread_mutex_unlock(&team->lock);
+        if (is_late)
+            progress_tick(loop->progress, loop->activity, loop->count - 1, loop->count);
     }
+}
+
+static void run_on_threads(struct team *team, size_t wanted)
+{
+    struct worker workers[MAX_WORKERS];
+    pthread_mutex_init(&team->lock, NULL);
+    pthread_cond_init(&team->changed, NULL);
+    size_t started = 0;
+    for (; started < wanted; started++) {
+        workers[started] = (struct worker){team, .number = started + 1};
+        if (!thread_start(&workers[started].thread, work, &workers[started]))
+            break;
+    }
+    take_batches(team, 0);
+    await_threads(team, started);
+    for (size_t i = 0; i < started; i++)
+        pthread_join(workers[i].thread, NULL);
+    pthread_cond_destroy(&team->changed);
+    pthread_mutex_destroy(&team->lock);
 }
 
 bool parallel_run(const struct parallel_loop *loop)
 {
+    struct team team = {.loop = loop};
     size_t batches = (loop->count + loop->batch - 1) / loop->batch;
-    size_t wanted = batches > 1 ? MIN(batches, parallel_workers()) : 1;
-    atomic_size_t next = 0;
-    struct worker workers[MAX_WORKERS] = {{.loop = loop, .next = &next}};
-    size_t started = 1;
-    for (; started < wanted; started++) {
-        workers[started] = (struct worker){.loop = loop, .next = &next, .number = started};
-        if (!thread_start(&workers[started].thread, work, &workers[started]))
-            break;
-    }
-    work(&workers[0]);
-    for (size_t i = 1; i < started; i++)
-        pthread_join(workers[i].thread, NULL);
+    size_t cores = batches > 1 ? parallel_workers() : 1;
+    if (cores > 1)
+        run_on_threads(&team, MIN(batches, cores) - 1);
+    else
+        take_batches(&team, 0);
     return !progress_cancelled(loop->progress);
 }

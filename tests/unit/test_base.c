@@ -1,8 +1,12 @@
 /* Containers, patterns, errors and parallel loops. */
+#include <sched.h>
+#include <stdlib.h>
+
 #include "ncprof/base/hash.h"
 #include "ncprof/base/heap.h"
 #include "ncprof/base/parallel.h"
 #include "ncprof/base/pattern.h"
+#include "ncprof/base/sort.h"
 #include "unit.h"
 
 #define MANY 50000
@@ -156,6 +160,73 @@ TEST(a_parallel_loop_visits_each_item_once)
     }
 }
 
+/* Few letters and long shared prefixes, so that names often agree, or end within one another. */
+static struct slice random_name(unsigned short *seed, struct arena *arena)
+{
+    static const size_t prefixes[] = {0, 0, 5, 6, 255, 700};
+    static const char letters[] = {'\0', 'a', '\xff'};
+    struct text name = {0};
+    text_add_repeated(&name, 'a', prefixes[(size_t)nrand48(seed) % COUNT_OF(prefixes)]);
+    for (long left = nrand48(seed) % 9; left; left--)
+        text_add_char(&name, letters[(size_t)nrand48(seed) % COUNT_OF(letters)]);
+    struct slice copy = arena_copy(arena, text_slice(&name));
+    text_free(&name);
+    return copy;
+}
+
+TEST(names_sort_by_their_bytes_and_then_their_ties)
+{
+    unsigned short seed[] = {1, 2, 3};
+    for (uint32_t count = 0; count < MANY / 4; count += 1 + count / 2) {
+        struct arena arena = {0};
+        struct named *items = allocate(count, sizeof *items);
+        bool *seen = allocate(count, sizeof *seen);
+        for (uint32_t i = 0; i < count; i++)
+            items[i] = (struct named){random_name(seed, &arena), (uint32_t)jrand48(seed), i};
+        sort_named(items, count, NULL);
+        for (size_t i = 0; i < count; i++) {
+            int order = i ? slice_compare(items[i - 1].name, items[i].name) : -1;
+            assert_true(order < 0 || (order == 0 && items[i - 1].tie <= items[i].tie));
+            assert_false(seen[items[i].index]);
+            seen[items[i].index] = true;
+        }
+        free(seen);
+        free(items);
+        arena_free(&arena);
+    }
+}
+
+struct stuck_loop {
+    struct progress progress;
+    atomic_bool is_stuck;
+};
+
+static void stick_in_other_thread(void *context, size_t worker, size_t begin, size_t end)
+{
+    (void)begin, (void)end;
+    struct stuck_loop *stuck = context;
+    if (worker)
+        stuck->is_stuck = true;
+    while (worker ? !progress_cancelled(&stuck->progress) : !stuck->is_stuck)
+        sched_yield();
+}
+
+static bool cancel_once_stuck(void *context, const char *activity, uint64_t done, uint64_t total)
+{
+    (void)activity, (void)done, (void)total;
+    return !((struct stuck_loop *)context)->is_stuck;
+}
+
+TEST(a_parallel_loop_reports_while_it_waits_for_another_thread)
+{
+    if (parallel_workers() < 2)
+        skip();
+    struct stuck_loop stuck = {0};
+    progress_start(&stuck.progress, cancel_once_stuck, &stuck);
+    assert_false(parallel_run(
+        &(struct parallel_loop){2, 1, stick_in_other_thread, &stuck, &stuck.progress, ""}));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +240,8 @@ int main(void)
         cmocka_unit_test(a_bad_or_costly_pattern_says_why),
         cmocka_unit_test(the_first_cause_is_kept),
         cmocka_unit_test(a_parallel_loop_visits_each_item_once),
+        cmocka_unit_test(names_sort_by_their_bytes_and_then_their_ties),
+        cmocka_unit_test(a_parallel_loop_reports_while_it_waits_for_another_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

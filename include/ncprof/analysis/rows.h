@@ -34,7 +34,7 @@ amount row_figure(const struct view *view, const struct row *row, enum sort_key 
 
 /* Sorts `order`, which holds indexes into an array of things that start with a row and are `stride`
  * bytes apart. The largest figure, of either sign, comes first; then the other of self and total
- * decides; then the name. */
+ * decides; then the name. If the view's work is cancelled, the order may be any. */
 void rows_order(const struct view *view, const void *rows, size_t stride, uint32_t *order,
                 size_t count, enum sort_key key);
 void rows_sort(const struct view *view, struct row *rows, size_t count, enum sort_key key);
