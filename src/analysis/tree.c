@@ -8,35 +8,25 @@
 #include "ncprof/base/number.h"
 #include "ncprof/base/sort.h"
 
-/* Each member's stack is elsewhere in memory, so ask for it this many members ahead. */
-#define PREFETCH_AHEAD 16
-
-/* A node is aligned if its members times its depth are this many, and it took nearly all the
- * members of the nodes above it. */
-#define ALIGNED_FRAMES 8192
-#define ALIGNED_CHAIN 3
-
 bool tree_build(struct tree *tree, struct view *view, bool inverted, enum sort_key sort)
 {
     view_need_stacks(view);
     *tree = (struct tree){
         .view = view, .inverted = inverted, .sort = sort, .certainty = certainty_of_samples(view)};
+    tree->own_figures = view->has_file_roots && !inverted;
     if (!tree_list_members(tree))
         return false;
     size_t count = tree->members.count;
     struct node root = {.row = {.group = NO_INDEX, .calls = CALLS_UNKNOWN},
                         .parent = NO_INDEX,
                         .member_count = (uint32_t)count,
-                        .window = 1,
+                        .aligned = true,
                         .has_children = count > 0,
                         .open = true};
-    tree->own_figures = view->has_file_roots && !inverted;
     for (size_t i = 0; i < count; i++)
         weight_add_sample(&root.row.total, view, tree->members.items[i].sample);
     VEC_PUSH(&tree->nodes, root);
     VEC_PUSH(&tree->order, TREE_ROOT);
-    tree->moved = reallocate(NULL, count, sizeof *tree->moved);
-    tree->children_of_members = reallocate(NULL, count, sizeof *tree->children_of_members);
     tree->child_of_group = allocate(view->groups.list.count, sizeof *tree->child_of_group);
     tree_expand(tree, TREE_ROOT);
     return true;
@@ -47,13 +37,11 @@ void tree_free(struct tree *tree)
     VEC_FREE(&tree->nodes);
     VEC_FREE(&tree->order);
     VEC_FREE(&tree->members);
-    free(tree->common_prefix);
-    free(tree->windows);
     for (size_t i = 0; i < MAX_WORKERS; i++)
         free(tree->buffers[i]);
     free(tree->last_read.buffer);
     free(tree->moved);
-    free(tree->children_of_members);
+    free(tree->starts_by_depth);
     free(tree->child_of_group);
     *tree = (struct tree){0};
 }
@@ -75,89 +63,87 @@ static inline void add_member(const struct tree *tree, struct node *node,
         node->unknown += (int64_t)magnitude(value);
 }
 
-/* The windows of an aligned node are left behind, since few of its members are looked at. */
-static uint32_t child_for(struct tree *tree, uint32_t index, const struct node *parent,
-                          const struct member *member)
+static struct node *add_child(struct tree *tree, uint32_t parent, uint32_t group)
 {
-    uint32_t depth = parent->depth + 1, level = depth - parent->window;
-    uint32_t group = level < tree->window_levels ? member->window[(ptrdiff_t)level * tree->step]
-                                                 : tree_read_group(tree, member, depth);
-    if (!tree->child_of_group[group]) {
-        tree->child_of_group[group] = (uint32_t)tree->nodes.count;
-        static const struct node blank = {.row.calls = CALLS_UNKNOWN}; /* quicker than zeroing */
-        VEC_PUSH(&tree->nodes, blank);
-        struct node *child = &VEC_LAST(&tree->nodes);
-        child->row.group = group;
-        child->parent = index;
-        child->depth = depth;
-        child->window = parent->window;
-    }
-    return tree->child_of_group[group];
+    static const struct node blank = {.row.calls = CALLS_UNKNOWN}; /* quicker than zeroing */
+    VEC_PUSH(&tree->nodes, blank);
+    struct node *child = &VEC_LAST(&tree->nodes);
+    child->row.group = group;
+    child->parent = parent;
+    child->depth = tree_node(tree, parent)->depth + 1;
+    return child;
 }
 
-/* Gives the first child, unseen, the members of an aligned node that follow the pivot past that
- * child. Their weight is the node's less that of the others. Returns their count. */
-static uint32_t pass_down(struct tree *tree, uint32_t index)
+/* How many of an aligned node's members follow the pivot below a depth. */
+static uint32_t count_following(const struct tree *tree, const struct node *node, uint32_t depth)
 {
-    struct node parent = *tree_node(tree, index), others = {0};
-    const struct member *members = tree->members.items + parent.first_member;
-    uint32_t count = parent.member_count;
-    for (; count && tree->common_prefix[parent.first_member + count - 1] <= parent.depth + 1;
-         count--)
-        add_member(tree, &others, &members[count - 1]);
-    if (!count)
-        return 0;
-    struct node *child = tree_node(tree, child_for(tree, index, &parent, members));
-    for (size_t side = 0; side < SIDE_COUNT; side++)
-        child->row.total.side[side] = parent.row.total.side[side] - others.row.total.side[side];
-    child->busy = parent.busy - others.busy;
-    child->unknown = parent.unknown - others.unknown;
-    child->member_count = count;
-    child->has_children = child->aligned = true;
+    const struct member *members = tree->members.items + node->first_member;
+    uint32_t count = node->member_count;
+    while (count && members[count - 1].shared <= depth)
+        count--;
     return count;
 }
 
-/* Makes the children, and notes each member's child; TREE_ROOT for one that ends at the parent. */
-static void make_children(struct tree *tree, uint32_t index, uint32_t passed)
+static void add_members(const struct tree *tree, struct node *node, size_t first, size_t end)
 {
-    struct node parent = *tree_node(tree, index);
-    const struct member *members = tree->members.items + parent.first_member;
-    ptrdiff_t offset =
-        (ptrdiff_t)MIN(parent.depth + 1 - parent.window, tree->window_levels - 1) * tree->step;
-    for (size_t i = passed; i < parent.member_count; i++) {
-        if (i + PREFETCH_AHEAD < parent.member_count &&
-            members[i + PREFETCH_AHEAD].length > parent.depth)
-            __builtin_prefetch(members[i + PREFETCH_AHEAD].window + offset);
-        tree->children_of_members[i] = TREE_ROOT;
-        if (members[i].length == parent.depth)
-            continue;
-        tree->children_of_members[i] = child_for(tree, index, &parent, &members[i]);
-        add_member(tree, tree_node(tree, tree->children_of_members[i]), &members[i]);
-    }
+    for (size_t i = first; i < end; i++)
+        add_member(tree, node, &tree->members.items[i]);
 }
 
-/* Gives each child its part of the parent's range. The members that end at the parent follow. */
-static void partition(struct tree *tree, const struct node *parent, uint32_t passed)
+/* Makes the child on the pivot's path. Most of its members go on past it, and are not looked at:
+ * their weight is the parent's less that of the others. The root's weight is no such sum. */
+static void add_heir(struct tree *tree, uint32_t index, uint32_t member_count)
 {
-    struct node *children = tree_node(tree, parent->first_child);
-    uint32_t next = parent->first_member;
-    for (size_t i = 0; i < parent->child_count; i++) {
-        children[i].first_member = next;
-        next += children[i].member_count;
-        tree->child_of_group[children[i].row.group] = 0;
+    size_t first = tree_node(tree, index)->first_member;
+    uint32_t depth = tree_node(tree, index)->depth + 1;
+    struct node *heir =
+        add_child(tree, index, tree_read_group(tree, &tree->members.items[first], depth));
+    const struct node *parent = tree_node(tree, index);
+    heir->first_member = parent->first_member;
+    heir->aligned = true;
+    uint32_t unseen = index == TREE_ROOT ? 0 : count_following(tree, parent, depth);
+    if (unseen) {
+        struct node others = {.depth = depth};
+        add_members(tree, &others, first + unseen, first + parent->member_count);
+        for (size_t side = 0; side < SIDE_COUNT; side++)
+            heir->row.total.side[side] = parent->row.total.side[side] - others.row.total.side[side];
+        heir->busy = parent->busy - others.busy;
+        heir->unknown = parent->unknown - others.unknown;
+        heir->member_count = unseen;
+        heir->has_children = true;
     }
-    if (children[0].member_count == parent->member_count)
-        return;
-    memcpy(tree->moved + passed, tree->members.items + parent->first_member + passed,
-           (parent->member_count - passed) * sizeof *tree->moved);
-    children[0].first_member += passed;
-    for (size_t i = passed; i < parent->member_count; i++) {
-        uint32_t child = tree->children_of_members[i];
-        uint32_t place = child ? tree_node(tree, child)->first_member++ : next++;
-        tree->members.items[place] = tree->moved[i];
+    add_members(tree, heir, first + unseen, first + member_count);
+}
+
+/* Makes the children for the members that leave the pivot's path, and gives each child its part of
+ * their range. Those that end at the parent come last. */
+static void add_branches(struct tree *tree, uint32_t index, uint32_t first, uint32_t end)
+{
+    struct member *members = tree->members.items;
+    uint32_t *child_of_group = tree->child_of_group;
+    size_t first_child = tree->nodes.count;
+    for (size_t i = first; i < end; i++) {
+        uint32_t group = members[i].next;
+        if (group == NO_INDEX)
+            continue;
+        if (!child_of_group[group]) {
+            child_of_group[group] = (uint32_t)tree->nodes.count;
+            add_child(tree, index, group);
+        }
+        add_member(tree, tree_node(tree, child_of_group[group]), &members[i]);
     }
-    for (size_t i = 0; i < parent->child_count; i++)
-        children[i].first_member -= children[i].member_count;
+    /* From here on, the table gives the place of each group's next member. */
+    uint32_t place = first;
+    for (size_t i = first_child; i < tree->nodes.count; i++) {
+        struct node *child = &tree->nodes.items[i];
+        child->first_member = child_of_group[child->row.group] = place;
+        place += child->member_count;
+    }
+    memcpy(tree->moved, members + first, (end - first) * sizeof *members);
+    for (const struct member *member = tree->moved; member < tree->moved + (end - first); member++)
+        members[member->next == NO_INDEX ? place++ : child_of_group[member->next]++] = *member;
+    for (size_t i = first_child; i < tree->nodes.count; i++)
+        child_of_group[tree->nodes.items[i].row.group] = 0;
 }
 
 uint32_t tree_outermost(const struct tree *tree, uint32_t node)
@@ -215,33 +201,26 @@ static void sort_children(struct tree *tree, const struct node *parent)
         tree_node(tree, order[rank])->rank = rank;
 }
 
-static bool is_in_chain(const struct tree *tree, const struct node *node)
-{
-    if ((size_t)node->member_count * node->depth < ALIGNED_FRAMES || node->depth <= ALIGNED_CHAIN)
-        return false;
-    const struct node *above = node;
-    for (int i = 0; i < ALIGNED_CHAIN; i++)
-        above = tree_node(tree, above->parent);
-    return node->member_count >= above->member_count - above->member_count / 4;
-}
-
 void tree_expand(struct tree *tree, uint32_t node)
 {
     if (tree_node(tree, node)->first_child || !tree_node(tree, node)->has_children)
         return;
     uint32_t first = (uint32_t)tree->nodes.count;
-    if (!tree_node(tree, node)->aligned && is_in_chain(tree, tree_node(tree, node)))
-        tree_align(tree, tree_node(tree, node));
-    if (!tree_node(tree, node)->aligned)
-        tree_move_windows(tree, tree_node(tree, node));
-    uint32_t passed = tree_node(tree, node)->aligned ? pass_down(tree, node) : 0;
-    make_children(tree, node, passed);
     struct node *parent = tree_node(tree, node);
+    if (!parent->aligned)
+        tree_align(tree, parent);
+    uint32_t following = count_following(tree, parent, parent->depth);
+    uint32_t leaving = parent->first_member + following;
+    uint32_t end = parent->first_member + parent->member_count;
+    if (following)
+        add_heir(tree, node, following);
+    if (leaving < end)
+        add_branches(tree, node, leaving, end);
+    parent = tree_node(tree, node);
     parent->first_child = first;
     parent->child_count = (uint32_t)tree->nodes.count - first;
     for (uint32_t child = first; child < tree->nodes.count; child++)
         VEC_PUSH(&tree->order, child);
-    partition(tree, parent, passed);
     sort_children(tree, parent);
 }
 
@@ -299,7 +278,7 @@ void tree_forget_children(struct tree *tree, uint32_t node)
     struct node *parent = tree_node(tree, node);
     if (parent->first_child)
         tree->nodes.count = tree->order.count = parent->first_child;
-    parent->first_child = parent->child_count = parent->window = 0;
+    parent->first_child = parent->child_count = 0;
     parent->open = parent->aligned = false;
 }
 

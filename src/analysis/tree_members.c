@@ -1,16 +1,15 @@
 #include "tree_members.h"
 
-#include "ncprof/base/sort.h"
+#define BATCH_MEMBERS 4096
+/* Each member's stack is elsewhere in memory, so ask for it this many members ahead. */
+#define PREFETCH_AHEAD 8
 
-#define WINDOW_LEVELS 16
-#define BATCH_MEMBERS 8192
-
-/* A loop over the members of one node. */
-struct member_loop {
+struct alignment {
     struct tree *tree;
-    const struct node *node;
+    struct member *members;
+    size_t count;
+    uint32_t depth; /* down to which all the members agree */
     struct stack pivot;
-    struct ranked *ranks;
 };
 
 static uint32_t *buffer_of(struct tree *tree, size_t worker)
@@ -20,119 +19,109 @@ static uint32_t *buffer_of(struct tree *tree, size_t worker)
     return tree->buffers[worker];
 }
 
-static void set_window(const struct tree *tree, struct member *member, struct stack stack,
-                       size_t depth)
+/* The nodes of a path ask for the same member, one after another. */
+static struct stack read_stack(struct tree *tree, uint32_t sample)
 {
-    const uint32_t *groups = member->window = tree_level(tree, stack, depth);
-    if (!tree->windows)
-        return;
-    uint32_t *copy = tree->windows + (size_t)member->sample * WINDOW_LEVELS;
-    member->window = copy = tree->inverted ? copy : copy + WINDOW_LEVELS - 1;
-    for (ptrdiff_t i = 0; i < (ptrdiff_t)MIN(stack.depth + 1 - depth, WINDOW_LEVELS); i++)
-        copy[i * tree->step] = groups[i * tree->step];
-}
-
-static void list_batch(void *context, const struct batch *batch)
-{
-    struct tree *tree = context;
-    for (size_t sample = batch->begin; sample < batch->end; sample++) {
-        bool counts =
-            batch->view->values[sample] || (batch->view->has_file_roots && !tree->inverted);
-        struct stack stack = counts ? tree_stack(tree, sample, batch->buffer) : (struct stack){0};
-        struct member *member = &tree->members.items[sample];
-        *member = (struct member){.length = (uint32_t)stack.depth, .sample = (uint32_t)sample};
-        if (stack.depth)
-            set_window(tree, member, stack, 1);
+    if (!tree->last_read.buffer || tree->last_read.sample != sample) {
+        if (!tree->last_read.buffer)
+            tree->last_read.buffer = view_buffer(tree->view);
+        tree->last_read.stack = tree_stack(tree, sample, tree->last_read.buffer);
+        tree->last_read.sample = sample;
     }
+    return tree->last_read.stack;
 }
 
-bool tree_list_members(struct tree *tree)
+uint32_t tree_read_group(struct tree *tree, const struct member *member, size_t depth)
 {
-    size_t count = tree->view->samples->list.count;
-    tree->step = tree->inverted ? 1 : -1;
-    tree->window_levels = INT32_MAX;
-    if (!view_has_kept_stacks(tree->view)) {
-        tree->window_levels = WINDOW_LEVELS;
-        tree->windows = reallocate(NULL, count, WINDOW_LEVELS * sizeof *tree->windows);
-    }
-    VEC_RESERVE(&tree->members, count);
-    if (!view_pass(tree->view, list_batch, tree))
-        return false;
-    for (size_t sample = 0; sample < count; sample++)
-        if (tree->members.items[sample].length)
-            tree->members.items[tree->members.count++] = tree->members.items[sample];
-    return true;
+    return *tree_level(tree, read_stack(tree, member->sample), depth);
 }
 
-static void run_over_members(struct member_loop *loop, parallel_body *body)
+static void compare_with_pivot(const struct alignment *alignment, struct member *member,
+                               struct stack stack)
 {
-    parallel_run(&(struct parallel_loop){
-        .count = loop->node->member_count, .batch = BATCH_MEMBERS, .body = body, .context = loop});
-}
-
-static void move_batch(void *context, size_t worker, size_t begin, size_t end)
-{
-    const struct member_loop *loop = context;
-    struct tree *tree = loop->tree;
-    struct member *members = tree->members.items + loop->node->first_member;
-    for (size_t i = begin; i < end; i++)
-        if (members[i].length >= loop->node->window)
-            set_window(tree, &members[i],
-                       tree_stack(tree, members[i].sample, buffer_of(tree, worker)),
-                       loop->node->window);
-}
-
-void tree_move_windows(struct tree *tree, struct node *node)
-{
-    if (node->window && node->depth + 1 < node->window + tree->window_levels)
-        return;
-    node->window = node->depth + 1;
-    run_over_members(&(struct member_loop){.tree = tree, .node = node}, move_batch);
+    const struct tree *tree = alignment->tree;
+    struct stack pivot = alignment->pivot;
+    size_t shared = alignment->depth, most = MIN(stack.depth, pivot.depth);
+    while (shared < most &&
+           *tree_level(tree, stack, shared + 1) == *tree_level(tree, pivot, shared + 1))
+        shared++;
+    member->length = (uint32_t)stack.depth;
+    member->shared = (uint32_t)shared;
+    member->next = shared < stack.depth ? *tree_level(tree, stack, shared + 1) : NO_INDEX;
 }
 
 static void compare_batch(void *context, size_t worker, size_t begin, size_t end)
 {
-    const struct member_loop *loop = context;
-    struct tree *tree = loop->tree;
-    const struct member *members = tree->members.items + loop->node->first_member;
+    const struct alignment *alignment = context;
+    struct tree *tree = alignment->tree;
+    struct member *members = alignment->members;
+    uint32_t *buffer = buffer_of(tree, worker);
     for (size_t i = begin; i < end; i++) {
-        struct stack stack = tree_stack(tree, members[i].sample, buffer_of(tree, worker));
-        size_t depth = loop->node->depth, deepest = MIN(stack.depth, loop->pivot.depth);
-        while (depth < deepest &&
-               *tree_level(tree, stack, depth + 1) == *tree_level(tree, loop->pivot, depth + 1))
-            depth++;
-        loop->ranks[i] = (struct ranked){(double)depth, (uint32_t)i};
+        if (i + PREFETCH_AHEAD < end)
+            view_prefetch(tree->view, members[i + PREFETCH_AHEAD].sample, !tree->inverted);
+        compare_with_pivot(alignment, &members[i], tree_stack(tree, members[i].sample, buffer));
     }
 }
 
-/* Reading each stack once, from end to end, is far quicker than a visit at every level. */
+/* A counting sort. */
+static void sort_by_shared(const struct alignment *alignment)
+{
+    struct member *members = alignment->members, *moved = alignment->tree->moved;
+    uint32_t *starts = alignment->tree->starts_by_depth;
+    size_t deepest = alignment->pivot.depth;
+    memset(starts + alignment->depth, 0, (deepest + 1 - alignment->depth) * sizeof *starts);
+    for (size_t i = 0; i < alignment->count; i++)
+        starts[members[i].shared]++;
+    uint32_t start = 0;
+    for (size_t depth = deepest + 1; depth-- > alignment->depth;) {
+        uint32_t count = starts[depth];
+        starts[depth] = start;
+        start += count;
+    }
+    memcpy(moved, members, alignment->count * sizeof *members);
+    for (size_t i = 0; i < alignment->count; i++)
+        members[starts[moved[i].shared]++] = moved[i];
+}
+
+/* A pivot taken at random is likely to be on the path that most members take. */
+static bool compare_members(struct alignment *alignment, struct progress *progress)
+{
+    size_t pivot = hash_mix(alignment->count, alignment->depth) % alignment->count;
+    alignment->pivot = read_stack(alignment->tree, alignment->members[pivot].sample);
+    return parallel_run(&(struct parallel_loop){alignment->count, BATCH_MEMBERS, compare_batch,
+                                                alignment, progress, "counting"});
+}
+
 void tree_align(struct tree *tree, struct node *node)
 {
-    struct member *members = tree->members.items + node->first_member;
-    uint32_t *buffer = view_buffer(tree->view);
-    struct member_loop loop = {tree, node,
-                               tree_stack(tree, members[node->member_count / 2].sample, buffer),
-                               reallocate(NULL, node->member_count, sizeof *loop.ranks)};
-    run_over_members(&loop, compare_batch);
-    sort_ranked(loop.ranks, node->member_count);
-    reorder(members, sizeof *members, loop.ranks, node->member_count);
-    if (!tree->common_prefix)
-        tree->common_prefix = reallocate(NULL, tree->members.count, sizeof *tree->common_prefix);
-    for (size_t i = 0; i < node->member_count; i++)
-        tree->common_prefix[node->first_member + i] = (uint32_t)loop.ranks[i].size;
+    struct alignment alignment = {tree, tree->members.items + node->first_member,
+                                  node->member_count, .depth = node->depth};
     node->aligned = true;
-    free(loop.ranks);
-    free(buffer);
+    if (alignment.count == 1) {
+        alignment.members->shared = alignment.members->length;
+        alignment.members->next = NO_INDEX;
+        return;
+    }
+    compare_members(&alignment, NULL);
+    sort_by_shared(&alignment);
 }
 
-/* A chain asks for the same member at each of its levels. */
-uint32_t tree_read_group(struct tree *tree, const struct member *member, size_t depth)
+bool tree_list_members(struct tree *tree)
 {
-    if (!tree->last_read.buffer || tree->last_read.sample != member->sample) {
-        tree->last_read.buffer =
-            tree->last_read.buffer ? tree->last_read.buffer : view_buffer(tree->view);
-        tree->last_read.stack = tree_stack(tree, member->sample, tree->last_read.buffer);
-        tree->last_read.sample = member->sample;
-    }
-    return *tree_level(tree, tree->last_read.stack, depth);
+    const struct view *view = tree->view;
+    VEC_RESERVE(&tree->members, view->samples->list.count);
+    struct alignment alignment = {tree, .members = tree->members.items};
+    for (uint32_t sample = 0; sample < view->samples->list.count; sample++)
+        if (view->values[sample] || tree->own_figures)
+            alignment.members[alignment.count++].sample = sample;
+    if (!alignment.count || !compare_members(&alignment, view->progress))
+        return !alignment.count;
+    for (size_t i = 0; i < alignment.count; i++)
+        if (alignment.members[i].length)
+            alignment.members[tree->members.count++] = alignment.members[i];
+    alignment.count = tree->members.count;
+    tree->moved = reallocate(NULL, alignment.count, sizeof *tree->moved);
+    tree->starts_by_depth = reallocate(NULL, view_depth_bound(view) + 1, sizeof(uint32_t));
+    sort_by_shared(&alignment);
+    return true;
 }

@@ -299,6 +299,17 @@ struct stack view_stack(const struct view *view, size_t sample, uint32_t *buffer
     return without_implied_roots(view, view_rooted_stack(view, sample, buffer));
 }
 
+void view_prefetch(const struct view *view, size_t sample, bool from_root)
+{
+    if (!view->kept) {
+        stacks_prefetch(view->samples->stacks, view_sample(view, sample)->stack);
+        return;
+    }
+    struct stack stack = view->kept->stacks[sample];
+    if (stack.depth)
+        __builtin_prefetch(stack.items + (from_root ? stack.depth - 1 : 0));
+}
+
 static void visit_batch(void *context, size_t worker, size_t begin, size_t end)
 {
     struct pass *pass = context;

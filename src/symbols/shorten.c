@@ -40,6 +40,8 @@ static size_t skip_decoration(struct slice name, size_t at)
                                         "__Cr::",
                                         "go.shape.",
                                         "non-virtual "};
+    if (!is_one_of(name.start[at], "[ @;:(`_gn"))
+        return at;
     if (text_is_at(name, at, "[abi:"))
         return piece_end(name, at);
     if (text_is_at(name, at, " [clone "))
@@ -59,8 +61,12 @@ static void drop_decorations(struct slice name, struct text *out)
 {
     for (size_t at = 0; at < name.length;) {
         size_t end = skip_decoration(name, at);
-        if (end == at)
-            text_add_char(out, name.start[end++]);
+        if (end == at) {
+            /* None starts inside a word. */
+            for (end++; is_word(name.start[at]) && is_word(byte_at(name, end));)
+                end++;
+            text_add(out, slice_between(name, at, end));
+        }
         at = end;
     }
 }
@@ -94,6 +100,8 @@ static bool ends_path(struct slice name, size_t at)
 
 static void drop_folders(struct slice name, struct text *out)
 {
+    if (!slice_contains(name, "/") && !slice_contains(name, "\\"))
+        return;
     size_t start = 0;
     for (size_t at = 0; at <= name.length; at++) {
         if (at < name.length && !ends_path(name, at))

@@ -19,7 +19,9 @@ static inline bool is_word(char c)
 
 static inline bool is_one_of(char c, const char *set)
 {
-    return c != '\0' && strchr(set, c) != NULL;
+    while (*set && *set != c)
+        set++;
+    return *set != '\0';
 }
 
 /* NUL outside the name, so `offset - 1` is safe at the start. */

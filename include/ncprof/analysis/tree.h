@@ -21,20 +21,20 @@ struct node {
     uint32_t member_count;
     uint32_t first_child; /* a place in tree.order; 0 until it is expanded */
     uint32_t child_count;
-    uint32_t rank;   /* among its siblings */
-    uint32_t window; /* the depth at which its members' windows start; 0 if they have none */
-    uint32_t like;   /* threads that share a row while they are folded have the same; else 0 */
+    uint32_t rank; /* among its siblings */
+    uint32_t like; /* threads that share a row while they are folded have the same; else 0 */
     bool has_children;
     bool open;
     bool folded;     /* it needs no row of its own: see tree_rows.h */
     bool lists_rest; /* its folded children have a row together */
-    bool aligned;    /* its members are sorted by tree.common_prefix, longest first */
+    bool aligned;    /* see tree_align */
 };
 
 struct member {
-    const uint32_t *window; /* its groups at the next few levels, `tree.step` apart */
-    uint32_t length;        /* the tree's levels that the sample reaches */
     uint32_t sample;
+    uint32_t length; /* the tree's levels that the sample reaches */
+    uint32_t shared; /* in an aligned node: the levels that it has in common with the pivot */
+    uint32_t next;   /* and its group after those; NO_INDEX if it ends there */
 };
 
 struct tree {
@@ -48,13 +48,6 @@ struct tree {
     index_vec order; /* each node's children, side by side and sorted */
     VEC(struct member) members;
 
-    /* By place among the members: how long a prefix it shares with its node's pivot. */
-    uint32_t *common_prefix;
-
-    /* Unless the view has kept its stacks, only a few levels of each are here at a time. */
-    uint32_t *windows;
-    uint32_t window_levels;
-    ptrdiff_t step;
     /* Room for expanding. */
     uint32_t *buffers[MAX_WORKERS];
     struct {
@@ -63,7 +56,7 @@ struct tree {
         uint32_t *buffer;
     } last_read;
     struct member *moved;
-    uint32_t *children_of_members;
+    uint32_t *starts_by_depth;
     uint32_t *child_of_group;
 };
 

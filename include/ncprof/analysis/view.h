@@ -93,11 +93,8 @@ struct stack view_rooted_stack(const struct view *view, size_t sample, uint32_t 
  * keeps it, unless the profile's stacks share so much that the copy would be far larger than they
  * are. False if cancelled. */
 bool view_keep_stacks(struct view *view);
-/* Whether stacks stay valid when their buffer is used again. */
-static inline bool view_has_kept_stacks(const struct view *view)
-{
-    return view->kept != NULL;
-}
+/* Says that a sample's stack will soon be read, from its root or else from its leaf. */
+void view_prefetch(const struct view *view, size_t sample, bool from_root);
 
 /* Whether the steps leave anything of a stack that is only this location. */
 bool view_keeps_location(const struct view *view, uint32_t location, uint32_t *buffer);
