@@ -105,6 +105,7 @@ libncprof_a_SOURCES = \
 	src/analysis/tree_paths.c \
 	src/analysis/tree_rows.c \
 	src/analysis/view.c \
+	src/analysis/view_stacks.c \
 	src/base/alloc.c \
 	src/base/arena.c \
 	src/base/date.c \
@@ -475,6 +476,7 @@ noinst_HEADERS = \
 	src/analysis/line_shifts.h \
 	src/analysis/timed_sample.h \
 	src/analysis/tree_members.h \
+	src/analysis/view_stacks.h \
 	src/export/exporters.h \
 	src/export/pprof/pprof.h \
 	src/fetch/commands.h \
@@ -656,7 +658,7 @@ SUFFIXES = .fuzz .tidy
 
 EXTRA_DIST = .clang-format .clang-tidy bootstrap docs examples proto/profile.proto \
 	README.md screenshots scripts \
-	bench/__init__.py bench/__main__.py bench/batch.py bench/browser.py bench/inputs.py \
+	bench/__init__.py bench/__main__.py bench/batch.py bench/browser.py bench/features.py bench/inputs.py \
 	bench/markdown.py bench/suite.py bench/terminal.py bench/timeline.py bench/timing.py bench/workload.py \
 	bench/writers tests/cli tests/fixtures tests/fuzz/campaign tests/fuzz/findings \
 	tests/fuzz/seeds tests/run

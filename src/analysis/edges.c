@@ -1,5 +1,7 @@
 #include "ncprof/analysis/edges.h"
 
+#include <wchar.h>
+
 #include "ncprof/analysis/flat.h"
 #include "ncprof/base/parallel.h"
 
@@ -59,9 +61,16 @@ static void add_edge(struct edge_tally *edge, const struct view *view, size_t sa
         weight_add_sample(&edge->row.self, view, sample);
 }
 
+static bool is_all_one(const uint32_t *groups, size_t count)
+{
+    while (count > 1 && groups[count - 1] == groups[0])
+        count--;
+    return count == 1;
+}
+
 /* Counts the run of one chosen group that starts at `at`, and returns where it ends. */
 static size_t tally_run(struct edge_counter *counter, const struct batch *batch, size_t sample,
-                        struct stack stack, size_t at, size_t leaf_run)
+                        struct stack stack, size_t at)
 {
     const struct view *view = batch->view;
     struct edge_part *part = &counter->parts[batch->worker];
@@ -77,10 +86,23 @@ static size_t tally_run(struct edge_counter *counter, const struct batch *batch,
         weight_add_sample(&own->self, view, sample);
     else
         add_edge(find_edge(part, chosen, RELATION_CALLEE, stack.items[at - 1]), view, sample,
-                 at == leaf_run);
+                 is_all_one(stack.items, at));
     if (end < stack.depth)
         add_edge(find_edge(part, chosen, RELATION_CALLER, stack.items[end]), view, sample, at == 0);
     return end;
+}
+
+/* The C library finds one 32-bit value faster than any loop here. */
+static size_t find_chosen(const struct edge_counter *counter, struct stack stack, size_t at)
+{
+    _Static_assert(sizeof(wchar_t) == sizeof *stack.items,
+                   "a group is searched for as a wide character");
+    if (counter->edges->chosen.count > 1 || at == stack.depth)
+        return stack_find_marked(stack, at, counter->marks);
+    const wchar_t *items = (const wchar_t *)stack.items;
+    const wchar_t *found =
+        wmemchr(items + at, (wchar_t)counter->edges->chosen.items->own.group, stack.depth - at);
+    return found ? (size_t)(found - items) : stack.depth;
 }
 
 static void tally_batch(void *context, const struct batch *batch)
@@ -91,11 +113,8 @@ static void tally_batch(void *context, const struct batch *batch)
         part->own = allocate(counter->edges->chosen.count, sizeof *part->own);
     for (size_t sample = batch->begin; sample < batch->end; sample++) {
         struct stack stack = view_stack(batch->view, sample, batch->buffer);
-        size_t leaf_run = 1;
-        while (leaf_run < stack.depth && stack.items[leaf_run] == stack.items[0])
-            leaf_run++;
-        for (size_t at = 0; (at = stack_find_marked(stack, at, counter->marks)) < stack.depth;)
-            at = tally_run(counter, batch, sample, stack, at, leaf_run);
+        for (size_t at = 0; (at = find_chosen(counter, stack, at)) < stack.depth;)
+            at = tally_run(counter, batch, sample, stack, at);
     }
 }
 

@@ -6,10 +6,7 @@
 /* The count of frames before the marked one nearest the leaf; all of them if none is marked. */
 static size_t up_to_innermost(const bool *marks, const struct cut *cut)
 {
-    size_t count = 0;
-    while (count < cut->depth && !marks[cut->frames[count]])
-        count++;
-    return count;
+    return stack_find_marked((struct stack){cut->frames, cut->depth}, 0, marks);
 }
 
 static void keep_frames(const bool *marks, bool wanted, struct cut *cut)
@@ -27,10 +24,7 @@ static void keep_frames(const bool *marks, bool wanted, struct cut *cut)
 /* The count of frames from the leaf to the marked one nearest the root; 0 if none is marked. */
 static size_t up_to_outermost(const bool *marks, const struct cut *cut)
 {
-    size_t count = cut->depth;
-    while (count && !marks[cut->frames[count - 1]])
-        count--;
-    return count;
+    return stack_up_to_last_marked((struct stack){cut->frames, cut->depth}, marks);
 }
 
 static void drop_innermost(struct cut *cut, size_t count)
@@ -164,6 +158,16 @@ void filters_apply(const filter_list *filters, struct cut *cut)
 {
     for (size_t i = 0; i < filters->count && cut->depth; i++)
         apply(&filters->items[i], cut);
+}
+
+bool filters_go_by_frame(const filter_list *filters)
+{
+    for (size_t i = 0; i < filters->count; i++) {
+        enum step_kind kind = filters->items[i].kind;
+        if (kind != STEP_HIDE && kind != STEP_SHOW && kind != STEP_NO_INLINES)
+            return false;
+    }
+    return true;
 }
 
 void filters_add_root(filter_list *filters, struct groups *groups, string_id key)

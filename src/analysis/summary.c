@@ -44,7 +44,7 @@ static void summarise_batch(void *context, const struct batch *batch)
             add_size(&part.unsymbolized, view, sample);
         if (seen->stack == NO_STACK)
             add_size(&part.empty, view, sample);
-        if (view->spec.steps.count && !view_stack(view, sample, batch->buffer).depth)
+        if (!view_keeps_sample(view, sample, batch->buffer))
             continue;
         add_size(&part.left, view, sample);
         if (metric_counts_waiting(view->metric) && seen->state != STATE_RUNNING)

@@ -165,13 +165,8 @@ static void reach_batch(void *context, const struct batch *batch)
     const bool *marks = reacher->search->marks;
     for (size_t sample = batch->begin; sample < batch->end; sample++) {
         struct stack stack = tree_stack(tree, sample, batch->buffer);
-        size_t reach = stack.depth;
-        if (tree->inverted) {
-            while (reach && !marks[stack.items[reach - 1]])
-                reach--;
-        } else {
-            reach -= stack_find_marked(stack, 0, marks);
-        }
+        size_t reach = tree->inverted ? stack_up_to_last_marked(stack, marks)
+                                      : stack.depth - stack_find_marked(stack, 0, marks);
         reacher->search->reach[sample] = (uint32_t)reach;
     }
 }

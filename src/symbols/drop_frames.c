@@ -91,13 +91,7 @@ static struct cut find_cut(const struct cutter *cutter, struct stack stack)
 {
     while (stack.depth && cutter->affected[stack.items[stack.depth - 1]])
         stack.depth--;
-    const bool *affected = cutter->affected;
-    uint32_t count = (uint32_t)stack.depth;
-    for (const uint32_t *end = stack.items + count; count >= 4; count -= 4, end -= 4)
-        if (affected[end[-1]] | affected[end[-2]] | affected[end[-3]] | affected[end[-4]])
-            break;
-    while (count && !affected[stack.items[count - 1]])
-        count--;
+    uint32_t count = (uint32_t)stack_up_to_last_marked(stack, cutter->affected);
     if (!count)
         return (struct cut){0};
     uint32_t remainder = cutter->remainders[stack.items[count - 1]];

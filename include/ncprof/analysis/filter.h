@@ -38,6 +38,8 @@ bool filters_compile(filter_list *filters, struct groups *groups, const step_lis
 /* As the step tagroot does for one key. */
 void filters_add_root(filter_list *filters, struct groups *groups, string_id key);
 void filters_apply(const filter_list *filters, struct cut *cut);
+/* Whether they all keep or drop each frame by itself, whatever its stack and sample. */
+bool filters_go_by_frame(const filter_list *filters);
 void filters_free(filter_list *filters);
 
 #endif

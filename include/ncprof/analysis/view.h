@@ -62,6 +62,8 @@ struct view {
     filter_list filters;
     struct excerpt *excerpt;
     struct expansion *expansions;
+    index_vec long_expansions;
+    uint8_t *fates; /* by sample, where there are steps */
     struct kept_stacks *kept;
 };
 
@@ -96,6 +98,9 @@ bool view_keep_stacks(struct view *view);
 /* Says that a sample's stack will soon be read, from its root or else from its leaf. */
 void view_prefetch(const struct view *view, size_t sample, bool from_root);
 
+/* Whether the steps leave anything of a sample that has a value. It is quick after any pass. */
+bool view_keeps_sample(const struct view *view, size_t sample, uint32_t *buffer);
+
 /* Whether the steps leave anything of a stack that is only this location. */
 bool view_keeps_location(const struct view *view, uint32_t location, uint32_t *buffer);
 
@@ -112,14 +117,6 @@ typedef void view_visitor(void *context, const struct batch *batch);
 
 /* Visits every sample once, on all cores. False if cancelled. */
 bool view_pass(const struct view *view, view_visitor *visit, void *context);
-
-/* The place of the first marked item from `at` on; the stack's depth if there is none. */
-static inline size_t stack_find_marked(struct stack stack, size_t at, const bool *marks)
-{
-    while (at < stack.depth && !marks[stack.items[at]])
-        at++;
-    return at;
-}
 
 /* Whether a group is a thread at the tree's first level, which is on no stack. */
 static inline bool view_is_thread(const struct view *view, uint32_t group)

@@ -3,6 +3,7 @@
 #ifndef NCPROF_MODEL_STACKS_H
 #define NCPROF_MODEL_STACKS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -15,6 +16,33 @@ struct stack {
     const uint32_t *items;
     size_t depth;
 };
+
+/* Most items are not marked, so these two test four at a time. */
+static inline bool any_of_four_marked(const uint32_t *items, const bool *marks)
+{
+    return (marks[items[0]] + marks[items[1]] + marks[items[2]] + marks[items[3]]) > 0;
+}
+
+/* The place of the first marked item from `at` on; the stack's depth if there is none. */
+static inline size_t stack_find_marked(struct stack stack, size_t at, const bool *marks)
+{
+    while (at + 4 <= stack.depth && !any_of_four_marked(stack.items + at, marks))
+        at += 4;
+    while (at < stack.depth && !marks[stack.items[at]])
+        at++;
+    return at;
+}
+
+/* The count of items up to the last marked one, and with it; 0 if there is none. */
+static inline size_t stack_up_to_last_marked(struct stack stack, const bool *marks)
+{
+    size_t count = stack.depth;
+    while (count >= 4 && !any_of_four_marked(stack.items + count - 4, marks))
+        count -= 4;
+    while (count && !marks[stack.items[count - 1]])
+        count--;
+    return count;
+}
 
 struct stacks;
 
