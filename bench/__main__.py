@@ -10,14 +10,14 @@ import re
 import sys
 from pathlib import Path
 
-from bench import batch, browser, timeline
+from bench import batch, browser, features, timeline
 from bench.inputs import Inputs
 from bench.markdown import Report
 from bench.suite import Suite
 from bench.timing import ENOUGH_SECONDS, MOST_RUNS, Stopwatch
 
 TABLES = {table.__name__: table for table in (
-    batch.top, batch.commands, batch.merge, batch.text, batch.peers, batch.growth,
+    batch.top, batch.commands, batch.merge, batch.text, batch.peers, batch.growth, features.features,
     browser.screen, browser.keys, browser.cursor, timeline.time)}
 
 

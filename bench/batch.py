@@ -1,26 +1,27 @@
 """The tables of whole commands: reports, steps, exports, merging and the formats."""
 import re
-import shutil
 import sys
 from pathlib import Path
 
 from bench.inputs import PPROF_SHAPES, formats
-from bench.markdown import duration, ratio, size
-from bench.suite import PPROF, Profile, Suite, Target, unpacked
+from bench.markdown import size
+from bench.suite import PPROF, Profile, Suite, Target
 from bench.timing import Command
 
 MANY_FUNCTIONS = 20_000
 TRACE_BYTES = 100_000_000
-GROWTH_TIME, GROWTH_MEMORY = 12, 11
+FASTER_COMMANDS = ("--focus", "--show-from", "--export=pprof")
 
 
 def top_target(profile: Profile) -> Target:
     if not profile.is_pprof:
         return Target()
     if profile.is_large_heap:
-        return Target(60, 10)
+        return Target(100, 10)
+    if profile.name.startswith("pyroscope"):
+        return Target(35, 6)
     if profile.is_large:
-        return Target(25, 6)
+        return Target(50, 8)
     return Target(15 if len(profile.functions) >= MANY_FUNCTIONS * profile.scale else 3)
 
 
@@ -61,13 +62,15 @@ def commands(suite: Suite) -> None:
             words = " ".join(re.sub(r"^(?!--export|--by)(.*?)=.*", r"\1", str(word))
                              for word in ours if word != "--top")
             suite.race(f"{profile.name} `{words}`", [*ours, *profile.arguments],
-                       theirs and [*PPROF, *theirs, *profile.arguments], Target(15 if theirs else 0))
+                       theirs and [*PPROF, *theirs, *profile.arguments],
+                       Target(30 if words in FASTER_COMMANDS else 15) if theirs else Target())
 
 
 def merge(suite: Suite) -> None:
     suite.races("Merging", "`pprof -top`")
-    files = suite.inputs.fleet()
-    suite.race(f"{len(files)} files", ["--top", *files], [*PPROF, "-top", *files], Target(10, 6))
+    for files, kind in (suite.inputs.replicas(), "most"), (suite.inputs.fleet(), "few"):
+        suite.race(f"{len(files)} files that share {kind} of their stacks", ["--top", *files],
+                   [*PPROF, "-top", *files], Target(20, 6))
 
 
 def text(suite: Suite) -> None:
@@ -92,7 +95,7 @@ def peers(suite: Suite) -> None:
         trace = suite.inputs.long_text("chrome", TRACE_BYTES, repeats)
         suite.race(f"chrome, {size(trace.stat().st_size)}, {kind}, beside Node's `JSON.parse`", ["--top", trace],
                    ["node", "-e", "JSON.parse(fs.readFileSync(process.argv[1], 'utf8'))", trace], Target(2, 4))
-    if shutil.which("perf") and shutil.which("c++"):
+    if suite.inputs.can_record():
         with suite.report.attempt("perf-data"):
             path = suite.inputs.recording()
             for options, target in ([], Target(5)), (["--no-children", "-g", "none"], Target(2)):
@@ -102,19 +105,7 @@ def peers(suite: Suite) -> None:
 
 
 def growth(suite: Suite) -> None:
-    suite.report.table("Ten times the input", "Format", "Sizes", "Times", "Peaks", "Time for 10x",
-                       "Memory for 10x")
+    suite.growths("Formats, on ten times the input")
     for name in formats():
         with suite.report.attempt(name):
-            files = [suite.inputs.sized(name, factor) for factor in (0.1, 1)]
-            small, large = (suite.stopwatch.cost([suite.ncprof, "--top", *each]) for each in files)
-            # Ten times the stacks is not exactly ten times the bytes.
-            sizes = [len(unpacked(each[-1])) for each in files]
-            to_tenfold = 10 * sizes[0] / sizes[1]
-            slower = large.seconds / small.seconds * to_tenfold
-            larger = large.peak_bytes / small.peak_bytes * to_tenfold
-            suite.report.row(name, ", ".join(map(size, sizes)),
-                             f"{duration(small.seconds)}, {duration(large.seconds)}",
-                             f"{size(small.peak_bytes)}, {size(large.peak_bytes)}", ratio(slower), ratio(larger),
-                             target=f"at most {GROWTH_TIME}x and {GROWTH_MEMORY}x",
-                             met=slower <= GROWTH_TIME and larger <= GROWTH_MEMORY)
+            suite.grow(name, *(["--top", *suite.inputs.sized(name, factor)] for factor in (0.1, 1)))

@@ -1,8 +1,10 @@
 """The generated inputs, each made once and kept in a folder."""
+import random
 import shutil
 import zlib
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from bench.workload import Shape, Workload
@@ -22,6 +24,7 @@ PPROF_SHAPES = {
 }
 MERGED_FILES = 400
 MERGED_SHAPE = Shape(1_500, 3_000)
+REPLICA_SHAPE, REPLICA_SHARE = Shape(1_700, 1_700), 0.9
 RECORDED_SAMPLES = 150_000
 TEXT_BYTES = 50_000_000
 LARGE = Shape(50_000, 20_000, depth=20)
@@ -41,6 +44,12 @@ def formats() -> list[str]:
     return [name for name in WRITERS if name not in tools or shutil.which(tools[name])]
 
 
+def replica(seed: int, work: Workload) -> bytes:
+    """One run of many of the same program: most of its stacks, in an order of its own."""
+    work.samples = random.Random(seed).sample(work.samples, round(len(work.samples) * REPLICA_SHARE))
+    return pprof.pprof(work)
+
+
 class Inputs:
     def __init__(self, cache: Path, scale: float) -> None:
         here = Path(__file__).parent
@@ -52,9 +61,9 @@ class Inputs:
     def file(self, name: str, writer: Writer, shape: Shape) -> Path:
         path = self.cache / f"{zlib.crc32(self.version + repr(shape).encode()):08x}.{name}"
         if not path.exists():
-            partial = path.with_name(f"{path.name}.partial")
-            partial.write_bytes(writer(Workload(shape)))
-            partial.rename(path)
+            unfinished = path.with_name(f"{path.name}.partial")
+            unfinished.write_bytes(writer(Workload(shape)))
+            unfinished.rename(path)
         return path
 
     def pprof(self, name: str, seed: int = 1) -> Path:
@@ -64,17 +73,25 @@ class Inputs:
         return [self.file("fleet", pprof.pprof, replace(MERGED_SHAPE.scaled(self.scale), seed=seed))
                 for seed in range(MERGED_FILES)]
 
+    def replicas(self) -> list[Path]:
+        return [self.file(f"replica{seed}", partial(replica, seed), REPLICA_SHAPE.scaled(self.scale))
+                for seed in range(MERGED_FILES)]
+
     def long_text(self, format_name: str, size: int = TEXT_BYTES, repeats: int = 1) -> Path:
         """About that size, going by the size of a trial."""
         writer, trial = WRITERS[format_name], Shape(5_000 // repeats, 10_000, repeats=repeats)
         factor = size * self.scale / self.file(format_name, writer, trial).stat().st_size
         return self.file(format_name, writer, replace(trial, stacks=round(trial.stacks * factor)))
 
-    def recording(self) -> Path:
+    @staticmethod
+    def can_record() -> bool:
+        return bool(shutil.which("perf") and shutil.which("c++"))
+
+    def recording(self, factor: float = 1) -> Path:
         """A real perf.data, and the program beside it. Both are kept, as their build ids must agree."""
-        folder = self.cache / f"{zlib.crc32(self.version + repr(self.scale).encode()):08x}.recording"
+        folder = self.cache / f"{zlib.crc32(self.version + repr(self.scale * factor).encode()):08x}.recording"
         if not (folder / "perf.data").exists():
-            recorded.record(folder, round(RECORDED_SAMPLES * self.scale))
+            recorded.record(folder, round(RECORDED_SAMPLES * self.scale * factor))
         return folder / "perf.data"
 
     def sized(self, format_name: str, factor: float = 1) -> list[Path]:

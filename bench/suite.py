@@ -9,6 +9,7 @@ from bench.markdown import Report, duration, ratio, size
 from bench.timing import Command, Failure, Stopwatch
 
 PPROF: Command = ["pprof", "-symbolize=none"]
+GROWTH_TIME, GROWTH_MEMORY = 12, 11
 
 
 def unpacked(path: Path) -> bytes:
@@ -109,6 +110,22 @@ class Suite:
             with self.report.attempt(name):
                 profiles.append(self.describe(name, path, scale))
         return profiles
+
+    def growths(self, title: str) -> None:
+        self.report.table(title, "Work", "Sizes", "Times", "Peaks", "Time for 10x", "Memory for 10x")
+
+    def grow(self, name: str, *commands: Command) -> None:
+        """Each of the two commands ends in its input."""
+        small, large = (self.stopwatch.cost([self.ncprof, *arguments]) for arguments in commands)
+        # Ten times the stacks is not exactly ten times the bytes.
+        sizes = [len(unpacked(Path(arguments[-1]))) for arguments in commands]
+        to_tenfold = 10 * sizes[0] / sizes[1]
+        slower = large.seconds / small.seconds * to_tenfold
+        larger = large.peak_bytes / small.peak_bytes * to_tenfold
+        self.report.row(name, ", ".join(map(size, sizes)), f"{duration(small.seconds)}, {duration(large.seconds)}",
+                        f"{size(small.peak_bytes)}, {size(large.peak_bytes)}", ratio(slower), ratio(larger),
+                        target=f"at most {GROWTH_TIME}x and {GROWTH_MEMORY}x",
+                        met=slower <= GROWTH_TIME and larger <= GROWTH_MEMORY)
 
     def races(self, title: str, peer: str) -> None:
         self.report.table(title, "Work", "ncprof", "Memory", peer, "Its memory", "Faster", "Smaller")

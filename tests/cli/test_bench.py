@@ -36,7 +36,7 @@ class Generators(Case):
 
 class Tables(Case):
     def test_every_row_is_measured(self):
-        rows = "top commands merge text growth screen"
+        rows = "top commands merge text growth features screen"
         done = subprocess.run([sys.executable, "-B", "-m", "bench", f"--rows={rows}", f"--scale={SCALE}",
                                "--runs=1", "--no-peers", f"--cache={self.folder}", Path(NCPROF).parent,
                                ROOT / "examples" / "heap-after.pb.gz"],
