@@ -30,11 +30,11 @@ static bool print_grown(struct printer *printer, const struct gate *gate)
     return going && print_flat_rows(printer, &gate->grown);
 }
 
-bool report_print_gate(struct view *view, const struct settings *settings, const struct gate *gate,
+bool report_print_gate(const struct settings *settings, const struct gate *gate,
                        struct output *output)
 {
     struct printer printer;
-    printer_start(&printer, view, settings, output);
+    printer_start(&printer, gate->view, settings, output);
     if (gate_fails(gate) || !printer.form->for_people)
         print_grown(&printer, gate);
     else

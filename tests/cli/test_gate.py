@@ -43,6 +43,42 @@ class Gate(Case):
         self.record("new", even | {"f0": 170, "f1": 30})
         self.assertEqual(self.gate("0.5%"), (3, ["f0"]))
 
+    def test_chance_fails_about_one_gate_in_a_hundred(self):
+        """With no limit, and a total that varies as much as its rows do."""
+        chance = random.Random(1)
+
+        def run(name):
+            drawn = chance.choices([*PROGRAM, None], [*PROGRAM.values(), 900], k=10000)
+            self.record(name, Counter(filter(None, drawn)))
+
+        failures = 0
+        for _ in range(200):
+            run("old")
+            run("new")
+            failures += self.gate("0%")[0] != 0
+        self.assertLessEqual(failures, 3)
+
+    def test_the_total_has_a_wider_margin_too(self):
+        self.record("old", {f"f{i}": 10 for i in range(100)})
+        self.record("new", {f"f{i}": 11 for i in range(100)})
+        self.assertEqual(self.gate("5%"), (0, []))
+        self.record("new", {f"f{i}": 12 for i in range(100)})
+        self.assertEqual(self.gate("5%"), (3, ["[total]"]))
+
+    def test_go_preemption_is_the_time_of_what_it_interrupted(self):
+        self.record("old", {"main;sort": 90, "main;sort;runtime.asyncPreempt": 4})
+        self.record("new", {"main;sort": 50, "main;sort;runtime.asyncPreempt": 45})
+        self.assertEqual(self.gate("5%"), (0, []))
+        self.assertEqual(self.run_ncprof("--fail-over=5%", "--diff=new", "old").returncode, 0)
+        self.record("new", {"main;sort": 90, "main;sort;runtime.asyncPreempt": 90})
+        self.assertEqual(self.gate("5%"), (3, ["[total]", "sort", "main"]))
+
+    def test_a_short_job_that_takes_twice_as_long_fails(self):
+        self.record("old", {"a": 100}, 1)
+        self.record("new", {"a": 200}, 2)
+        self.assertEqual(self.gate("5%"), (3, ["[total]", "a"]))
+        self.assertEqual(self.gate("5%", "--per=second"), (0, []))
+
     def test_growth_within_noise_passes(self):
         self.record("old", {"a": 20})
         self.record("new", {"a": 26})
@@ -67,7 +103,7 @@ class Gate(Case):
     def test_windows_of_different_lengths_compare_per_second(self):
         self.record("old", {"a": 1000}, 10)
         self.record("new", {"a": 3000}, 30)
-        self.assertEqual(self.gate("5%", "--per=second")[0], 0)
+        self.assertEqual(self.gate("5%")[0], 0)
         self.assertEqual(self.gate("5%", "--per=run")[0], 3)
         self.assertEqual(self.gate("5%", "--normalize")[0], 0)
 

@@ -5,7 +5,8 @@
 #include "ncprof/analysis/flat.h"
 
 struct gate {
-    double allowed; /* growth, as a share of the old total */
+    struct view *view; /* its own: the one given, but for what would mislead a gate */
+    double allowed;    /* growth, as a share of the old total */
     amount old_total;
     struct weight left; /* after the steps */
     bool total_grew;
