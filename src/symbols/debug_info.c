@@ -8,6 +8,7 @@
 #include <elfutils/libdw.h>
 
 #include "elf_sections.h"
+#include "mapping_guard.h"
 
 /* A stretch of code that belongs to a unit or a function. */
 struct span {
@@ -40,6 +41,7 @@ struct debug_info {
     index_vec calls;
     struct text path;
     const char *fault; /* the first thing that could not be read, or NULL */
+    bool is_spoiled;   /* a file changed under libdw, which must not be asked again */
 };
 
 /* False if it has no code. Linkers leave the address 0 on the code that they discard. */
@@ -282,14 +284,20 @@ static void add_frames(struct debug_info *info, struct compile_unit *unit, uint6
 
 void debug_info_look_up(struct image *image, struct lookup *lookup)
 {
+    mapping_guard_begin();
     if (!image->debug_info)
         image->debug_info = debug_info_open(image);
     struct debug_info *info = image->debug_info;
-    for (size_t i = 0; i < lookup->addresses.count; i++) {
+    for (size_t i = 0; i < lookup->addresses.count && !info->is_spoiled; i++) {
         uint32_t unit = find_owner(&info->spans, lookup->addresses.items[i]);
         if (unit != NO_INDEX)
             add_frames(info, &info->units.items[unit], lookup->addresses.items[i], lookup);
         lookup_end_address(lookup);
+    }
+    if (!mapping_guard_end()) {
+        info->is_spoiled = true;
+        info->fault = "a .dwo or dwz file changed while it was being read";
+        lookup->frames.count = lookup->ends.count = 0;
     }
     if (info->fault)
         error_record(

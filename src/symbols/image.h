@@ -1,7 +1,8 @@
 /* One file of symbols: a program, a library, a debug file or a listing, or one architecture of a
  * universal file. One thread uses an image at a time.
  *
- * Files are read and never mapped, since a mapped file that a build overwrites raises SIGBUS. */
+ * Files are read and never mapped, since a mapped file that a build overwrites raises SIGBUS.
+ * For those that libdw maps, see mapping_guard.h. */
 #ifndef NCPROF_SYMBOLS_IMAGE_H
 #define NCPROF_SYMBOLS_IMAGE_H
 

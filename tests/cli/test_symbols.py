@@ -3,11 +3,14 @@ import os
 import re
 import shutil
 import socket
+import subprocess
 import threading
+import time
+from pathlib import Path
 
 from screen_case import ScreenCase
 from stack_profiles import message
-from support import FIXTURES, Case
+from support import FIXTURES, NCPROF, Case
 from toolchain import ToolCase
 
 SOURCE = FIXTURES / "symbols" / "inlined.c"
@@ -159,6 +162,25 @@ class Symbols(ToolCase):
         for split in self.folder.glob("*.dwo"):
             split.unlink()
         self.assertIn(".dwo file is missing", " ".join(self.info("tool", profile)["note"]))
+
+    def test_split_dwarf_that_is_overwritten_meanwhile(self):
+        """libdw maps the .dwo for the first profile, and reads it again for the one in the pipe."""
+        profile = self.build("tool", "-fPIE", "-pie", "-gsplit-dwarf") and self.record("/opt/tool")
+        os.mkfifo(self.folder / "pipe")
+        with subprocess.Popen([NCPROF, "--top", "tool", profile, "pipe"], cwd=self.folder, text=True,
+                              stdout=subprocess.PIPE, stderr=subprocess.PIPE) as running:
+            with open(self.folder / "pipe", "wb") as pipe:
+                deadline = time.monotonic() + 60
+                while ".dwo" not in Path(f"/proc/{running.pid}/maps").read_text():
+                    self.assertLess(time.monotonic(), deadline)
+                    time.sleep(0.01)
+                for split in self.folder.glob("*.dwo"):
+                    os.truncate(split, 0)
+                pipe.write((self.folder / profile).read_bytes())
+            table, notes = running.communicate()
+        self.assertEqual(running.returncode, 0, notes)
+        self.assertIn("hidden", table)
+        self.assertRegex(notes, "DWARF cannot all be read")
 
     def test_output_spares_a_linked_debug_file(self):
         profile = self.build("tool", "-fPIE", "-pie") and self.record("/opt/tool")
