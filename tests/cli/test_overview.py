@@ -2,6 +2,7 @@
 import random
 from decimal import Decimal
 
+from pprof_records import Profile
 from support import FIXTURES, Case
 from thread_dumps import CONDITION, HANG, LEAK, MAIN, MUTEX, QUEUE, sample_report
 
@@ -81,6 +82,21 @@ class Summary(Case):
     def test_own_code_is_charged_with_its_libraries(self):
         path = self.write("p", "main.main;main.clone;runtime.mallocgc 40\nmain.main;main.clone;runtime.memmove 30\nmain.main;main.rank 30\n")
         self.assertIn("70 70.0% main.clone", self.words(path))
+
+    def test_functions_and_paths_have_their_hottest_lines(self):
+        profile = Profile("samples/count")
+        for stack, count in (("main@/s/m.c@5;work@/s/w.c@10", 30), ("main@/s/m.c@6;work@/s/w.c@11", 20),
+                             ("main@/s/m.c@7;work@/s/w.c@11", 20), ("main@/s/m.c@8;rest@/s/r.c@0", 28), ("main@/s/m.c@9", 2)):
+            profile.stack(stack, count)
+        lines = self.words(self.write("p", bytes(profile)))
+        for line in ("70 70.0% work at w.c:11", "28 28.0% rest", "2 2.0% main at m.c:9",
+                     "70 70.0% work at w.c:11 < main at m.c:5", "28 28.0% rest < main at m.c:8"):
+            self.assertIn(line, lines)
+        self.assertIn("40 40.0% work w.c:11", self.words("--by=lines", "p"))
+
+    def test_a_blocked_stack_has_the_lines_of_own_code(self):
+        self.assertIn("1 0.1% sync.(*Mutex).Lock < main.credit at a.go:3 < main.main at a.go:3",
+                      self.words(self.write("leak", LEAK)))
 
     def test_it_has_no_tsv(self):
         self.assertIn("only text", self.refusal("--summary", "--format=tsv", self.write("hang", HANG)))
