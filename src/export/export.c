@@ -14,6 +14,11 @@ static exporter *const exporters[] = {export_pprof, export_folded, export_speeds
 
 _Static_assert(COUNT_OF(exporters) + 1 == COUNT_OF(export_names), "each name has an exporter");
 
+bool export_is_picture(size_t format)
+{
+    return exporters[format] == export_svg;
+}
+
 const char *export_caveat(const struct profile *profile)
 {
     if (profile->graph.kind == GRAPH_NONE)
@@ -58,12 +63,11 @@ bool export_view(struct view *view, const struct export_request *request, struct
         return error_set(error, "this profile lists only totals, so it has no stacks to export");
     view_need_stacks(view);
     struct output output;
-    if (!output_open(&output, request->path, request->sources, error))
+    if (!output_open(&output, request->path, &request->settings->sources, error))
         return false;
     if (exporters[request->format] == export_pprof && isatty(output.descriptor))
-        error_record(error, "a %s export is binary and would garble the terminal; use -o FILE",
-                     export_names[request->format]);
+        error_record(error, "a pprof export is binary and would garble the terminal; use -o FILE");
     else
-        exporters[request->format](view, request->names, &output);
+        exporters[request->format](view, request, &output);
     return output_close(&output);
 }

@@ -4,9 +4,11 @@
 #define NCPROF_EXPORT_EXPORTERS_H
 
 #include "ncprof/analysis/traces.h"
+#include "ncprof/export/export.h"
 #include "ncprof/present/output.h"
 
-typedef void exporter(struct view *view, enum name_style style, struct output *output);
+typedef void exporter(struct view *view, const struct export_request *request,
+                      struct output *output);
 exporter export_pprof, export_folded, export_speedscope, export_svg;
 
 /* What a reader must be told about a profile that has no real stacks; else NULL. */

@@ -168,10 +168,12 @@ static void write_lines(const struct folded_writer *writer, struct output *outpu
     }
 }
 
-void export_folded(struct view *view, enum name_style style, struct output *output)
+void export_folded(struct view *view, const struct export_request *request, struct output *output)
 {
-    struct folded_writer writer = {
-        view, style, find_namesakes(&view->groups), {.spell = spell_frame, .context = &writer}};
+    struct folded_writer writer = {view,
+                                   request->names,
+                                   find_namesakes(&view->groups),
+                                   {.spell = spell_frame, .context = &writer}};
     if (spelled_traces_build(&writer.spelled, view, output->error))
         write_lines(&writer, output);
     spelled_traces_free(&writer.spelled);

@@ -54,10 +54,10 @@ static void add_group_name(struct text *out, const struct groups *groups, uint32
 
 static void spell_frame(const void *context, uint32_t group, struct text *out)
 {
-    const struct speedscope_writer *document = context;
-    const struct groups *groups = &document->view->groups;
+    const struct speedscope_writer *writer = context;
+    const struct groups *groups = &writer->view->groups;
     text_add_string(out, "{\"name\":");
-    add_group_name(out, groups, group, document->style);
+    add_group_name(out, groups, group, writer->style);
     struct slice file = group_file(groups, group);
     if (!file.length && groups->profile->recording.modules_split_functions)
         file = group_module(groups, group);
@@ -68,66 +68,64 @@ static void spell_frame(const void *context, uint32_t group, struct text *out)
     text_add_char(out, '}');
 }
 
-static void choose_unit(struct speedscope_writer *document)
+static void choose_unit(struct speedscope_writer *writer)
 {
     static const char *const known[] = {"nanoseconds", "microseconds", "milliseconds", "seconds",
                                         "bytes"};
-    struct unit unit = document->view->unit;
-    document->unit = "none";
-    document->factor = 1;
+    struct unit unit = writer->view->unit;
+    writer->unit = "none";
+    writer->factor = 1;
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         struct unit candidate = unit_named(slice_of(known[i]));
         if (candidate.family == unit.family && candidate.factor <= unit.factor) {
-            document->unit = known[i];
-            document->factor = (amount)unit.factor / (amount)candidate.factor;
+            writer->unit = known[i];
+            writer->factor = (amount)unit.factor / (amount)candidate.factor;
         }
     }
 }
 
-static void add_weight(const struct speedscope_writer *document, struct weight weight)
+static void add_weight(const struct speedscope_writer *writer, struct weight weight)
 {
-    text_add_exact(&document->output->buffer,
-                   view_amount(document->view, weight) * document->factor);
+    text_add_exact(&writer->output->buffer, view_amount(writer->view, weight) * writer->factor);
 }
 
-static const struct trace *trace_at(const struct speedscope_writer *document, size_t index)
+static const struct trace *trace_at(const struct speedscope_writer *writer, size_t index)
 {
-    return &document->spelled.traces.rows.items[index];
+    return &writer->spelled.traces.rows.items[index];
 }
 
 /* Its group; NO_INDEX unless threads are the tree's first level. */
-static uint32_t thread_of(const struct speedscope_writer *document, size_t index)
+static uint32_t thread_of(const struct speedscope_writer *writer, size_t index)
 {
-    if (!document->view->implied_roots)
+    if (!writer->view->implied_roots)
         return NO_INDEX;
-    struct stack stack = view_rooted_stack(document->view, trace_at(document, index)->sample,
-                                           document->spelled.buffer);
+    struct stack stack =
+        view_rooted_stack(writer->view, trace_at(writer, index)->sample, writer->spelled.buffer);
     return stack.items[stack.depth - 1];
 }
 
-static uint32_t frame_of(struct speedscope_writer *document, uint32_t group)
+static uint32_t frame_of(struct speedscope_writer *writer, uint32_t group)
 {
-    uint32_t spelling = document->spelled.of_group[group];
-    if (!document->frame_of[spelling]) {
-        VEC_PUSH(&document->frames, spelling);
-        document->frame_of[spelling] = (uint32_t)document->frames.count;
+    uint32_t spelling = writer->spelled.of_group[group];
+    if (!writer->frame_of[spelling]) {
+        VEC_PUSH(&writer->frames, spelling);
+        writer->frame_of[spelling] = (uint32_t)writer->frames.count;
     }
-    return document->frame_of[spelling] - 1;
+    return writer->frame_of[spelling] - 1;
 }
 
-static void write_samples(struct speedscope_writer *document, const index_vec *stacks)
+static void write_samples(struct speedscope_writer *writer, const index_vec *stacks)
 {
-    struct output *output = document->output;
+    struct output *output = writer->output;
     for (size_t i = 0;
-         i < stacks->count && export_goes_on(document->view, i, stacks->count, output->error);
-         i++) {
-        struct stack stack = view_stack(
-            document->view, trace_at(document, stacks->items[i])->sample, document->spelled.buffer);
+         i < stacks->count && export_goes_on(writer->view, i, stacks->count, output->error); i++) {
+        struct stack stack = view_stack(writer->view, trace_at(writer, stacks->items[i])->sample,
+                                        writer->spelled.buffer);
         text_add_string(&output->buffer, i ? ",\n" : "\n");
         for (size_t level = 0; level < stack.depth; level++) {
             text_add_char(&output->buffer, level ? ',' : '[');
             text_add_integer(&output->buffer,
-                             frame_of(document, stack.items[stack.depth - 1 - level]));
+                             frame_of(writer, stack.items[stack.depth - 1 - level]));
         }
         text_add_char(&output->buffer, ']');
         output_drain(output);
@@ -135,65 +133,64 @@ static void write_samples(struct speedscope_writer *document, const index_vec *s
 }
 
 /* Returns their sum. */
-static struct weight write_weights(const struct speedscope_writer *document,
-                                   const index_vec *stacks)
+static struct weight write_weights(const struct speedscope_writer *writer, const index_vec *stacks)
 {
     struct weight total = {0};
-    for (size_t i = 0; i < stacks->count && output_drain(document->output); i++) {
-        struct weight weight = trace_at(document, stacks->items[i])->weight;
+    for (size_t i = 0; i < stacks->count && output_drain(writer->output); i++) {
+        struct weight weight = trace_at(writer, stacks->items[i])->weight;
         if (i)
-            text_add_char(&document->output->buffer, ',');
-        add_weight(document, weight);
+            text_add_char(&writer->output->buffer, ',');
+        add_weight(writer, weight);
         weight_add(&total, weight);
     }
     return total;
 }
 
-static void write_profile(struct speedscope_writer *document, const index_vec *stacks)
+static void write_profile(struct speedscope_writer *writer, const index_vec *stacks)
 {
-    const struct view *view = document->view;
-    struct text *out = &document->output->buffer;
-    uint32_t thread = stacks->count ? thread_of(document, stacks->items[0]) : NO_INDEX;
+    const struct view *view = writer->view;
+    struct text *out = &writer->output->buffer;
+    uint32_t thread = stacks->count ? thread_of(writer, stacks->items[0]) : NO_INDEX;
     text_add_string(out, "{\"type\":\"sampled\",\"name\":");
     if (thread == NO_INDEX)
         add_json_string(out, profile_string(view->profile, view->metric->name));
     else
         add_group_name(out, &view->groups, thread, NAMES_RAW);
-    text_format(out, ",\"unit\":\"%s\",\"samples\":[", document->unit);
-    write_samples(document, stacks);
+    text_format(out, ",\"unit\":\"%s\",\"samples\":[", writer->unit);
+    write_samples(writer, stacks);
     text_add_string(out, "],\n\"weights\":[");
-    struct weight total = write_weights(document, stacks);
+    struct weight total = write_weights(writer, stacks);
     text_add_string(out, "],\n\"startValue\":0,\"endValue\":");
-    add_weight(document, total);
+    add_weight(writer, total);
     text_add_char(out, '}');
 }
 
-static void write_profiles(struct speedscope_writer *document)
+static void write_profiles(struct speedscope_writer *writer)
 {
     struct id_map places = {0};
     VEC(index_vec) threads = {0};
     VEC_PAD(&threads, 1); /* speedscope opens no file without a profile */
-    for (uint32_t i = 0; i < document->spelled.traces.rows.count; i++) {
-        if (weight_is_zero(trace_at(document, i)->weight))
+    for (uint32_t i = 0; i < writer->spelled.traces.rows.count; i++) {
+        if (weight_is_zero(trace_at(writer, i)->weight))
             continue;
-        uint32_t thread = thread_of(document, i);
+        uint32_t thread = thread_of(writer, i);
         size_t place = id_map_add(&places, thread, (uint32_t)places.count);
         VEC_PAD(&threads, place + 1);
         VEC_PUSH(&threads.items[place], i);
     }
     for (size_t i = 0; i < threads.count; i++) {
-        text_add_string(&document->output->buffer, i ? ",\n" : "\n");
-        write_profile(document, &threads.items[i]);
+        text_add_string(&writer->output->buffer, i ? ",\n" : "\n");
+        write_profile(writer, &threads.items[i]);
         VEC_FREE(&threads.items[i]);
     }
     VEC_FREE(&threads);
     id_map_free(&places);
 }
 
-static void write_document(struct speedscope_writer *document)
+static void write_document(struct speedscope_writer *writer)
 {
-    const struct profile *profile = document->view->profile;
-    struct text *out = &document->output->buffer;
+    const struct profile *profile = writer->view->profile;
+    struct text *out = &writer->output->buffer;
     text_add_string(out, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\",\n"
                          "\"exporter\":\"ncprof@" PACKAGE_VERSION "\",\"name\":");
     struct text title = {0};
@@ -204,11 +201,11 @@ static void write_document(struct speedscope_writer *document)
     text_free(&title);
 
     text_add_string(out, ",\n\"profiles\":[");
-    write_profiles(document);
+    write_profiles(writer);
     text_add_string(out, "],\n\"shared\":{\"frames\":[");
-    for (size_t i = 0; i < document->frames.count && output_drain(document->output); i++) {
+    for (size_t i = 0; i < writer->frames.count && output_drain(writer->output); i++) {
         text_add_string(out, i ? ",\n" : "\n");
-        text_add(out, document->spelled.spellings.keys.items[document->frames.items[i]]);
+        text_add(out, writer->spelled.spellings.keys.items[writer->frames.items[i]]);
     }
     text_add_string(out, "]}}\n");
 }
@@ -222,25 +219,26 @@ static bool check_signs(const struct traces *traces, struct error *error)
     return true;
 }
 
-void export_speedscope(struct view *view, enum name_style style, struct output *output)
+void export_speedscope(struct view *view, const struct export_request *request,
+                       struct output *output)
 {
     if (profile_compares(view->profile)) {
         error_record(output->error, "speedscope has one weight for each stack, so it cannot hold "
                                     "a comparison; export as pprof or folded");
         return;
     }
-    struct speedscope_writer document = {
+    struct speedscope_writer writer = {
         .view = view,
         .output = output,
-        .style = style,
-        .spelled = {spell_frame, &document, .traces.key = TRACES_BY_THREAD},
-        .frame_of = allocate(view->groups.list.count, sizeof *document.frame_of),
+        .style = request->names,
+        .spelled = {spell_frame, &writer, .traces.key = TRACES_BY_THREAD},
+        .frame_of = allocate(view->groups.list.count, sizeof *writer.frame_of),
     };
-    choose_unit(&document);
-    if (spelled_traces_build(&document.spelled, view, output->error) &&
-        check_signs(&document.spelled.traces, output->error))
-        write_document(&document);
-    spelled_traces_free(&document.spelled);
-    free(document.frame_of);
-    VEC_FREE(&document.frames);
+    choose_unit(&writer);
+    if (spelled_traces_build(&writer.spelled, view, output->error) &&
+        check_signs(&writer.spelled.traces, output->error))
+        write_document(&writer);
+    spelled_traces_free(&writer.spelled);
+    free(writer.frame_of);
+    VEC_FREE(&writer.frames);
 }

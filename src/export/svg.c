@@ -16,19 +16,28 @@
 #define PADDING 3
 #define COLUMN_WIDTH 7.25 /* of a monospaced font of 12 pixels */
 #define LEAST_BOX_WIDTH 0.25
+#define LEAST_OUTLINED_WIDTH 2 /* the outline would hide a narrower box */
 
 #define LEAST_NAME_COLUMNS 4
 #define CAPTION_COLUMNS ((size_t)(GRAPH_WIDTH / COLUMN_WIDTH))
-#define NEUTRAL_COLOUR "#dcdcdc"
+#define NEUTRAL_COLOUR "#d4d4d4"
+#define WAITING_COLOUR "#bcd4e6"
+
+/* Triangles, since the name of an Objective-C method starts with a plus or a minus. */
+#define GREW_MARK "\xe2\x96\xb2"
+#define SHRANK_MARK "\xe2\x96\xbc"
 
 struct flame_box {
     uint32_t node;
     double left;
     double width;
+    uint32_t parent; /* among the boxes */
+    bool is_drawn;
 };
 
 struct svg_writer {
     enum name_style style;
+    const struct settings *settings;
     struct tree tree;
     struct figures figures;
     VEC(struct flame_box) boxes; /* level by level */
@@ -60,8 +69,9 @@ static double node_size(const struct tree *tree, uint32_t node)
                     view_side_amount(tree->view, total, SIDE_BEFORE));
 }
 
-static void place_children(struct svg_writer *writer, struct flame_box parent)
+static void place_children(struct svg_writer *writer, uint32_t index)
 {
+    struct flame_box parent = writer->boxes.items[index];
     struct tree *tree = &writer->tree;
     tree_open(tree, parent.node);
     size_t count = tree_node(tree, parent.node)->child_count;
@@ -75,8 +85,19 @@ static void place_children(struct svg_writer *writer, struct flame_box parent)
         uint32_t child = tree_child(tree, parent.node, rank);
         double width = parent.width * node_size(tree, child) / whole;
         if (width >= LEAST_BOX_WIDTH)
-            VEC_PUSH(&writer->boxes, (struct flame_box){child, left, width});
+            VEC_PUSH(&writer->boxes, (struct flame_box){child, left, width, .parent = index});
         left += width;
+    }
+}
+
+/* A box that --drop-negative leaves out is drawn after all if it leads to one that stays. */
+static void choose_drawn(struct svg_writer *writer)
+{
+    struct flame_box *boxes = writer->boxes.items;
+    for (size_t i = writer->boxes.count; i-- > 1;) {
+        boxes[i].is_drawn |= !settings_drop_row(writer->settings, writer->tree.view,
+                                                &tree_node(&writer->tree, boxes[i].node)->row);
+        boxes[boxes[i].parent].is_drawn |= boxes[i].is_drawn;
     }
 }
 
@@ -105,6 +126,7 @@ static void compose_caption(struct svg_writer *writer, const struct summary *sum
                 "%s: %s: ", profile_string(view->profile, view->profile->recording.title).start,
                 profile_string(view->profile, view->metric->name).start);
     describe_total(view, &line);
+    describe_waiting(summary, "; ", &line);
     add_caption(writer, &line);
     for (size_t i = 0; i < view->spec.steps.count; i++) {
         text_add_string(&line, i ? "; " : "Steps: ");
@@ -120,10 +142,17 @@ static void compose_caption(struct svg_writer *writer, const struct summary *sum
     facts_free(&notes);
     text_add_string(&line, export_caveat(view->profile) ? export_caveat(view->profile) : "");
     add_caption(writer, &line);
+    if (writer->tree.inverted)
+        text_add_string(&line,
+                        "Inverted: the first row is where stacks end, and callers are below.");
+    add_caption(writer, &line);
     if (profile_compares(view->profile))
         text_add_string(&line,
-                        "Red (+) grew, blue (-) shrank, and grey is the same or within noise. "
-                        "A width is before and after together.");
+                        "Red (" GREW_MARK ") grew, blue (" SHRANK_MARK ") shrank, and grey is "
+                        "the same or within noise. A width is before and after together.");
+    else if (!weight_is_zero(summary->waiting))
+        text_add_string(&line, "Blue boxes mostly wait. --no-waiting draws only the work, and "
+                               "--tagroot= merges the threads.");
     add_caption(writer, &line);
     text_free(&line);
 }
@@ -162,6 +191,12 @@ static const char *colour_of_name(struct slice name)
     return colours[sum % COUNT_OF(colours)];
 }
 
+static bool mostly_waits(const struct view *view, const struct node *node)
+{
+    return metric_counts_waiting(view->metric) &&
+           weight_share((struct weight){{node->busy + node->unknown}}, node->row.total) < 0.5;
+}
+
 static void add_cell(const struct svg_writer *writer, const char *before, enum column column,
                      const struct row *row, struct text *tip)
 {
@@ -182,11 +217,14 @@ static void add_figures(const struct svg_writer *writer, const struct row *row, 
         add_cell(writer, " to ", COLUMN_TOTAL_AFTER, row, tip);
         add_cell(writer, ", ", COLUMN_CHANGE, row, tip);
     }
+    if (writer->tree.inverted)
+        return;
     add_cell(writer, "\nself ", COLUMN_SELF, row, tip);
     add_cell(writer, ", ", COLUMN_SELF_SHARE, row, tip);
 }
 
-/* A change has a sign as well as a colour, for those who cannot tell the colours apart. */
+/* A change has a mark as well as a colour, for those who cannot tell the colours apart. The share
+ * follows where there is room, since a picture that is pasted into a page has no tooltips. */
 static void write_label(const struct svg_writer *writer, struct flame_box box, size_t top)
 {
     if (box.width < 2 * PADDING + LEAST_NAME_COLUMNS * COLUMN_WIDTH)
@@ -194,15 +232,20 @@ static void write_label(const struct svg_writer *writer, struct flame_box box, s
     const struct view *view = writer->tree.view;
     const struct row *row = &tree_node(&writer->tree, box.node)->row;
     enum change change = figure_change(view, row->total);
+    size_t columns = (size_t)((box.width - 2 * PADDING) / COLUMN_WIDTH);
     struct text label = {0};
     if (change == CHANGE_GREW || change == CHANGE_SHRANK)
-        text_add_char(&label, change == CHANGE_GREW ? '+' : '-');
-    size_t columns = (size_t)((box.width - 2 * PADDING) / COLUMN_WIDTH) - label.length;
+        text_add_string(&label, change == CHANGE_GREW ? GREW_MARK : SHRANK_MARK);
+    struct name_room room = {columns - printable_width(text_slice(&label)), writer->style, false};
     if (box.node == TREE_ROOT)
         text_add_string(&label, "all");
     else
-        fit_group_name(&view->groups, row->group, (struct name_room){columns, writer->style, false},
-                       &label);
+        fit_group_name(&view->groups, row->group, room, &label);
+    size_t name_end = label.length;
+    if (change != CHANGE_NOISE && change != CHANGE_SAME)
+        add_cell(writer, " ", COLUMN_TOTAL_SHARE, row, &label);
+    if (printable_width(text_slice(&label)) > columns)
+        label.length = name_end;
     text_format(writer->out, "<text x=\"%.2f\" y=\"%zu\">", box.left + PADDING, top + BASELINE);
     add_markup_safe(writer->out, text_slice(&label));
     text_add_string(writer->out, "</text>");
@@ -234,9 +277,11 @@ static void write_box(const struct svg_writer *writer, struct flame_box box)
         add_change_colour(writer, box.node);
     else if (box.node == TREE_ROOT || group_is_label(&view->groups, node->row.group))
         text_add_string(out, NEUTRAL_COLOUR);
+    else if (mostly_waits(view, node))
+        text_add_string(out, WAITING_COLOUR);
     else
         text_add_string(out, colour_of_name(text_slice(&name)));
-    text_add_string(out, "\"/>");
+    text_add_string(out, box.width < LEAST_OUTLINED_WIDTH ? "\" class=\"thin\"/>" : "\"/>");
     write_label(writer, box, top);
     text_add_string(out, "</g>\n");
     text_free(&name);
@@ -253,7 +298,8 @@ static void write_head(const struct svg_writer *writer)
                 "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\" "
                 "viewBox=\"0 0 %d %zu\" font-size=\"12\" "
                 "font-family=\"Menlo, Consolas, 'DejaVu Sans Mono', monospace\">\n"
-                "<style>g rect{stroke:#fff;stroke-width:.4}g:hover rect{stroke:#000}</style>\n"
+                "<style>svg{max-width:100%%;height:auto}g rect{stroke:#fff;stroke-width:.6}"
+                "g .thin{stroke:none}g:hover rect{stroke:#000}</style>\n"
                 "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
                 width, height, width, height);
     struct slice rest = text_slice(&writer->caption), line;
@@ -269,34 +315,38 @@ static void write_head(const struct svg_writer *writer)
 static void write_graph(struct svg_writer *writer, struct output *output)
 {
     const struct view *view = writer->tree.view;
-    VEC_PUSH(&writer->boxes, (struct flame_box){TREE_ROOT, MARGIN, GRAPH_WIDTH});
+    VEC_PUSH(&writer->boxes, (struct flame_box){TREE_ROOT, MARGIN, GRAPH_WIDTH, .is_drawn = true});
     for (size_t i = 0;
          i < writer->boxes.count && export_goes_on(view, i, writer->boxes.count, output->error);
          i++)
-        place_children(writer, writer->boxes.items[i]);
+        place_children(writer, (uint32_t)i);
+    choose_drawn(writer);
     write_head(writer);
     for (size_t i = 0;
          i < writer->boxes.count && export_goes_on(view, i, writer->boxes.count, output->error);
          i++) {
-        write_box(writer, writer->boxes.items[i]);
+        if (writer->boxes.items[i].is_drawn)
+            write_box(writer, writer->boxes.items[i]);
         output_drain(output);
     }
     text_add_string(writer->out, "</svg>\n");
 }
 
-void export_svg(struct view *view, enum name_style style, struct output *output)
+void export_svg(struct view *view, const struct export_request *request, struct output *output)
 {
     if (view->metric->has_negative) {
         error_record(output->error,
                      "a flame graph cannot show negative values; compare with --diff, not --base");
         return;
     }
-    struct svg_writer writer = {.style = style,
-                                .figures = {view, certainty_of_samples(view),
-                                            view_denominator(view, view->shared), SORT_TOTAL},
-                                .out = &output->buffer};
+    const struct settings *settings = request->settings;
+    enum sort_key sort = settings->sort == UNCHOSEN ? SORT_TOTAL : (enum sort_key)settings->sort;
+    struct svg_writer writer = {
+        .style = request->names, .settings = settings, .out = &output->buffer};
     struct summary summary;
-    if (summary_build(&summary, view) && tree_build(&writer.tree, view, false, SORT_TOTAL)) {
+    if (summary_build(&summary, view) && tree_build(&writer.tree, view, settings->invert, sort)) {
+        amount whole = view_denominator(view, settings->relative ? summary.left : view->shared);
+        writer.figures = (struct figures){view, certainty_of_samples(view), whole, SORT_TOTAL};
         compose_caption(&writer, &summary);
         write_graph(&writer, output);
     } else {

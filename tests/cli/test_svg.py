@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 from pprof_records import profile_of
 from support import Case
+from thread_dumps import HANG
 
 SVG = "{http://www.w3.org/2000/svg}"
 Box = namedtuple("Box", "x y width fill label tip")
@@ -37,9 +38,31 @@ class FlameGraph(Case):
     def test_a_comparison_shows_what_grew_shrank_came_and_went(self):
         boxes = self.draw("--diff", self.write("old", "up 1000\ndown 3000\nsame 1000\ngone 1000\n"),
                           self.write("new", "up 3000\ndown 1000\nsame 1000\nfresh 1000\n"))
-        self.assertEqual({box.label for box in boxes.values()}, {"all", "+up", "-down", "same", "-gone", "+fresh"})
-        self.assertEqual((boxes["up"].fill[:3], boxes["down"].fill[-2:], boxes["same"].fill), ("#ff", "ff", "#dcdcdc"))
+        self.assertEqual({box.label for box in boxes.values()}, 
+                         {"all", "▲up +33.3%", "▼down -33.3%", "same", "▼gone -16.7%", "▲fresh"})
+        self.assertEqual((boxes["up"].fill[:3], boxes["down"].fill[-2:], boxes["same"].fill), ("#ff", "ff", "#d4d4d4"))
         self.assertIn("total +2,000, +33.3%, from 1,000 to 3,000", boxes["up"].tip)
+
+    def test_inverted(self):
+        boxes = self.draw("--invert", self.write("p", "a;leaf 30\nb;leaf 20\nc 50\n"))
+        self.assertEqual({name: box.width for name, box in boxes.items()}, {"all": 1200, "leaf": 600, "a": 360, "b": 240, "c": 600})
+        self.assertTrue(boxes["leaf"].y == boxes["c"].y < boxes["a"].y)
+        self.assertIn("Inverted", "".join(self.root.itertext()))
+
+    def test_order_and_shares_follow_the_options(self):
+        self.write("p", "m;a 1\nm;b 3\nother 4\n")
+        boxes = self.draw("p", "--focus==m", "--sort=name", "--relative")
+        self.assertEqual((boxes["a"].x, boxes["a"].label), (10, "a 25.0%"))
+        self.assertEqual(self.draw("p", "--focus==m")["a"].label, "a 12.5%")
+
+    def test_drop_negative_keeps_the_way_to_what_grew(self):
+        boxes = self.draw("-drop_negative", "--diff", self.write("old", "m 9\nm;up 1\nm;down 5\n"), self.write("new", "m;up 2\n"))
+        self.assertEqual(set(boxes), {"all", "m", "up"})
+
+    def test_waiting_is_not_drawn_as_work(self):
+        boxes = self.draw(self.write("hang", HANG))
+        self.assertEqual(boxes["__psynch_mutexwait"].fill, "#bcd4e6")
+        self.assertNotEqual(boxes["compare"].fill, "#bcd4e6")
 
     def test_names_stay_text(self):
         name = "</text><script>alert(1)</script>&amp]]>\x01\ufffe"

@@ -169,9 +169,9 @@ static void write_profile(const struct view *view, struct whole_column *columns,
     interner_free(&writer.locations);
 }
 
-void export_pprof(struct view *view, enum name_style style, struct output *output)
+void export_pprof(struct view *view, const struct export_request *request, struct output *output)
 {
-    (void)style; /* the reader demangles and shortens */
+    (void)request; /* the reader demangles and shortens names */
     size_t count = view->profile->metrics.count;
     struct whole_column *columns = allocate(count, sizeof *columns);
     for (uint32_t i = 0; i < count && !output->error->failed; i++)
