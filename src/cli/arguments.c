@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "ncprof/cli/options.h"
+#include "ncprof/export/export.h"
 #include "ncprof/formats/format.h"
 #include "ncprof/report/report.h"
 
@@ -25,24 +26,27 @@ static bool parse_option(struct settings *settings, char ***cursor, char **end, 
     return option_apply(option, value, settings, error);
 }
 
-/* Means do not add up, and neither do rows with some left out, so only a table can show them. */
-static bool check_table_options(const struct settings *settings, struct error *error)
+/* pprof takes these with any output, so they are no error where they cannot apply. */
+static void set_aside_unused_options(struct settings *settings)
 {
     const struct report *report = settings->report;
-    bool is_flat = report == &top_report || report == &peek_report;
-    if (settings->drop_negative && !is_flat)
-        return error_set(error, "--drop-negative is for --top and --peek");
-    if (settings->spec.mean &&
-        (settings->is_gate || !(is_flat || report == &tree_report || report == &traces_report)))
-        return error_set(error, "--mean is for --top, --tree, --peek and --traces");
-    return true;
+    bool is_picture = settings->export != UNCHOSEN && export_is_picture((size_t)settings->export);
+    if (settings->spec.mean && !(report && report->has_means)) {
+        VEC_PUSH(&settings->notes, "--mean has no effect on this output, which holds sums");
+        settings->spec.mean = false;
+    }
+    if (settings->drop_negative && !(report && report->drops_negative) && !is_picture) {
+        VEC_PUSH(&settings->notes, "--drop-negative has no effect on this output");
+        settings->drop_negative = false;
+    }
+    if (!sources_complete_urls(&settings->sources) && settings->sources.seconds)
+        VEC_PUSH(&settings->notes, "--seconds has no effect without a URL; --time=FROM:TO chooses "
+                                   "a part of a recording");
 }
 
 static bool check_usage(const struct settings *settings, struct error *error)
 {
     const struct sources *sources = &settings->sources;
-    if (settings->request != REQUEST_PROFILE)
-        return true;
     if (!sources->paths.count)
         return error_set(error, sources->bases.count
                                     ? "name the profile to compare too: --diff OLD NEW"
@@ -54,7 +58,12 @@ static bool check_usage(const struct settings *settings, struct error *error)
         return error_set(error, "--format is for reports; --export names its own format");
     if (settings->spec.normalize && sources->subtracted.count)
         return error_set(error, "--normalize works with --diff, not with --base");
-    return check_table_options(settings, error);
+    if (settings->spec.mean && settings->is_gate)
+        return error_set(error, "--fail-over judges sums, so it cannot take --mean");
+    if (settings->spec.mean && (settings->spec.normalize || settings->spec.has_basis))
+        return error_set(error,
+                         "--mean takes both sides as they are, without --normalize or --per");
+    return true;
 }
 
 /* As perf and gprof do; but not if a profile seems to be waiting on standard input. */
@@ -86,15 +95,21 @@ bool parse_arguments(struct settings *settings, int count, char **arguments, str
         else if (!parse_option(settings, &cursor, end, error))
             return false;
     }
+    if (settings->request != REQUEST_PROFILE)
+        return true;
     /* A listing is already by line, and its pattern is meant for functions. */
     if ((settings->report == &list_report || settings->report == &disasm_report) &&
         !grouping_spans_functions(settings->spec.grouping))
         settings->spec.grouping = BY_FUNCTIONS;
+    /* The browser has neither of these. */
     if ((settings->spec.mean || settings->drop_negative) && !settings->report &&
-        settings->export == UNCHOSEN)
+        settings->export == UNCHOSEN && !settings->is_gate)
         settings->report = &top_report;
     default_to_usual_file(&settings->sources);
-    return check_usage(settings, error) && sources_complete_urls(&settings->sources, error);
+    if (!check_usage(settings, error))
+        return false;
+    set_aside_unused_options(settings);
+    return true;
 }
 
 static void write_option(const struct option_row *option, struct text *out)

@@ -108,18 +108,31 @@ APPLY(set_divisor)
 
 APPLY(set_unit)
 {
+    static const char *const usual[] = {"auto", "minimum", "unit"};
     settings->spec.unit = unit_named(slice_of(value));
-    return settings->spec.unit.family != UNIT_OTHER || strcmp(value, "auto") == 0 ||
-           strcmp(value, "minimum") == 0 ||
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        if (strcmp(value, usual[i]) == 0)
+            return true;
+    return settings->spec.unit.family != UNIT_OTHER ||
            error_set(error, "--unit takes a unit such as ms, s, kB or MB, or auto, not '%s'",
                      value);
 }
 
 APPLY(set_seconds)
 {
-    return (parse_integer(slice_of(value), &settings->sources.seconds) &&
-            settings->sources.seconds > 0) ||
-           error_set(error, "--seconds takes a whole count of seconds, not '%s'", value);
+    int64_t seconds;
+    if (!parse_integer(slice_of(value), &seconds) || seconds < -1)
+        return error_set(error, "--seconds takes a whole count of seconds, not '%s'", value);
+    settings->sources.seconds = MAX(seconds, 0); /* pprof's default is -1 */
+    return true;
+}
+
+/* pprof's -mean_delay. */
+APPLY(set_mean_delay)
+{
+    settings->metric = "delay";
+    settings->spec.mean = true;
+    return true;
 }
 
 APPLY(set_input_format)
@@ -231,7 +244,7 @@ static const struct option_row rows[] = {
     {"mean", NULL, set_flag, FIELD(spec.mean), CLI,
      .help = "Divide each figure by its count, the first metric"},
     {"drop-negative", NULL, set_flag, FIELD(drop_negative), CLI,
-     .help = "Leave the functions that shrank out of a report"},
+     .help = "Leave the rows that shrank out of a report or a picture"},
 
     {"focus", "RE", append_step, STEP_FOCUS, BOTH, "Keep samples with a matching frame",
      .value = VALUE_FUNCTION, .section = "Steps, applied in the order given"},
@@ -312,7 +325,8 @@ static const struct option_row rows[] = {
      .section = "About"},
     {"version", NULL, set_request, REQUEST_VERSION, CLI, .help = "Print the version"},
 
-    /* pprof's ways of asking for what ncprof always does. They have no help. */
+    /* These are pprof's, and have no help. All but the first ask for what ncprof always does. */
+    {"mean-delay", NULL, set_mean_delay, 0, CLI, .help = NULL},
     {"symbolize", "MODE", ignore, 0, CLI, .help = NULL},
     {"trim", "[false]", ignore, 0, CLI, .help = NULL},
     {"nodefraction", "N", ignore, 0, CLI, .help = NULL},

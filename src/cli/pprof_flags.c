@@ -23,7 +23,6 @@ static const struct {
     {"intel-syntax", "--disasm=RE prints instructions in the disassembler's usual syntax"},
     {"tagshow taghide",
      "--labels lists labels, and --tagfocus and --tagignore choose samples by them"},
-    {"mean-delay", "write --mean --metric=delay"},
     {"buildid", "--symbols=FILE names the program or its debug file"},
     {"tools", "tools are looked for in PATH, and --symbols=FILE names a program"},
     {"timeout", "a fetch waits for as long as --seconds=N needs, and Ctrl-C stops it"},

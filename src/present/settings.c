@@ -16,7 +16,26 @@ void settings_free(struct settings *settings)
 {
     sources_free(&settings->sources);
     VEC_FREE(&settings->source_paths);
+    VEC_FREE(&settings->notes);
     steps_free(&settings->spec.steps);
+}
+
+/* The sum behind a mean has the sign that matters: fewer and shorter waits have a positive mean. */
+static amount signed_sum(const struct view *view, struct weight weight)
+{
+    return view->spec.mean ? view_side_amount(view, weight, SIDE_AFTER) : view_amount(view, weight);
+}
+
+/* As in pprof, self decides, and total only where self is 0. */
+bool settings_drop_row(const struct settings *settings, const struct view *view,
+                       const struct row *row)
+{
+    if (!settings_drop_rows(settings))
+        return false;
+    amount figure = signed_sum(view, row->self);
+    if (figure == 0)
+        figure = signed_sum(view, row->total);
+    return (figure < 0 && settings->drop_negative) || (figure == 0 && view->spec.mean);
 }
 
 /* pprof writes underscores where we write hyphens. */
@@ -56,6 +75,9 @@ bool option_apply(const struct option_row *option, const char *value, struct set
 {
     if (!value && option_needs_value(option))
         return error_set(error, "--%s needs a value: %s", option->name, option->value_name);
+    /* Go's way of leaving a flag off. */
+    if (value && !option->value_name && strcmp(value, "false") == 0)
+        return true;
     if (value && !option->value_name && strcmp(value, "true") != 0)
         return error_set(error, "--%s takes no value", option->name);
     return option->apply(settings, option, option->value_name ? value : NULL, error);

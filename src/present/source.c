@@ -38,7 +38,7 @@ static struct slice open_file(struct lister *lister, const struct line_row *line
         text_add_string(&file.title, "the profile does not name the source file");
     else
         file = source_file_find(&request, lister->folders);
-    if (has_lost_old_lines(lines, count))
+    if (profile_compares(profile) && has_lost_old_lines(lines, count))
         text_add_string(&file.title, " (the old side's lines may have moved, and are all under ?)");
     struct arena *arena = &lister->source->arena;
     VEC_PUSH(&lister->source->rows,

@@ -82,9 +82,17 @@ static bool print_assembly(struct printer *printer, const struct assembly *assem
                  print_head(printer, &(struct headings){"function\taddress", "instruction\tline",
                                                         NULL, " ADDRESS   INSTRUCTION"});
     struct assembly_rows rows = {0};
-    for (size_t i = 0; going && i < MIN(count, printer->settings->limit); i++)
-        going = print_listing(printer, assembly, &listings[order[i]], &rows);
-    if (!count) {
+    size_t printed = 0;
+    for (size_t i = 0; going && i < count && printed < printer->settings->limit; i++) {
+        struct instruction_listing listing = listings[order[i]];
+        struct instruction_row *kept =
+            printer_kept_parts(printer, listing.rows, sizeof *kept, &listing.count);
+        listing.rows = kept;
+        printed += listing.count > 0;
+        going = !listing.count || print_listing(printer, assembly, &listing, &rows);
+        free(kept);
+    }
+    if (!printed) {
         print_no_match(printer);
     } else if (going) {
         print_break(printer);
@@ -109,4 +117,5 @@ static bool print_disasm(struct printer *printer)
     return going;
 }
 
-const struct report disasm_report = {"disasm", .print = print_disasm};
+const struct report disasm_report = {"disasm", .print = print_disasm, .has_means = true,
+                                     .drops_negative = true};

@@ -52,13 +52,19 @@ static bool print_labels(struct printer *printer)
     going = going && print_head(printer, &(struct headings){"key\tvalue", busy, "weight", "VALUE"});
     if (!table.rows.count)
         print_remark(printer, "No sample in this view has a label");
-    for (size_t i = 0, first = 0; going && i < table.rows.count; i++) {
-        first = table.rows.items[i].key_rank == table.rows.items[first].key_rank ? first : i;
-        if (i - first < printer->settings->limit)
-            going = print_label(printer, &table.rows.items[i], i == first);
+    size_t printed = 0; /* of the key at hand */
+    for (size_t i = 0; going && i < table.rows.count; i++) {
+        const struct label_row *row = &table.rows.items[i];
+        if (i && row->key_rank != row[-1].key_rank)
+            printed = 0;
+        if (printed < printer->settings->limit &&
+            !settings_drop_row(printer->settings, printer->view,
+                               &(struct row){.total = row->weight}))
+            going = print_label(printer, row, printed++ == 0);
     }
     label_table_free(&table);
     return going;
 }
 
-const struct report labels_report = {"labels", .print = print_labels};
+const struct report labels_report = {"labels", .print = print_labels, .has_means = true,
+                                     .drops_negative = true};

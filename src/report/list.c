@@ -59,13 +59,22 @@ static bool print_list(struct printer *printer)
         printer_order_listings(printer, lines.listings.items, sizeof *lines.listings.items, count);
     going = going && print_head(printer, &(struct headings){"function\tfile\tline", "source", NULL,
                                                             "  LINE"});
-    for (size_t i = 0; going && i < MIN(count, printer->settings->limit); i++)
-        going = print_listing(printer, &lines.listings.items[order[i]]);
-    if (!count)
+    size_t printed = 0;
+    for (size_t i = 0; going && i < count && printed < printer->settings->limit; i++) {
+        struct listing listing = lines.listings.items[order[i]];
+        struct line_row *kept =
+            printer_kept_parts(printer, listing.lines, sizeof *kept, &listing.count);
+        listing.lines = kept;
+        printed += listing.count > 0;
+        going = !listing.count || print_listing(printer, &listing);
+        free(kept);
+    }
+    if (!printed)
         print_no_match(printer);
     free(order);
     lines_free(&lines);
     return going;
 }
 
-const struct report list_report = {"list", .print = print_list};
+const struct report list_report = {"list", .print = print_list, .has_means = true,
+                                   .drops_negative = true};

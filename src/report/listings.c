@@ -12,6 +12,20 @@ uint32_t *printer_order_listings(struct printer *printer, const void *listings, 
     return order;
 }
 
+void *printer_kept_parts(const struct printer *printer, const void *parts, size_t stride,
+                         size_t *count)
+{
+    char *copy = allocate(*count, stride);
+    size_t kept = 0;
+    for (size_t i = 0; i < *count; i++) {
+        const void *part = (const char *)parts + i * stride;
+        if (!settings_drop_row(printer->settings, printer->view, part))
+            memcpy(copy + kept++ * stride, part, stride);
+    }
+    *count = kept;
+    return copy;
+}
+
 void print_listing_head(struct printer *printer, const struct row *own)
 {
     if (!printer->form->for_people)

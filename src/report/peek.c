@@ -1,5 +1,5 @@
 /* --peek. */
-#include "printer.h"
+#include "listings.h"
 
 #include "ncprof/analysis/edges.h"
 
@@ -57,13 +57,12 @@ static void print_chosen(struct printer *printer, struct edges *edges)
         printed++;
     }
     if (!printed)
-        print_remark(printer, "Nothing in this view matches '%s'",
-                     printer->settings->report_pattern);
+        print_no_match(printer);
     free(order);
 }
 
 /* Leaves out the functions that have no row in the flat profile, and the edges to them. */
-static bool drop_negative(struct printer *printer, struct edges *edges)
+static bool drop_rows(struct printer *printer, struct edges *edges)
 {
     struct flat flat;
     bool done = printer_flat(printer, &flat);
@@ -101,8 +100,8 @@ static bool print_peek(struct printer *printer)
         return false;
     struct edges edges;
     bool done = edges_build(&edges, printer->view, marks);
-    if (done && printer->settings->drop_negative)
-        done = drop_negative(printer, &edges);
+    if (done && settings_drop_rows(printer->settings))
+        done = drop_rows(printer, &edges);
     printer_choose(printer, certainty_of_tables(printer->view), SORT_TOTAL, columns);
     struct certainty own = printer->figures.certainty;
     /* So that the columns leave room for the marks on edges. */
@@ -116,4 +115,5 @@ static bool print_peek(struct printer *printer)
     return done;
 }
 
-const struct report peek_report = {"peek", print_peek, .needs_callers = true};
+const struct report peek_report = {"peek", print_peek, .needs_callers = true, .has_means = true,
+                                   .drops_negative = true};

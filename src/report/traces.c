@@ -56,9 +56,14 @@ static bool print_traces(struct printer *printer)
     going =
         going && print_head(printer, &(struct headings){NULL, "stack\tlabels", "weight", heading});
     uint32_t *buffer = view_buffer(printer->view);
-    for (size_t i = 0; going && i < MIN(traces.rows.count, printer->settings->limit); i++) {
+    size_t room = printer->settings->limit;
+    for (size_t i = 0; going && room && i < traces.rows.count; i++) {
         if (i % ROWS_AHEAD == 0)
             prefetch_stacks(printer->view, &traces, i);
+        if (settings_drop_row(printer->settings, printer->view,
+                              &(struct row){.total = traces.rows.items[i].weight}))
+            continue;
+        room--;
         going = print_trace(printer, &traces.rows.items[i], buffer);
     }
     free(buffer);
@@ -66,4 +71,5 @@ static bool print_traces(struct printer *printer)
     return going;
 }
 
-const struct report traces_report = {"traces", .print = print_traces};
+const struct report traces_report = {"traces", .print = print_traces, .has_means = true,
+                                     .drops_negative = true};

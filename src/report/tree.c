@@ -24,11 +24,29 @@ static bool print_node(struct printer *printer, const struct node *node)
     return print_line_end(printer);
 }
 
+/* Is given the nodes in the order of their rows. One that the settings leave out waits in
+ * `held`, and is printed after all if it leads to one that stays. */
+static bool offer_node(struct printer *printer, const struct tree *tree, uint32_t index,
+                       index_vec *held)
+{
+    const struct node *node = tree_node(tree, index);
+    while (held->count && VEC_LAST(held) != node->parent)
+        held->count--;
+    if (settings_drop_row(printer->settings, printer->view, &node->row)) {
+        VEC_PUSH(held, index);
+        return true;
+    }
+    for (size_t i = 0; i < held->count; i++)
+        print_node(printer, tree_node(tree, held->items[i]));
+    held->count = 0;
+    return print_node(printer, node);
+}
+
 /* Forgets each branch once it is printed, so that the whole tree is never in memory. */
-static bool print_all(struct printer *printer, struct tree *tree)
+static bool print_all(struct printer *printer, struct tree *tree, index_vec *held)
 {
     for (uint32_t node = tree_next_row(tree, TREE_ROOT); node != NO_INDEX;) {
-        if (!print_node(printer, tree_node(tree, node)))
+        if (!offer_node(printer, tree, node, held))
             return false;
         tree_open(tree, node);
         uint32_t next = tree_next_row(tree, node);
@@ -40,10 +58,10 @@ static bool print_all(struct printer *printer, struct tree *tree)
     return true;
 }
 
-static bool print_heaviest(struct printer *printer, struct tree *tree, size_t limit)
+static bool print_heaviest(struct printer *printer, struct tree *tree, index_vec *held)
 {
     index_vec heaviest = {0};
-    tree_heaviest(tree, TREE_ROOT, limit, &heaviest);
+    tree_heaviest(tree, TREE_ROOT, printer->settings->limit, &heaviest);
     bool *chosen = allocate(tree->nodes.count, sizeof *chosen);
     for (size_t i = 0; i < heaviest.count; i++) {
         chosen[heaviest.items[i]] = true;
@@ -51,7 +69,7 @@ static bool print_heaviest(struct printer *printer, struct tree *tree, size_t li
     }
     bool going = true;
     for (uint32_t node = TREE_ROOT; going && (node = tree_next_row(tree, node)) != NO_INDEX;)
-        going = !chosen[node] || print_node(printer, tree_node(tree, node));
+        going = !chosen[node] || offer_node(printer, tree, node, held);
     free(chosen);
     VEC_FREE(&heaviest);
     return going;
@@ -64,15 +82,18 @@ static bool print_tree(struct printer *printer)
         COLUMN_SELF,  COLUMN_SELF_SHARE,  COLUMN_CHANGE,       COLUMN_COUNT};
     printer_choose(printer, certainty_of_samples(printer->view), SORT_TOTAL, columns);
     struct tree tree = {0};
-    size_t limit = printer->settings->limit;
+    index_vec held = {0};
+    bool is_whole = printer->settings->limit == SIZE_MAX;
     /* The whole tree reads every stack many times. */
     bool going =
-        (limit < SIZE_MAX || view_keep_stacks(printer->view)) &&
+        (!is_whole || view_keep_stacks(printer->view)) &&
         tree_build(&tree, printer->view, printer->settings->invert, printer->figures.sort) &&
         print_head(printer, &(struct headings){"depth", .fields_after = "function\tmodule"}) &&
-        (limit == SIZE_MAX ? print_all(printer, &tree) : print_heaviest(printer, &tree, limit));
+        (is_whole ? print_all : print_heaviest)(printer, &tree, &held);
+    VEC_FREE(&held);
     tree_free(&tree);
     return going;
 }
 
-const struct report tree_report = {"tree", print_tree, .needs_callers = true};
+const struct report tree_report = {"tree", print_tree, .needs_callers = true, .has_means = true,
+                                   .drops_negative = true};

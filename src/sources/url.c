@@ -9,6 +9,7 @@
 #include "private.h"
 
 #define FETCHER "ncprof-fetch"
+#define GO_CPU_PATH "/debug/pprof/profile"
 #define POLL_MILLISECONDS 50
 
 bool is_url(const char *path)
@@ -40,7 +41,7 @@ static bool lacks_only_scheme(const char *path)
     if (!host || path[host] != ':')
         return false;
     size_t digits = strspn(path + host + 1, "0123456789"), end = host + 1 + digits;
-    if (!digits || path[end] != '/')
+    if (!digits || !strchr("/?", path[end]))
         return false;
     char *folder = slice_copy(slice_head(slice_of(path), end));
     bool exists = access(folder, F_OK) == 0;
@@ -48,47 +49,44 @@ static bool lacks_only_scheme(const char *path)
     return !exists;
 }
 
-static void add_with_seconds(struct text *out, struct slice url, int64_t seconds)
+/* Completes it as `go tool pprof` does. */
+static void add_completed(struct text *out, const char *given, int64_t seconds)
 {
-    url = slice_head(url, slice_find(url, "#"));
-    struct slice endpoint = slice_head(url, slice_find(url, "?"));
-    text_format(out, "%.*s?", SLICE_ARGS(endpoint));
-    for (struct slice query = slice_from(url, endpoint.length + 1), parameter;
-         slice_take_field(&query, '&', &parameter);)
-        if (parameter.length && !slice_starts(parameter, "seconds="))
-            text_format(out, "%.*s&", SLICE_ARGS(parameter));
-    text_format(out, "seconds=%" PRId64, seconds);
-}
-
-/* Returns the count of URLs in the list. */
-static size_t complete_urls(string_vec *list, int64_t seconds, struct arena *arena)
-{
-    size_t count = 0;
-    struct text url = {0};
-    for (size_t i = 0; i < list->count; i++) {
-        const char *given = list->items[i];
-        if (!is_url(given) && !lacks_only_scheme(given))
-            continue;
-        text_clear(&url);
-        text_add_string(&url, is_url(given) ? "" : "http://");
-        if (seconds)
-            add_with_seconds(&url, slice_of(given), seconds);
-        else
-            text_add_string(&url, given);
-        list->items[i] = arena_copy(arena, text_slice(&url)).start;
-        count++;
+    size_t host = is_url(given) ? slice_find(slice_of(given), "://") + strlen("://") : 0;
+    struct slice url = slice_head(slice_of(given), strcspn(given, "#"));
+    struct slice server = slice_head(url, host + strcspn(given + host, "/?#"));
+    struct slice path = slice_from(slice_head(url, slice_find(url, "?")), server.length);
+    struct slice query = slice_from(url, server.length + path.length + 1);
+    text_format(out, "%s%.*s", host ? "" : "http://", SLICE_ARGS(server));
+    text_add(out, path.length > strlen("/") ? path : SLICE(GO_CPU_PATH));
+    char separator = '?';
+    for (struct slice parameter; slice_take_field(&query, '&', &parameter);) {
+        if (parameter.length && !(seconds && slice_starts(parameter, "seconds="))) {
+            text_format(out, "%c%.*s", separator, SLICE_ARGS(parameter));
+            separator = '&';
+        }
     }
-    text_free(&url);
-    return count;
+    if (seconds)
+        text_format(out, "%cseconds=%" PRId64, separator, seconds);
 }
 
-bool sources_complete_urls(struct sources *sources, struct error *error)
+bool sources_complete_urls(struct sources *sources)
 {
-    size_t count = complete_urls(&sources->paths, sources->seconds, &sources->urls) +
-                   complete_urls(&sources->bases, sources->seconds, &sources->urls) +
-                   complete_urls(&sources->subtracted, sources->seconds, &sources->urls);
-    return count || !sources->seconds ||
-           error_set(error, "--seconds is for a URL; --time=FROM:TO chooses a part of a recording");
+    string_vec *lists[] = {&sources->paths, &sources->bases, &sources->subtracted};
+    struct text url = {0};
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        for (size_t i = 0; i < lists[list]->count; i++) {
+            const char *given = lists[list]->items[i];
+            if (is_url(given) ? !sources->seconds : !lacks_only_scheme(given))
+                continue;
+            text_clear(&url);
+            add_completed(&url, given, sources->seconds);
+            lists[list]->items[i] = arena_copy(&sources->urls, text_slice(&url)).start;
+        }
+    }
+    bool any = url.length > 0;
+    text_free(&url);
+    return any;
 }
 
 void source_add_public_name(struct text *out, const char *source)

@@ -121,6 +121,11 @@ class Report(AssemblyCase):
         self.assertEqual(self.counts("_start", "--hide=helper", *inputs)[TEXT + 12], (20, 20))
         self.write("old", profile_by_address("loop", {(4,): 80}))
         self.assertEqual(self.counts("_start", "--diff=old", *inputs)[TEXT + 4], (-30, -30))
+        kept = self.counts("_start", "--diff=old", "-drop_negative", *inputs)
+        self.assertEqual((kept[TEXT + 4], kept[TEXT + 8]), ((0, 0), (7, 10)))
+
+    def test_means(self):
+        self.assertEqual(self.counts("_start", "-mean", *self.assemble())[TEXT + 4], (1, 1))
 
 
 @unittest.skipUnless(platform.machine() in ("x86_64", "aarch64") and shutil.which("objdump"), "needs objdump")

@@ -21,9 +21,10 @@ struct settings {
     enum request request;
     struct sources sources;
     string_vec source_paths;
+    string_vec notes; /* of options that were given and have no effect */
 
     const char *metric;    /* NULL for the profile's default */
-    struct view_spec spec; /* its metric is settled by settings_open_view */
+    struct view_spec spec; /* its metric is settled by settings_choose_metric */
     bool relative;         /* shares are of what the steps leave */
 
     const struct report *report; /* NULL if none was asked for */
@@ -92,6 +93,15 @@ struct option_table {
 
 void settings_start(struct settings *settings);
 void settings_free(struct settings *settings);
+
+/* --drop-negative leaves out the rows that shrank, and --mean those that have only a count. */
+static inline bool settings_drop_rows(const struct settings *settings)
+{
+    return settings->drop_negative || settings->spec.mean;
+}
+
+bool settings_drop_row(const struct settings *settings, const struct view *view,
+                       const struct row *row);
 
 /* Whether it is the name, with underscores in place of any hyphens. */
 bool option_is_spelling(struct slice given, struct slice name);

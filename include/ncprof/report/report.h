@@ -12,6 +12,8 @@ struct report {
     const char *name;
     bool (*print)(struct printer *printer); /* false if cancelled */
     bool needs_callers;
+    bool has_means;      /* --mean applies */
+    bool drops_negative; /* --drop-negative does */
 };
 
 extern const struct report top_report, tree_report, peek_report, traces_report, list_report,
@@ -20,7 +22,7 @@ extern const struct report top_report, tree_report, peek_report, traces_report, 
 /* Prints settings->report. False with the output's error set. */
 bool report_print(struct view *view, const struct settings *settings, struct output *output);
 /* Prints a gate's verdict, and the rows that fail it. */
-bool report_print_gate(struct view *view, const struct settings *settings, const struct gate *gate,
+bool report_print_gate(const struct settings *settings, const struct gate *gate,
                        struct output *output);
 
 #endif

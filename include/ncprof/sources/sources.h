@@ -28,9 +28,10 @@ struct sources {
 struct profile *sources_open(const struct sources *sources, struct progress *progress,
                              struct error *error);
 
-/* Makes HOST:PORT/PATH a URL where there is no such file, and puts `seconds` into each URL.
- * False if there is none to put it into. */
-bool sources_complete_urls(struct sources *sources, struct error *error);
+/* Makes HOST:PORT/PATH a URL where there is no such file, and puts `seconds` into each URL. One
+ * that it changes, and that has no path, gets that of Go's CPU profile. False if it changes none.
+ */
+bool sources_complete_urls(struct sources *sources);
 
 /* Whether they are just one URL. */
 bool sources_are_live(const struct sources *sources);
