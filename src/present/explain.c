@@ -1,4 +1,5 @@
 #include "ncprof/present/explain.h"
+
 #include <inttypes.h>
 #include <math.h>
 

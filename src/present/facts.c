@@ -172,9 +172,10 @@ static void add_rates(fact_list *facts, const struct view *view, bool exact)
     }
     struct scale plain = spec_scale_on(&view->spec, view->profile, view->spec.metric, BASIS_RUN);
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        struct text *rate = facts_add(facts, side == SIDE_BEFORE ? "rate before" : "rate");
-        facts->count -= !describe_rate(view, scale_apply(&plain, view->metric->total[side], side),
-                                       timing[side].duration, rate);
+        amount total = scale_apply(&plain, view->metric->total[side], side);
+        struct text rate = {0};
+        if (describe_rate(view, total, timing[side].duration, &rate))
+            *facts_add(facts, side == SIDE_BEFORE ? "rate before" : "rate") = rate;
     }
 }
 

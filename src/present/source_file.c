@@ -1,10 +1,10 @@
 #include "ncprof/present/source_file.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ncprof/io/input.h"
 #include "source_fit.h"
 
 #define MOST_BYTES ((size_t)16 << 20)
@@ -26,13 +26,12 @@ struct finder {
 
 /* The profile chose this path. Opening a device can have effects, and files in /proc claim to be
  * empty and may block, so only the stated size of a regular file is read. */
-static bool read_regular_file(const char *path, struct text *content)
+static bool read_source(const char *path, struct text *content)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size <= 0 ||
-        (uintmax_t)status.st_size > MOST_BYTES)
+    if (stat(path, &status) != 0 || status.st_size <= 0 || (uintmax_t)status.st_size > MOST_BYTES)
         return false;
-    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    int descriptor = open_regular(path);
     if (descriptor < 0)
         return false;
     size_t size = (size_t)status.st_size;
@@ -162,7 +161,7 @@ static void try_path(struct finder *finder, struct slice folder, struct slice ta
     struct source_file file = {0};
     text_format(&path, "%.*s%s%.*s", SLICE_ARGS(folder),
                 folder.length && !slice_ends(folder, "/") ? "/" : "", SLICE_ARGS(tail));
-    if (!finder->settled && read_regular_file(text_string(&path), &file.content))
+    if (!finder->settled && read_source(text_string(&path), &file.content))
         consider(finder, text_string(&path), &file, chosen);
     source_file_free(&file);
     text_free(&path);

@@ -78,8 +78,8 @@ static void print_for_people(struct printer *printer, const struct timeline_row 
                              double highest)
 {
     struct text start = {0}, figure = {0};
-    text_add_duration(&start, row->file.length ? row->span.from - row->span.from % 1000000
-                                               : row->span.from);
+    int64_t precision = row->file.length ? NANOSECONDS_PER_SECOND / 1000 : 1;
+    text_add_duration(&start, row->span.from - row->span.from % precision);
     text_add_amount(&figure, row->figure, printer->view->unit);
     text_format(printer->out, "%*s %8s  ", TIME_WIDTH, text_string(&start), text_string(&figure));
     size_t filled = row->height > 0 ? (size_t)(row->height / highest * BAR_WIDTH + 0.5) : 0;
@@ -109,7 +109,8 @@ static bool print_timeline(struct printer *printer)
     if (profile_compares(view->profile))
         return error_set(printer->error, "a comparison has no timeline; open either side alone");
     timeline_rows rows = {0};
-    bool by_file = view->profile->series.count && view->profile->series.items[0].time, going = true;
+    bool by_file = view->profile->series.count && view->profile->series.items[0].time;
+    bool going = true;
     if (by_file)
         list_files(&rows, view);
     else

@@ -99,7 +99,9 @@ void catalog_free(struct catalog *catalog)
 
 static int compare_unknown_last(const char *a, const char *b)
 {
-    return !*a != !*b ? !*a - !*b : strcmp(a, b);
+    if (!*a != !*b)
+        return *a ? -1 : 1;
+    return strcmp(a, b);
 }
 
 static int compare_groups(const struct catalog_entry *a, const struct catalog_entry *b)

@@ -11,6 +11,18 @@
 
 #define MOST_TITLE_LINES 10
 #define MOST_LABELS 64
+#define MOST_HEADINGS 32
+#define HEADER_BYTES 1024
+#define HEAD_BYTES 4096
+
+/* The fields of a row. Where it lacks the type, the later ones come one place sooner. */
+enum {
+    FIELD_FILE = 0,
+    FIELD_TYPE = 2,
+    FIELD_SERVICE,
+    FIELD_DURATION,
+    FIELD_LABELS
+};
 
 /* A name that ends another comes after it. */
 static const char *const types[] = {"PEAK_HEAP", "HEAP_ALLOC", "HEAP",    "ALLOCS",
@@ -128,13 +140,14 @@ static bool parse_seconds(struct slice text, int64_t *duration)
 static bool lacks_type(const struct csv_row *row)
 {
     int64_t duration;
-    return !csv_field(row, 5).length && parse_seconds(csv_field(row, 3), &duration);
+    return !csv_field(row, FIELD_LABELS).length &&
+           parse_seconds(csv_field(row, FIELD_DURATION - 1), &duration);
 }
 
 static struct slice field_under(const struct csv_row *header, const struct csv_row *row,
                                 const char *heading)
 {
-    for (size_t i = 0; i < MIN(header->fields.count, 32); i++)
+    for (size_t i = 0; i < MIN(header->fields.count, MOST_HEADINGS); i++)
         if (slice_is_ignoring_case(slice_trim(csv_field(header, i)), heading))
             return slice_trim(csv_field(row, i));
     return SLICE("");
@@ -165,21 +178,21 @@ static void add_row(struct metadata *metadata, const struct csv_row *header,
                     const struct csv_row *row, struct interner *strings)
 {
     struct catalog_entry entry = blank_entry;
-    size_t target = lacks_type(row) ? 2 : 3;
-    struct slice type = slice_trim(csv_field(row, 2));
-    if (target == 3 && cloud_type_named(type))
+    size_t missing = lacks_type(row) ? 1 : 0;
+    struct slice type = slice_trim(csv_field(row, FIELD_TYPE));
+    if (!missing && cloud_type_named(type))
         entry.type = cloud_type_named(type);
-    entry.service = keep_string(strings, slice_trim(csv_field(row, target)));
-    if (!parse_seconds(csv_field(row, target + 1), &entry.duration))
+    entry.service = keep_string(strings, slice_trim(csv_field(row, FIELD_SERVICE - missing)));
+    if (!parse_seconds(csv_field(row, FIELD_DURATION - missing), &entry.duration))
         entry.duration = 0;
-    entry.labels = read_labels(csv_field(row, target + 2), strings);
+    entry.labels = read_labels(csv_field(row, FIELD_LABELS - missing), strings);
     entry.zone = keep_string(strings, field_under(header, row, "Zone"));
     entry.version = keep_string(strings, field_under(header, row, "Version"));
     struct slice time = field_under(header, row, "StartTime");
     take_date(&time, &entry.time);
 
     /* The field holds the folder's name too, which may have changed since. */
-    struct slice name = slice_base_name(slice_trim(csv_field(row, 0)));
+    struct slice name = slice_base_name(slice_trim(csv_field(row, FIELD_FILE)));
     if (interner_add(&metadata->names, name) == metadata->rows.count)
         VEC_PUSH(&metadata->rows, entry);
 }
@@ -190,10 +203,10 @@ static char take_header(struct slice *text, struct csv_row *header)
     struct slice line;
     for (int i = 0; i < MOST_TITLE_LINES && slice_take_line(text, &line); i++)
         for (const char *separator = ",;\t"; *separator; separator++) {
-            struct slice rest = slice_head(line, 1024);
+            struct slice rest = slice_head(line, HEADER_BYTES);
             csv_take_row(&rest, *separator, header);
-            if (slice_is_ignoring_case(slice_trim(csv_field(header, 0)), "File") &&
-                slice_is_ignoring_case(slice_trim(csv_field(header, 2)), "ProfileType"))
+            if (slice_is_ignoring_case(slice_trim(csv_field(header, FIELD_FILE)), "File") &&
+                slice_is_ignoring_case(slice_trim(csv_field(header, FIELD_TYPE)), "ProfileType"))
                 return *separator;
         }
     return 0;
@@ -203,7 +216,7 @@ static void parse_metadata(struct metadata *metadata, struct input *input, struc
 {
     struct csv_row header = {0};
     struct csv_row row = {0};
-    struct slice head = input_peek(input, 4096);
+    struct slice head = input_peek(input, HEAD_BYTES);
     struct slice text = head;
     char separator = take_header(&text, &header);
     metadata->found = separator != 0;
@@ -211,7 +224,8 @@ static void parse_metadata(struct metadata *metadata, struct input *input, struc
         input_skip(input, head.length - text.length);
         for (text = input_rest(input); text.length;) {
             csv_take_row(&text, separator, &row);
-            if (row.fields.count >= 5) /* a shorter one was cut, perhaps inside the service */
+            /* A shorter one was cut, perhaps inside the service. */
+            if (row.fields.count >= FIELD_LABELS)
                 add_row(metadata, &header, &row, strings);
         }
     }

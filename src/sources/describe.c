@@ -11,20 +11,22 @@ static const char *const type_hints[][2] = {
     {"threads", "THREADS"},  {"contentions", "CONTENTION"},
 };
 
+static bool is_go_wait(struct slice name)
+{
+    if (slice_starts(name, "sync.(*"))
+        return slice_ends(name, "Lock") || slice_ends(name, "Wait");
+    return slice_starts(name, "runtime.chan") || slice_starts(name, "runtime.selectgo") ||
+           slice_starts(name, "runtime.block");
+}
+
 /* A mutex profile's stacks end where a lock is released, and a block profile's where Go waits. */
 static bool is_block_profile(const struct profile *profile)
 {
-    static const char *const waits[] = {"runtime.chan", "runtime.selectgo", "runtime.block",
-                                        "sync.(*"};
     for (size_t i = 0; i < profile->samples.list.count; i++) {
         uint32_t leaf = stacks_leaf(profile->samples.stacks, profile->samples.list.items[i].stack);
-        struct slice name = profile_string(
-            profile, profile_function(profile, profile->locations.items[leaf].first_frame)->name);
-        for (size_t wait = 0; wait < COUNT_OF(waits); wait++)
-            if (slice_starts(name, waits[wait]) &&
-                (wait + 1 < COUNT_OF(waits) || slice_ends(name, "Lock") ||
-                 slice_ends(name, "Wait")))
-                return true;
+        uint32_t frame = profile->locations.items[leaf].first_frame;
+        if (is_go_wait(profile_string(profile, profile_function(profile, frame)->name)))
+            return true;
     }
     return false;
 }

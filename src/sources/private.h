@@ -23,10 +23,13 @@ struct sniff {
 
 struct sniff sniff_file(const char *path);
 bool sniff_program(const char *path);
+
+/* symbol_file.c */
+
 /* Whether it is the folder of a dSYM or of a Mac application. */
 bool is_bundle(const char *path);
 
-/* symbol_file.c: the programs among `paths`, and --symbols. NULL if none, or on failure. */
+/* The programs among `paths`, and --symbols. NULL if none, or on failure. */
 struct symbols *open_symbols(const struct sources *sources, const string_vec *paths,
                              struct error *error);
 
@@ -66,10 +69,12 @@ void entry_learn(struct catalog_entry *entry, const struct profile *profile,
                  struct interner *strings);
 void describe_profile(struct profile *profile, const struct catalog_entry *entry);
 
-/* url.c */
+/* trim.c */
 
 /* Takes the first that fits of the prefixes, which are between colons, off each source file. */
 void trim_source_paths(struct profile *profile, const char *prefixes);
+
+/* url.c */
 
 bool is_url(const char *path);
 

@@ -12,6 +12,12 @@
 #define POLL_MILLISECONDS 50
 #define MNEMONIC_WIDTH 7
 
+/* As ELF numbers them. */
+enum {
+    MACHINE_X86_64 = 62,
+    MACHINE_AARCH64 = 183
+};
+
 struct architecture {
     const char *name; /* or the start of it */
     uint16_t machine;
@@ -50,9 +56,9 @@ static enum flow arm64_flow(struct slice mnemonic)
 }
 
 static const struct architecture architectures[] = {
-    {"x86_64", 62, "x86_64-linux-gnu-objdump", NULL, "#", x86_flow},
-    {"arm64", 183, "aarch64-linux-gnu-objdump", "--mattr=+v8.5a,+crypto,+sve2,+all", "//",
-     arm64_flow},
+    {"x86_64", MACHINE_X86_64, "x86_64-linux-gnu-objdump", NULL, "#", x86_flow},
+    {"arm64", MACHINE_AARCH64, "aarch64-linux-gnu-objdump", "--mattr=+v8.5a,+crypto,+sve2,+all",
+     "//", arm64_flow},
 };
 
 /* Spaces an instruction alike whichever program printed it. Of its remarks only an operand's

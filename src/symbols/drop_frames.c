@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "ncprof/base/date.h"
 #include "ncprof/base/parallel.h"
 #include "ncprof/base/pattern.h"
 #include "ncprof/model/draft.h"
@@ -43,7 +44,7 @@ static int64_t processor_time(void)
 {
     struct timespec now = {0};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+    return (int64_t)now.tv_sec * NANOSECONDS_PER_SECOND + now.tv_nsec;
 }
 
 static bool *find_dropped_functions(const struct profile *profile, struct pattern *drop,
