@@ -65,11 +65,6 @@ const char *code_architecture(const struct code *code)
     return code->program.code->architecture;
 }
 
-bool code_is_mach_o(const struct code *code)
-{
-    return code->program.code->kind == IMAGE_MACH_O;
-}
-
 uint64_t code_address(const struct code *code, const struct module *module, uint64_t sampled)
 {
     if (module->program)

@@ -23,7 +23,6 @@ struct code *code_open(const struct profile *profile, uint32_t module, struct er
 const char *code_path(const struct code *code);
 /* "x86_64", "x86_64h", "i386", "arm64", "arm64e", "arm", "riscv64", or empty. */
 const char *code_architecture(const struct code *code);
-bool code_is_mach_o(const struct code *code);
 
 /* The program's own address for that of a location in `module`. The rest take such addresses. */
 uint64_t code_address(const struct code *code, const struct module *module, uint64_t sampled);

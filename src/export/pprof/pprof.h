@@ -33,7 +33,7 @@ struct whole_column {
     struct weight written;
 };
 
-/* False if the metric has fractions that no finer unit can hold. Free the column either way. */
+/* False if the metric has fractions that no finer unit can hold. */
 bool whole_column_open(struct whole_column *column, const struct view *view, uint32_t metric,
                        struct error *error);
 /* A sample's figure. What rounding leaves over is carried to the next, so that sums stay true. */
