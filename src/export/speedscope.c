@@ -86,7 +86,11 @@ static void choose_unit(struct speedscope_writer *writer)
 
 static void add_weight(const struct speedscope_writer *writer, struct weight weight)
 {
-    text_add_exact(&writer->output->buffer, view_amount(writer->view, weight) * writer->factor);
+    struct text *out = &writer->output->buffer;
+    if (writer->factor == 1)
+        view_exact(writer->view, weight, out);
+    else
+        text_add_exact(out, view_amount(writer->view, weight) * writer->factor);
 }
 
 static const struct trace *trace_at(const struct speedscope_writer *writer, size_t index)
