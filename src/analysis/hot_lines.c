@@ -37,17 +37,18 @@ static void add_tally(struct line_tallies *tallies, const struct profile *profil
     known->frame = MIN(known->frame, tally.frame); /* whichever worker met it */
 }
 
-/* The frames of a stack that follow the query's path; NULL if it does not. */
-static const uint32_t *frames_on_path(const struct view *view, const struct line_query *query,
-                                      struct stack frames)
+/* The frames of a stack that follow the query's path; none if it does not. */
+static struct stack frames_on_path(const struct view *view, const struct line_query *query,
+                                   struct stack frames)
 {
-    if (frames.depth < query->path.depth)
-        return NULL;
-    const uint32_t *first = frames.items + (query->at_leaf ? 0 : frames.depth - query->path.depth);
-    for (size_t i = 0; i < query->path.depth; i++)
-        if (view->groups.of_frame.items[first[i]] != query->path.items[i])
-            return NULL;
-    return first;
+    size_t depth = query->path.depth;
+    if (frames.depth < depth)
+        return (struct stack){0};
+    size_t first = query->at_leaf ? 0 : frames.depth - depth;
+    for (size_t i = 0; i < depth; i++)
+        if (view->groups.of_frame.items[frames.items[first + i]] != query->path.items[i])
+            return (struct stack){0};
+    return (struct stack){frames.items + first, depth};
 }
 
 static void tally_batch(void *context, const struct batch *batch)
@@ -62,10 +63,10 @@ static void tally_batch(void *context, const struct batch *batch)
         uint32_t slot = 0;
         for (size_t i = 0; i < search->count; i++) {
             const struct line_query *query = &search->queries[i];
-            const uint32_t *frames = frames_on_path(view, query, stack);
-            for (uint32_t level = 0; frames && level < query->path.depth; level++)
+            struct stack frames = frames_on_path(view, query, stack);
+            for (uint32_t level = 0; level < frames.depth; level++)
                 add_tally(&search->parts[batch->worker], view->profile,
-                          (struct line_tally){slot + level, frames[level], size});
+                          (struct line_tally){slot + level, frames.items[level], size});
             slot += (uint32_t)query->path.depth;
         }
     }
