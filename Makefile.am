@@ -82,6 +82,7 @@ libncprof_a_SOURCES = \
 	src/analysis/graph_rows.c \
 	src/analysis/groups.c \
 	src/analysis/growth.c \
+	src/analysis/hot_lines.c \
 	src/analysis/hot_paths.c \
 	src/analysis/instructions.c \
 	src/analysis/label_table.c \
@@ -287,7 +288,9 @@ libncprof_a_SOURCES = \
 	src/report/listings.c \
 	src/report/peek.c \
 	src/report/printer.c \
-	src/report/summary.c \
+	src/report/summary/paths.c \
+	src/report/summary/summary.c \
+	src/report/summary/writer.c \
 	src/report/text.c \
 	src/report/threads.c \
 	src/report/timeline.c \
@@ -322,6 +325,7 @@ libncprof_a_SOURCES = \
 	src/symbols/library_lists.c \
 	src/symbols/lookup.c \
 	src/symbols/mach_o.c \
+	src/symbols/mapping_guard.c \
 	src/symbols/match.c \
 	src/symbols/packages.c \
 	src/symbols/program.c \
@@ -346,6 +350,7 @@ noinst_HEADERS = \
 	include/ncprof/analysis/graph_rows.h \
 	include/ncprof/analysis/groups.h \
 	include/ncprof/analysis/growth.h \
+	include/ncprof/analysis/hot_lines.h \
 	include/ncprof/analysis/hot_paths.h \
 	include/ncprof/analysis/instructions.h \
 	include/ncprof/analysis/label_table.h \
@@ -523,12 +528,14 @@ noinst_HEADERS = \
 	src/present/source_fit.h \
 	src/report/listings.h \
 	src/report/printer.h \
+	src/report/summary/summary.h \
 	src/sources/private.h \
 	src/symbols/bare_elf.h \
 	src/symbols/elf_sections.h \
 	src/symbols/files.h \
 	src/symbols/image.h \
 	src/symbols/lookup.h \
+	src/symbols/mapping_guard.h \
 	src/symbols/program.h \
 	src/symbols/resolution.h \
 	src/symbols/spelling.h \

@@ -289,15 +289,29 @@ struct excerpt *excerpt_open(const struct profile *profile, const step_list *ste
     return excerpt;
 }
 
+/* As in pprof, the mean of a comparison is its change divided by the change in the count, and
+ * shares are of the mean before. */
+static void subtract_before(struct profile *part)
+{
+    for (size_t index = 0; index < part->metrics.count; index++) {
+        struct metric *metric = &part->metrics.items[index];
+        metric->total[SIDE_AFTER] = metric->total[SIDE_BEFORE];
+        metric->has_negative = true;
+        for (size_t i = 0; i < part->samples.list.count; i++)
+            if (part->samples.list.items[i].side == SIDE_BEFORE)
+                part->samples.values.items[index].items[i] *= -1;
+    }
+    for (size_t i = 0; i < part->samples.list.count; i++)
+        part->samples.list.items[i].side = SIDE_AFTER;
+    part->recording.files[SIDE_BEFORE] = 0;
+}
+
 struct excerpt *excerpt_with_counts(const struct profile *profile, struct excerpt *excerpt,
                                     uint32_t metric, struct error *error)
 {
-    if (profile_compares(excerpt ? &excerpt->profile : profile))
-        error_record(error, "--mean is not for a comparison");
-    else if (profile->graph.kind != GRAPH_NONE)
+    if (profile->graph.kind != GRAPH_NONE) {
         error_record(error,
                      "--mean needs stacks; --sort=self-per-call orders by the cost of a call");
-    if (error->failed) {
         excerpt_free(excerpt);
         return NULL;
     }
@@ -309,6 +323,8 @@ struct excerpt *excerpt_with_counts(const struct profile *profile, struct excerp
         free(all.files);
     }
     struct profile *part = &excerpt->profile;
+    if (profile_compares(part))
+        subtract_before(part);
     struct sample_table *samples = &part->samples;
     size_t count = samples->list.count;
     for (size_t i = 0; i < part->metrics.count; i++)

@@ -81,15 +81,8 @@ static void list_paths(struct hot_paths *paths, struct tree *tree, size_t most)
 bool hot_paths_build(struct hot_paths *paths, struct view *view, size_t most)
 {
     *paths = (struct hot_paths){0};
-    struct view *merged = view;
-    if (view->implied_roots) {
-        struct error error = {0};
-        struct view_spec spec = view->spec;
-        steps_copy(&spec.steps, &view->spec.steps);
-        steps_add(&spec.steps, STEP_TAGROOT, SLICE(""));
-        merged = view_open(view->recorded, &spec, view->progress, &error);
-        steps_free(&spec.steps);
-    }
+    struct view *merged =
+        view->implied_roots ? view_with_step(view, STEP_TAGROOT, "", &(struct error){0}) : view;
     struct tree tree = {0};
     bool done = merged && tree_build(&tree, merged, false, SORT_TOTAL);
     if (done)

@@ -123,6 +123,17 @@ struct view *view_open(const struct profile *recorded, const struct view_spec *s
     return view;
 }
 
+struct view *view_with_step(const struct view *view, enum step_kind kind, const char *argument,
+                            struct error *error)
+{
+    struct view_spec spec = view->spec;
+    steps_copy(&spec.steps, &view->spec.steps);
+    steps_add(&spec.steps, kind, slice_of(argument));
+    struct view *stepped = view_open(view->recorded, &spec, view->progress, error);
+    steps_free(&spec.steps);
+    return stepped;
+}
+
 void view_free(struct view *view)
 {
     if (!view)

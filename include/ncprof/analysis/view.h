@@ -70,6 +70,9 @@ struct view {
 /* Copies the spec. NULL, with the cause, if a step is bad. */
 struct view *view_open(const struct profile *recorded, const struct view_spec *spec,
                        struct progress *progress, struct error *error);
+/* A view of the same profile, with one more step. */
+struct view *view_with_step(const struct view *view, enum step_kind kind, const char *argument,
+                            struct error *error);
 void view_free(struct view *view);
 
 /* A graph's stacks are estimated only when a table needs them, and the samples change with that. So
