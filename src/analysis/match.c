@@ -1,9 +1,12 @@
 #include "ncprof/analysis/match.h"
 
 #include "ncprof/analysis/step.h"
+#include "ncprof/base/parallel.h"
 #include "ncprof/base/pattern.h"
 #include "ncprof/symbols/drop_frames.h"
 #include "ncprof/symbols/names.h"
+
+#define BATCH_ITEMS 2048
 
 enum verdict {
     UNTRIED,
@@ -11,13 +14,26 @@ enum verdict {
     HITS
 };
 
+/* What one thread matches with. */
 struct matcher {
-    const struct profile *profile;
-    struct pattern *pattern;
+    const struct groups *groups;
     unsigned parts;
-    unsigned char *names; /* verdicts, by string */
-    unsigned char *paths;
+    /* Verdicts by string, which the threads share. Two that race for one reach the same. */
+    atomic_uchar *names;
+    atomic_uchar *paths;
+    struct pattern *pattern;
     struct text scratch;
+};
+
+typedef bool item_test(struct matcher *matcher, uint32_t item);
+
+struct marking {
+    struct matcher shared;
+    struct slice source;
+    item_test *test;
+    size_t count;
+    bool *marks;
+    struct pattern *patterns[MAX_WORKERS];
 };
 
 static bool spelling_matches(struct matcher *matcher, struct slice name)
@@ -29,58 +45,77 @@ static bool spelling_matches(struct matcher *matcher, struct slice name)
 
 static bool name_matches(struct matcher *matcher, string_id id)
 {
-    if (id && matcher->names[id] == UNTRIED) {
-        struct slice name = profile_string(matcher->profile, id);
-        text_clear(&matcher->scratch);
-        bool hits = spelling_matches(matcher, name) ||
-                    (name_demangle(name, &matcher->scratch) &&
-                     spelling_matches(matcher, text_slice(&matcher->scratch)));
-        matcher->names[id] = hits ? HITS : MISSES;
-    }
-    return matcher->names[id] == HITS;
+    const struct profile *profile = matcher->groups->profile;
+    text_clear(&matcher->scratch);
+    return spelling_matches(matcher, profile_string(profile, id)) ||
+           (profile_demangle(profile, id, &matcher->scratch) &&
+            spelling_matches(matcher, text_slice(&matcher->scratch)));
 }
 
 static bool path_matches(struct matcher *matcher, string_id id)
 {
-    if (id && matcher->paths[id] == UNTRIED)
-        matcher->paths[id] =
-            pattern_matches(matcher->pattern, profile_string(matcher->profile, id)) ? HITS : MISSES;
-    return matcher->paths[id] == HITS;
+    return pattern_matches(matcher->pattern, profile_string(matcher->groups->profile, id));
+}
+
+static bool try_once(struct matcher *matcher, item_test *test, atomic_uchar *verdicts, string_id id)
+{
+    unsigned char verdict = id ? atomic_load_explicit(&verdicts[id], memory_order_relaxed) : MISSES;
+    if (verdict == UNTRIED) {
+        verdict = test(matcher, id) ? HITS : MISSES;
+        atomic_store_explicit(&verdicts[id], verdict, memory_order_relaxed);
+    }
+    return verdict == HITS;
+}
+
+static bool group_matches(struct matcher *matcher, uint32_t group)
+{
+    const struct groups *groups = matcher->groups;
+    struct text *name = &matcher->scratch;
+    text_clear(name);
+    group_name(groups, group, NAMES_RAW, name);
+    if (pattern_matches(matcher->pattern, text_slice(name)))
+        return true;
+    /* A generic's name is demangled already. */
+    const struct function *function = group_function(groups, group);
+    text_clear(name);
+    if (!function || groups->list.items[group].name ||
+        !profile_demangle(groups->profile, function->name, name))
+        return false;
+    group_place(groups, group, NAMES_FULL, name);
+    return pattern_matches(matcher->pattern, text_slice(name));
 }
 
 static bool frame_matches(struct matcher *matcher, uint32_t frame)
 {
-    const struct profile *profile = matcher->profile;
+    const struct profile *profile = matcher->groups->profile;
+    unsigned parts = matcher->parts;
+    if (frame == NO_STACK)
+        return false;
+    if (frame >= profile->frames.count)
+        return parts & MATCH_NAME && group_matches(matcher, matcher->groups->of_frame.items[frame]);
     const struct function *function = profile_function(profile, frame);
     const struct module *module = &profile->modules.items[profile_location(profile, frame)->module];
-    return (matcher->parts & MATCH_NAME && name_matches(matcher, function->name)) ||
-           (matcher->parts & MATCH_FILE && path_matches(matcher, function->file)) ||
-           (matcher->parts & MATCH_MODULE && path_matches(matcher, module->path));
+    return (parts & MATCH_NAME &&
+            try_once(matcher, name_matches, matcher->names, function->name)) ||
+           (parts & MATCH_FILE &&
+            try_once(matcher, path_matches, matcher->paths, function->file)) ||
+           (parts & MATCH_MODULE && try_once(matcher, path_matches, matcher->paths, module->path));
 }
 
-static bool group_matches(const struct groups *groups, uint32_t group, struct pattern *pattern,
-                          struct text *scratch)
+/* It ticks for each item, since a pattern can be slow on any one. */
+static void mark_batch(void *context, size_t worker, size_t begin, size_t end)
 {
-    text_clear(scratch);
-    group_name(groups, group, NAMES_RAW, scratch);
-    if (pattern_matches(pattern, text_slice(scratch)))
-        return true;
-    text_clear(scratch);
-    if (!group_function(groups, group) ||
-        !name_demangle(group_function_name(groups, group), scratch))
-        return false;
-    group_place(groups, group, NAMES_FULL, scratch);
-    return pattern_matches(pattern, text_slice(scratch));
-}
-
-static bool *conclude(bool *marks, struct pattern *pattern, struct slice source,
-                      struct error *error)
-{
-    if (!pattern_finish(pattern, source, error)) {
-        free(marks);
-        return NULL;
-    }
-    return marks;
+    struct marking *marking = context;
+    struct matcher matcher = marking->shared;
+    if (!marking->patterns[worker])
+        marking->patterns[worker] = pattern_compile(marking->source, false, &(struct error){0});
+    matcher.pattern = marking->patterns[worker];
+    if (!matcher.pattern)
+        out_of_memory(); /* it has compiled before */
+    for (size_t i = begin;
+         i < end && progress_tick(matcher.groups->progress, "matching", i, marking->count); i++)
+        marking->marks[i] = marking->test(&matcher, (uint32_t)i);
+    text_free(&matcher.scratch);
 }
 
 uint32_t *match_exact_names(const struct groups *groups, enum grouping grouping,
@@ -88,7 +123,7 @@ uint32_t *match_exact_names(const struct groups *groups, enum grouping grouping,
 {
     struct groups other = {0};
     if (grouping != groups->grouping)
-        groups_build(&other, groups->profile, grouping);
+        groups_build(&other, groups->profile, grouping, groups->progress);
     uint32_t *own = groups_look_up(groups, names);
     uint32_t *others = other.profile ? groups_look_up(&other, names) : NULL;
     uint32_t *numbers = allocate(groups->of_frame.count, sizeof *numbers);
@@ -132,30 +167,38 @@ static bool *suggest_exact_name(const struct groups *groups, struct slice name, 
     return NULL;
 }
 
+static bool *mark_by_pattern(struct marking *marking, struct error *error)
+{
+    const struct groups *groups = marking->shared.groups;
+    marking->patterns[0] = pattern_compile(marking->source, false, error);
+    if (!marking->patterns[0])
+        return suggest_exact_name(groups, marking->source, error);
+    marking->marks = allocate(marking->count, sizeof *marking->marks);
+    parallel_run(&(struct parallel_loop){marking->count, BATCH_ITEMS, mark_batch, marking,
+                                         groups->progress, "matching"});
+    bool finished = true;
+    for (size_t i = 0; i < MAX_WORKERS; i++)
+        finished &= pattern_finish(marking->patterns[i], marking->source, error);
+    if (finished)
+        return marking->marks;
+    free(marking->marks);
+    return NULL;
+}
+
 bool *match_frames(const struct groups *groups, struct slice argument, unsigned parts,
                    struct error *error)
 {
     if (slice_take_prefix(&argument, "="))
         return mark_exact(groups, argument, parts);
-    const struct profile *profile = groups->profile;
-    struct matcher matcher = {
-        .profile = profile, .pattern = pattern_compile(argument, false, error), .parts = parts};
-    if (!matcher.pattern)
-        return suggest_exact_name(groups, argument, error);
-    matcher.names = allocate(profile->strings.keys.count, 1);
-    matcher.paths = allocate(profile->strings.keys.count, 1);
-    bool *marks = allocate(groups->of_frame.count, sizeof *marks);
-    for (uint32_t frame = NO_STACK + 1; frame < groups->of_frame.count; frame++) {
-        if (frame < profile->frames.count)
-            marks[frame] = frame_matches(&matcher, frame);
-        else if (parts & MATCH_NAME)
-            marks[frame] = group_matches(groups, groups->of_frame.items[frame], matcher.pattern,
-                                         &matcher.scratch);
-    }
+    size_t strings = groups->profile->strings.keys.count;
+    struct matcher matcher = {groups, parts, .names = allocate(strings, sizeof(atomic_uchar)),
+                              .paths = allocate(strings, sizeof(atomic_uchar))};
+    bool *marks = mark_by_pattern(
+        &(struct marking){matcher, argument, frame_matches, .count = groups->of_frame.count},
+        error);
     free(matcher.names);
     free(matcher.paths);
-    text_free(&matcher.scratch);
-    return conclude(marks, matcher.pattern, argument, error);
+    return marks;
 }
 
 bool *match_groups(const struct groups *groups, struct slice argument, struct error *error)
@@ -168,13 +211,7 @@ bool *match_groups(const struct groups *groups, struct slice argument, struct er
         free(frames);
         return marks;
     }
-    struct pattern *pattern = pattern_compile(argument, false, error);
-    if (!pattern)
-        return suggest_exact_name(groups, argument, error);
-    bool *marks = allocate(groups->list.count, sizeof *marks);
-    struct text scratch = {0};
-    for (uint32_t group = 0; group < groups->list.count; group++)
-        marks[group] = group_matches(groups, group, pattern, &scratch);
-    text_free(&scratch);
-    return conclude(marks, pattern, argument, error);
+    return mark_by_pattern(
+        &(struct marking){{.groups = groups}, argument, group_matches, .count = groups->list.count},
+        error);
 }

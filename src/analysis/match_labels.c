@@ -20,6 +20,7 @@ struct bound {
  * number to the range or the values. */
 struct term {
     const struct profile *profile;
+    struct progress *progress;
     string_id key; /* 0 for any */
     struct pattern *pattern;
     struct interner *values;
@@ -87,7 +88,8 @@ static bool satisfies(struct term *term, const struct label *label)
 static void apply(struct term *term, bool *marks)
 {
     const struct profile *profile = term->profile;
-    for (size_t i = 0; i < profile->label_sets.count; i++) {
+    size_t count = profile->label_sets.count;
+    for (size_t i = 0; i < count && progress_tick(term->progress, "matching", i, count); i++) {
         struct label_set set = profile->label_sets.items[i];
         bool found = false;
         for (size_t at = set.first; at < set.first + set.count && !found; at++)
@@ -131,9 +133,10 @@ string_id require_label_key(const struct profile *profile, struct slice name, st
     return key;
 }
 
-bool *match_label_sets(const struct profile *profile, struct slice argument, struct error *error)
+bool *match_label_sets(const struct profile *profile, struct slice argument,
+                       struct progress *progress, struct error *error)
 {
-    struct term term = {.profile = profile};
+    struct term term = {.profile = profile, .progress = progress};
     bool *marks = allocate(profile->label_sets.count, sizeof *marks);
     size_t equals = slice_find(argument, "=");
     if (equals == SLICE_NOT_FOUND) {

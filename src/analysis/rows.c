@@ -123,7 +123,7 @@ static void order_by(struct sorter *sorter, const enum sort_key *keys, struct ra
 void rows_order(const struct view *view, const void *rows, size_t stride, uint32_t *order,
                 size_t count, enum sort_key key)
 {
-    if (count < 2)
+    if (count < 2 || !progress_tick(view->progress, "sorting", 0, count))
         return;
     struct sorter sorter = {.view = view, .rows = rows, .stride = stride, .key = key};
     struct ranked *ranks = reallocate(NULL, count, sizeof *ranks);

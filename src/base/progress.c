@@ -9,23 +9,56 @@ void progress_start(struct progress *progress, progress_reporter *report, void *
     progress->report = report;
     progress->context = context;
     progress->owner = pthread_self();
+    progress->activity = "working";
+    progress->done = 0;
+    progress->total = 1;
+    progress_resume(progress);
+}
+
+void progress_resume(struct progress *progress)
+{
     atomic_store(&progress->cancelled, false);
+}
+
+static bool is_reported_here(struct progress *progress)
+{
+    return progress && pthread_equal(progress->owner, pthread_self()) && progress->report;
+}
+
+static bool report(struct progress *progress)
+{
+    if (!progress_cancelled(progress) &&
+        !progress->report(progress->context, progress->activity, progress->done, progress->total))
+        atomic_store(&progress->cancelled, true);
+    return !progress_cancelled(progress);
 }
 
 bool progress_tick(struct progress *progress, const char *activity, uint64_t done, uint64_t total)
 {
-    if (!progress)
-        return true;
-    if (!progress_cancelled(progress) && progress->report &&
-        pthread_equal(progress->owner, pthread_self()) &&
-        !progress->report(progress->context, activity, done, total))
-        atomic_store(&progress->cancelled, true);
-    return !progress_cancelled(progress);
+    if (!is_reported_here(progress))
+        return !progress_cancelled(progress);
+    progress->activity = activity;
+    progress->done = done;
+    progress->total = total;
+    return report(progress);
+}
+
+bool progress_repeat(struct progress *progress)
+{
+    return is_reported_here(progress) ? report(progress) : !progress_cancelled(progress);
 }
 
 bool progress_cancelled(struct progress *progress)
 {
     return progress && atomic_load(&progress->cancelled);
+}
+
+void progress_silence(struct progress *progress)
+{
+    if (is_reported_here(progress)) {
+        progress->report(progress->context, NULL, 0, 0);
+        progress->report = NULL;
+    }
 }
 
 void describe_progress(struct text *out, const char *activity, uint64_t done, uint64_t total)

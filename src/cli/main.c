@@ -18,10 +18,12 @@ enum {
     EXIT_GREW = 3
 };
 
-#define QUIET_MILLISECONDS 200
+#define QUIET_MILLISECONDS 100
 #define REDRAW_MILLISECONDS 100
+#define LINE_WIDTH 54
 
-/* A line of progress on standard error, for work that is slow enough to need one. */
+/* A line of progress on standard error, for work that is slow enough to need one. Ctrl-C
+ * needs no handler: it ends the program. */
 struct progress_line {
     int64_t due;
     bool shown;
@@ -37,6 +39,11 @@ void out_of_memory(void)
 static bool show_progress(void *context, const char *activity, uint64_t done, uint64_t total)
 {
     struct progress_line *line = context;
+    if (!activity) {
+        if (line->shown)
+            fprintf(stderr, "\r%*s\r", LINE_WIDTH, "");
+        return true;
+    }
     int64_t now = milliseconds_now();
     if (now < line->due)
         return true;
@@ -115,6 +122,7 @@ static bool write_view(struct view *view, struct settings *settings, struct erro
     struct output output;
     if (!output_open(&output, settings->output, &settings->sources, error))
         return false;
+    output.progress = view->progress;
     settings->report = settings->report ? settings->report : &top_report;
     report_print(view, settings, &output);
     return output_close(&output);
@@ -129,6 +137,7 @@ static bool write_gate(struct view *view, struct settings *settings, const struc
     if (!(is_alone || write_view(view, settings, error)) ||
         !output_open(&output, is_alone ? settings->output : NULL, &settings->sources, error))
         return false;
+    output.progress = view->progress;
     if (!is_alone)
         output.descriptor = STDERR_FILENO;
     report_print_gate(settings, gate, &output);
@@ -149,18 +158,6 @@ static int run_gate(struct view *view, struct settings *settings, struct error *
     return status;
 }
 
-static struct profile *load(const struct sources *sources, struct error *error)
-{
-    struct progress_line line = {
-        .due = isatty(STDERR_FILENO) ? milliseconds_now() + QUIET_MILLISECONDS : INT64_MAX};
-    struct progress progress;
-    progress_start(&progress, show_progress, &line);
-    struct profile *profile = sources_open(sources, &progress, error);
-    if (line.shown)
-        fprintf(stderr, "\r%54s\r", "");
-    return profile;
-}
-
 static int browse(struct profile *profile, const char *folder, struct settings *settings,
                   struct error *error)
 {
@@ -170,7 +167,7 @@ static int browse(struct profile *profile, const char *folder, struct settings *
     return end == BROWSER_BAD_SETTINGS ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
 }
 
-static int run(struct settings *settings, struct error *error)
+static int run(struct settings *settings, struct progress *progress, struct error *error)
 {
     bool browsing = !settings->report && settings->export == UNCHOSEN && !settings->output &&
                     !settings->tsv && !settings->is_gate && isatty(STDOUT_FILENO);
@@ -182,7 +179,7 @@ static int run(struct settings *settings, struct error *error)
     }
     if (folder)
         return browse(NULL, folder, settings, error);
-    struct profile *profile = load(&settings->sources, error);
+    struct profile *profile = sources_open(&settings->sources, progress, error);
     if (!profile)
         return EXIT_BAD_INPUT;
     if (settings->spec.normalize && !profile_compares(profile) &&
@@ -190,18 +187,31 @@ static int run(struct settings *settings, struct error *error)
         error_record(error, "--normalize is for a comparison: add --diff=BASE");
     bool usable = !error->failed && settings_choose_metric(settings, profile, error) &&
                   settings_check_basis(&settings->spec, profile, error);
-    if (usable && browsing)
+    if (usable && browsing) {
+        progress_silence(progress);
         return browse(profile, NULL, settings, error);
-    struct view *view = usable ? view_open(profile, &settings->spec, NULL, error) : NULL;
+    }
+    struct view *view = usable ? view_open(profile, &settings->spec, progress, error) : NULL;
     int status = EXIT_BAD_USAGE;
     if (view && settings->is_gate)
         status = run_gate(view, settings, error);
     else if (view)
         status = write_view(view, settings, error) ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+    progress_silence(progress);
     if (status == EXIT_SUCCESS || status == EXIT_GREW)
         print_warnings(view, settings);
     view_free(view);
     profile_free(profile);
+    return status;
+}
+
+static int run_with_progress(struct settings *settings, struct error *error)
+{
+    struct progress_line line = {.due = milliseconds_now() + QUIET_MILLISECONDS};
+    struct progress progress;
+    progress_start(&progress, isatty(STDERR_FILENO) ? show_progress : NULL, &line);
+    int status = run(settings, &progress, error);
+    progress_silence(&progress);
     return status;
 }
 
@@ -219,7 +229,7 @@ int main(int count, char **arguments)
     for (size_t i = 0; parsed && i < settings.notes.count; i++)
         print_message("note: ", slice_of(settings.notes.items[i]));
     if (parsed && settings.request == REQUEST_PROFILE)
-        status = run(&settings, &error);
+        status = run_with_progress(&settings, &error);
     else if (parsed)
         status = print_about(&settings, &error);
     if (error.failed)

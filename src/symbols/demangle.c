@@ -5,6 +5,8 @@
 #include "ncprof/base/number.h"
 #include "ncprof/base/vec.h"
 
+#define MOST_KEPT_BYTES ((size_t)256 << 20)
+
 #ifdef HAVE_LIBIBERTY
 
 #include <setjmp.h>
@@ -167,14 +169,20 @@ static bool demangle_rust_symbol(struct slice symbol, struct text *out)
 
 #endif
 
+static bool starts_as_mangled(struct slice raw)
+{
+    raw = slice_from(raw, slice_starts(raw, "__") ? 1 : 0);
+    return slice_starts(raw, "_Z") || slice_starts(raw, "_R");
+}
+
 /* Parts a mangled name from what tools write after it: `@plt`, `@@GLIBC_2.2`, `+0x1f`, ` (.cold)`.
  * Mach-O's extra underscore goes too. */
 static bool split_symbol(struct slice raw, struct slice *symbol, struct slice *suffix)
 {
+    if (!starts_as_mangled(raw))
+        return false;
     if (slice_starts(raw, "__"))
         raw = slice_from(raw, 1);
-    if (!slice_starts(raw, "_Z") && !slice_starts(raw, "_R"))
-        return false;
     size_t end = 0;
     while ((is_word(byte_at(raw, end)) || byte_at(raw, end) == '.') && !text_is_at(raw, end, "_["))
         end++;
@@ -252,4 +260,26 @@ bool name_demangle(struct slice raw, struct text *out)
         return false;
     text_add(out, suffix);
     return true;
+}
+
+/* A mangled name that cannot be demangled is kept as empty, since finding that out is slow too. */
+bool profile_demangle(const struct profile *profile, string_id raw, struct text *out)
+{
+    struct slice name = profile_string(profile, raw), kept;
+    if (!starts_as_mangled(name))
+        return unescape_rust(name, out);
+    if (memo_recall(profile->demangled, raw, &kept)) {
+        text_add(out, kept);
+        return kept.length > 0;
+    }
+    size_t start = out->length;
+    bool demangled = name_demangle(name, out);
+    memo_keep(profile->demangled, raw, slice_from(text_slice(out), start));
+    return demangled;
+}
+
+void profile_keep_demangled(struct profile *profile)
+{
+    if (!profile->demangled)
+        profile->demangled = memo_new(profile->strings.keys.count, MOST_KEPT_BYTES);
 }

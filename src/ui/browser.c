@@ -1,11 +1,21 @@
 #include "ncprof/ui/browser.h"
 
-#include "ncprof/analysis/tree_names.h"
-
 #include "ncprof/analysis/flat.h"
 #include "ncprof/analysis/growth.h"
+#include "ncprof/analysis/tree_names.h"
 
 #define LEAST_LEAK 0.05 /* of the mean level */
+
+void pane_slot_fill(struct pane_slot *slot, const struct pane *pane)
+{
+    if (slot->pane && slot->pane->forget)
+        slot->pane->forget(slot->state);
+    if (slot->pane && slot->pane->close)
+        slot->pane->close(slot->state);
+    free(slot->state);
+    slot->pane = pane;
+    slot->state = pane ? allocate(1, pane->state_size) : NULL;
+}
 
 bool browser_change(struct browser *browser, struct profile *profile, const struct view_spec *spec,
                     struct error *error)
@@ -19,7 +29,7 @@ bool browser_change(struct browser *browser, struct profile *profile, const stru
     }
     when_free(&browser->when);
     if (profile)
-        selection_forget_bookmarks(&browser->selection);
+        selection_forget_bookmarks(&browser->selection, 0);
     session_commit(session, &next);
     return true;
 }
@@ -74,7 +84,7 @@ void browser_point_to_leak(struct browser *browser)
 
 void browser_start_afresh(struct browser *browser)
 {
-    tree_free(&browser->selection.tree);
+    selection_drop_tree(&browser->selection);
     browser->selection.group = NO_INDEX;
     browser->selection.chosen = false;
     browser->selection.trail.count = 0;
@@ -87,7 +97,7 @@ void browser_start_afresh(struct browser *browser)
 void browser_invert(struct browser *browser)
 {
     browser->session.settings->invert = !browser->session.settings->invert;
-    tree_free(&browser->selection.tree);
+    selection_drop_tree(&browser->selection);
     browser->session.generation++;
     browser->selection.generation++;
 }
@@ -197,19 +207,24 @@ bool browser_prepare(struct browser *browser)
     search_follow_view(&browser->search, generation);
     if (slot->view_generation != generation && slot->pane->forget)
         slot->pane->forget(slot->state);
-    if (browser->stalled)
+    if (browser->stalled || progress_cancelled(&browser->session.progress))
         return false;
     go_to_place_asked_for(browser);
-    if (!slot->pane->prepare(browser,
-                             slot->selection_generation != browser->selection.generation)) {
-        session_say(&browser->session, "Cancelled");
+    bool place = slot->selection_generation != browser->selection.generation;
+    if (!slot->pane->prepare(browser, place) || progress_cancelled(&browser->session.progress)) {
         slot->view_generation = generation - 1; /* what was half built is of no use */
-        browser->stalled = true;
         return false;
     }
     slot->view_generation = generation;
     slot->selection_generation = browser->selection.generation;
     return true;
+}
+
+void browser_stall(struct browser *browser)
+{
+    browser->stalled = true;
+    browser->selection.tree.sort = SORT_KEY_COUNT;
+    search_clear(&browser->search);
 }
 
 bool browser_need_tree(struct browser *browser, bool place)
@@ -223,19 +238,14 @@ bool browser_cursor(struct browser *browser, struct cursor *cursor)
 {
     const struct pane *pane = current_pane(browser);
     *cursor = (struct cursor){.frame = NO_INDEX};
-    return !browser->stalled &&
+    return !browser->stalled && !progress_cancelled(&browser->session.progress) &&
            (neighbours_cursor(browser, cursor) || (pane->cursor && pane->cursor(browser, cursor)));
 }
 
 void browser_free(struct browser *browser)
 {
-    for (struct pane_slot *slot = browser->panes; slot < browser->panes + PANE_COUNT; slot++) {
-        if (slot->pane->forget)
-            slot->pane->forget(slot->state);
-        if (slot->pane->close)
-            slot->pane->close(slot->state);
-        free(slot->state);
-    }
+    for (size_t i = 0; i < PANE_COUNT; i++)
+        pane_slot_fill(&browser->panes[i], NULL);
     edges_free(&browser->lists.edges);
     search_free(&browser->search);
     when_free(&browser->when);

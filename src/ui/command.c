@@ -64,9 +64,10 @@ static void change_view(struct browser *browser, struct settings *asked, struct 
     spec.normalize ^= asked->spec.normalize;
     if (asked->sources.bases.count)
         compare_with(browser, asked->sources.bases.items[0]);
+    else if (asked->spec.steps.count && step_is_timed(asked->spec.steps.items->kind))
+        set_timed_steps(browser, &asked->spec.steps);
     else if (asked->spec.steps.count)
-        (step_is_timed(asked->spec.steps.items->kind) ? set_timed_steps
-                                                      : add_steps)(browser, &asked->spec.steps);
+        add_steps(browser, &asked->spec.steps);
     else if (asked->metric || asked->spec.normalize || asked->spec.has_basis || asked->spec.own ||
              spec.grouping != browser->session.view->spec.grouping)
         browser_set_spec(browser, &spec);
@@ -138,10 +139,12 @@ static uint32_t heaviest_match(struct view *view, struct slice pattern, struct e
     struct flat flat = {0};
     uint32_t found = NO_INDEX;
     if (marks && flat_build(&flat, view)) {
-        flat_sort(&flat, view, SORT_TOTAL);
-        for (size_t i = 0; i < flat.rows.count && found == NO_INDEX; i++)
+        size_t kept = 0;
+        for (size_t i = 0; i < flat.rows.count; i++)
             if (marks[flat.rows.items[i].group])
-                found = flat.rows.items[i].group;
+                flat.rows.items[kept++] = flat.rows.items[i];
+        rows_sort(view, flat.rows.items, kept, SORT_TOTAL);
+        found = kept ? flat.rows.items->group : NO_INDEX;
         if (found == NO_INDEX)
             error_record(error, "No function matches %.*s", SLICE_EXCERPT(pattern));
     }
@@ -218,20 +221,26 @@ void run_command(struct browser *browser, struct slice line)
         session_fail(&browser->session, &error);
 }
 
+static enum sort_key sort_after(enum sort_key sort, bool has_calls, bool has_growth)
+{
+    if (sort == SORT_SELF)
+        return SORT_TOTAL;
+    if (sort == SORT_TOTAL && has_growth)
+        return SORT_GROWTH;
+    if (has_calls && sort == SORT_TOTAL)
+        return SORT_CALLS;
+    if (has_calls && sort == SORT_CALLS)
+        return SORT_SELF_PER_CALL;
+    return has_calls && sort == SORT_SELF_PER_CALL ? SORT_TOTAL_PER_CALL : SORT_SELF;
+}
+
 void next_sort(struct browser *browser)
 {
-    enum sort_key *sort = &browser->panes[browser->selection.pane].sort;
-    bool calls = browser->selection.pane != PANE_TREE &&
-                 certainty_of_tables(browser->session.view).has_calls;
-    static const enum sort_key plain[SORT_KEY_COUNT] = {[SORT_SELF] = SORT_TOTAL};
-    static const enum sort_key with_calls[SORT_KEY_COUNT] = {[SORT_SELF] = SORT_TOTAL,
-                                                             [SORT_TOTAL] = SORT_CALLS,
-                                                             [SORT_CALLS] = SORT_SELF_PER_CALL,
-                                                             [SORT_SELF_PER_CALL] =
-                                                                 SORT_TOTAL_PER_CALL};
-    bool growth = browser->selection.pane != PANE_TREE && browser->selection.pane != PANE_CALLERS &&
-                  view_has_growth(browser->session.view);
-    *sort = growth && *sort == SORT_TOTAL ? SORT_GROWTH : (calls ? with_calls : plain)[*sort];
+    const struct view *view = browser->session.view;
+    enum pane_id pane = browser->selection.pane;
+    browser->panes[pane].sort = sort_after(
+        browser->panes[pane].sort, pane != PANE_TREE && certainty_of_tables(view).has_calls,
+        pane != PANE_TREE && pane != PANE_CALLERS && view_has_growth(view));
 }
 
 void next_metric(struct browser *browser, int direction)

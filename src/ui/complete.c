@@ -29,7 +29,9 @@ static void offer_functions(struct completions *completions, const struct view *
     struct flat flat;
     if (flat_build(&flat, view))
         flat_sort(&flat, view, SORT_TOTAL);
-    for (size_t i = 0; i < flat.rows.count && completions->choices.count < MOST_CHOICES; i++) {
+    for (size_t i = 0; i < flat.rows.count && completions->choices.count < MOST_CHOICES &&
+                       progress_step(view->progress, "matching", i, flat.rows.count);
+         i++) {
         text_clear(&name);
         group_name(&view->groups, flat.rows.items[i].group, NAMES_FULL, &name);
         if (!strcasestr(text_string(&name), part))

@@ -36,7 +36,9 @@ static bool find_in_list(struct browser *browser, int direction)
     struct list *list = pane_list(browser);
     size_t count = list && pane->matches ? list->count : 0;
     size_t row = direction && count ? list->cursor : count - 1;
-    for (size_t tried = 0; tried < count; tried++) {
+    for (size_t tried = 0;
+         tried < count && progress_step(&browser->session.progress, "searching", tried, count);
+         tried++) {
         row = (row + (direction < 0 ? count - 1 : 1)) % count;
         if (pane->matches(browser, row)) {
             list_jump(list, row);

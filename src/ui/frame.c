@@ -9,6 +9,31 @@
 #define MUCH_WAITING 0.2
 #define LITTLE_LEFT 0.5
 
+/* The line that all of a group's frames have, or 0. */
+static uint32_t only_line(const struct groups *groups, uint32_t group)
+{
+    const struct frame *frames = groups->profile->frames.items;
+    uint32_t line = frames[groups->list.items[group].frame].line;
+    for (size_t frame = 0; frame < groups->profile->frames.count; frame++)
+        if (groups->of_frame.items[frame] == group && frames[frame].line != line)
+            return 0;
+    return line;
+}
+
+/* In a dump of threads, it matters where one stands, and not where its function starts. */
+static uint32_t cursor_line(const struct browser *browser, const struct cursor *cursor)
+{
+    const struct view *view = browser->session.view;
+    bool is_dump = view->metric->subject == SUBJECT_THREADS;
+    uint32_t frame = is_dump && cursor->kind == CURSOR_NODE
+                         ? tree_heaviest_frame(&browser->selection.tree, browser->selection.node)
+                         : cursor->frame;
+    if (frame < view->profile->frames.count)
+        return view->profile->frames.items[frame].line;
+    uint32_t line = is_dump ? only_line(&view->groups, cursor->row.group) : 0;
+    return line ? line : group_function(&view->groups, cursor->row.group)->start_line;
+}
+
 /* The cursor's whole name, and where it is. */
 static void describe_cursor(struct browser *browser, struct text *name, struct text *place)
 {
@@ -21,10 +46,8 @@ static void describe_cursor(struct browser *browser, struct text *name, struct t
     const struct function *function = group_function(groups, cursor.row.group);
     if (!function)
         return;
-    uint32_t line = cursor.frame == NO_INDEX
-                        ? function->start_line
-                        : browser->session.profile->frames.items[cursor.frame].line;
     if (function->file && groups->grouping == BY_FUNCTIONS) {
+        uint32_t line = cursor_line(browser, &cursor);
         text_format(place, "  %.*s",
                     SLICE_ARGS(slice_base_name(group_file(groups, cursor.row.group))));
         if (line)
@@ -149,33 +172,36 @@ static struct area draw_body(struct browser *browser)
     return bottom;
 }
 
-void draw_frame(struct browser *browser)
+bool draw_frame(struct browser *browser)
 {
     /* A name may turn out to look like one that was drawn above it. */
     struct area bottom;
     do {
+        if (progress_cancelled(&browser->session.progress))
+            return false;
         browser->names.outdated = false;
         bottom = draw_body(browser);
-    } while (browser->names.outdated);
+    } while (browser->names.outdated || progress_cancelled(&browser->session.progress));
     if (browser->chrome.prompt.kind) {
         struct pen cursor = draw_prompt(browser, screen_size());
         screen_show(&cursor);
-        return;
+        return true;
     }
     if (browser->session.message.length)
         draw_message(browser, screen_size());
     else
         draw_hints(browser, pen_at(&browser->chrome.screen, bottom, 0));
     screen_show(NULL);
+    return true;
 }
 
-void draw_progress(struct browser *browser, struct slice words)
+void draw_status(struct browser *browser, struct slice words, const char *hint)
 {
     struct area screen = screen_size();
     struct pen pen = pen_at(&browser->chrome.screen, screen, screen.height - 1);
     pen_blanks(&pen, STYLE_PLAIN, 1);
     pen_text(&pen, STYLE_BOLD, words);
-    pen_words(&pen, STYLE_PLAIN, "  (Esc cancels)");
+    pen_words(&pen, STYLE_PLAIN, hint);
     pen_blanks(&pen, STYLE_PLAIN, pen_room(&pen));
-    screen_show(NULL);
+    screen_show_row(pen.row);
 }

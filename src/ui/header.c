@@ -8,7 +8,7 @@
 #define MOST_STEP_ROWS 3
 #define TABS_WIDTH 64
 
-/* With this share of it unsymbolised, the header says how to supply symbols. */
+/* With this share of it unsymbolized, the header says how to supply symbols. */
 #define MUCH_UNSYMBOLIZED 0.25
 
 static void add_figures(struct browser *browser, struct text *out)

@@ -13,12 +13,17 @@
 #define LEAST_ROWS 3
 #define MOST_ROWS 10
 
+static void forget_edges(struct neighbour_lists *lists)
+{
+    edges_free(&lists->edges);
+    *lists = (struct neighbour_lists){lists->generation, .focus = NO_FOCUS};
+}
+
 void neighbours_follow_view(struct neighbour_lists *lists, unsigned generation)
 {
-    if (lists->generation == generation)
-        return;
-    edges_free(&lists->edges);
-    *lists = (struct neighbour_lists){generation, .focus = NO_FOCUS};
+    if (lists->generation != generation)
+        forget_edges(lists);
+    lists->generation = generation;
 }
 
 static struct neighbours *at_hand(const struct neighbour_lists *lists, uint32_t group)
@@ -28,27 +33,30 @@ static struct neighbours *at_hand(const struct neighbour_lists *lists, uint32_t 
                : NULL;
 }
 
+static bool count_edges(struct neighbour_lists *lists, const struct view *view, uint32_t group)
+{
+    forget_edges(lists);
+    if (!edges_build_one(&lists->edges, view, group))
+        return false;
+    for (size_t relation = 0; relation < RELATION_COUNT; relation++)
+        lists->lists[relation].count = lists->edges.chosen.items[0].edges[relation].count;
+    return true;
+}
+
 const struct neighbours *neighbours_of(struct browser *browser, uint32_t group)
 {
     struct neighbour_lists *lists = &browser->lists;
     enum sort_key sort =
         browser->selection.pane == PANE_CALLERS ? browser->panes[PANE_CALLERS].sort : SORT_TOTAL;
-    if (!at_hand(lists, group)) {
-        edges_free(&lists->edges);
-        lists->focus = NO_FOCUS;
-        if (!edges_build_one(&lists->edges, browser->session.view, group)) {
-            edges_free(&lists->edges);
-            return NULL;
-        }
-        lists->sort = SORT_KEY_COUNT;
-        for (size_t relation = 0; relation < RELATION_COUNT; relation++)
-            lists->lists[relation] =
-                (struct list){.count = lists->edges.chosen.items[0].edges[relation].count};
-    }
-    if (lists->sort != sort)
+    if (at_hand(lists, group) && lists->sort == sort)
+        return lists->edges.chosen.items;
+    if (at_hand(lists, group) || count_edges(lists, browser->session.view, group))
         neighbours_sort(lists->edges.chosen.items, browser->session.view, sort);
     lists->sort = sort;
-    return lists->edges.chosen.items;
+    if (!progress_cancelled(&browser->session.progress))
+        return lists->edges.chosen.items;
+    forget_edges(lists);
+    return NULL;
 }
 
 /* The group whose neighbours the small lists show, or NO_INDEX. */
@@ -85,9 +93,7 @@ static void draw_list_title(struct pen pen, const struct neighbours *neighbours,
         text_format(&title, "(%zu) ", list->count);
     if (neighbours && !list->count)
         text_add_string(&title, "nothing ");
-    struct pen lead = pen_take(&pen, 2);
-    pen_rule(&lead, STYLE_DIM);
-    pen_text(&pen, STYLE_BOLD, text_slice(&title));
+    pen_title(&pen, text_slice(&title));
     if (neighbours && neighbours_recur(neighbours) && relation == RELATION_CALLER &&
         pen_room(&pen) > 14) {
         pen_glyph(&pen, STYLE_ACCENT, GLYPH_RECURSION);
@@ -230,6 +236,17 @@ static const struct neighbours *lists_on_screen(struct browser *browser)
     if (browser->selection.pane != PANE_CALLERS)
         group = screen_size().height < LEAST_HEIGHT ? NO_INDEX : followed_group(browser);
     return group == NO_INDEX ? NULL : neighbours_of(browser, group);
+}
+
+void neighbours_restore(struct browser *browser, const struct neighbour_lists *saved)
+{
+    struct neighbour_lists *lists = &browser->lists;
+    lists->focus = NO_FOCUS;
+    if (saved->focus == NO_FOCUS || !lists_on_screen(browser) ||
+        lists->lists[saved->focus].count != saved->lists[saved->focus].count)
+        return;
+    lists->focus = saved->focus;
+    lists->lists[saved->focus] = saved->lists[saved->focus];
 }
 
 bool neighbours_cycle(struct browser *browser, int direction)

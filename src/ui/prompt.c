@@ -98,6 +98,8 @@ static void complete(struct browser *browser, int direction)
     struct completions *completions = &prompt->completions;
     if (!completions->choices.count)
         completions_find(completions, browser, text_slice(&prompt->before));
+    if (progress_cancelled(&browser->session.progress))
+        completions_free(completions);
     size_t count = completions->choices.count;
     if (!count)
         return;

@@ -114,6 +114,19 @@ void screen_show(const struct pen *cursor)
     refresh();
 }
 
+void screen_show_row(int row)
+{
+    WINDOW *part = derwin(stdscr, 1, COLS, row, 0);
+    if (!part)
+        return;
+    leaveok(part, TRUE);
+    curs_set(0);
+    touchwin(part);
+    wrefresh(part);
+    werase(part);
+    delwin(part);
+}
+
 void screen_repaint(void)
 {
     clearok(curscr, TRUE);
@@ -256,6 +269,13 @@ void pen_rule(struct pen *pen, enum style style)
 {
     for (int left = pen_room(pen); left > 0; left--)
         pen_glyph(pen, style, GLYPH_RULE);
+}
+
+void pen_title(struct pen *pen, struct slice title)
+{
+    struct pen lead = pen_take(pen, 2);
+    pen_rule(&lead, STYLE_DIM);
+    pen_text(pen, STYLE_BOLD, title);
 }
 
 void pen_bar(struct pen *pen, enum style style, double share)

@@ -89,9 +89,7 @@ void search_describe(const struct search *search, const struct session *session,
     if (!search->marks)
         return;
     text_format(out, " /%.*s ", SLICE_ARGS(slice_head(text_slice(&search->text), 24)));
-    text_add_percent(out, weight_share(search->matched, session->settings->relative
-                                                            ? session->summary.left
-                                                            : session->view->shared));
+    text_add_percent(out, weight_share(search->matched, session_whole(session)));
 }
 
 void search_free(struct search *search)

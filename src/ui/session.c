@@ -1,6 +1,7 @@
 #include "ncprof/ui/session.h"
 
 #include "ncprof/present/facts.h"
+#include "ncprof/symbols/names.h"
 
 void session_say(struct session *session, const char *format, ...)
 {
@@ -20,8 +21,9 @@ void session_fail(struct session *session, struct error *error)
 bool session_prepare(struct session *session, struct successor *next, const struct view_spec *spec,
                      struct error *error)
 {
-    next->view = view_open(next->profile ? next->profile : session->profile, spec,
-                           &session->progress, error);
+    struct profile *profile = next->profile ? next->profile : session->profile;
+    profile_keep_demangled(profile);
+    next->view = view_open(profile, spec, &session->progress, error);
     return next->view && view_keep_stacks(next->view) && summary_build(&next->summary, next->view);
 }
 
@@ -31,12 +33,8 @@ void successor_discard(struct successor *next)
     profile_free(next->profile);
 }
 
-void session_commit(struct session *session, const struct successor *next)
+static void use_view(struct session *session, const struct successor *next)
 {
-    bool is_fetch = session->fetches.count && session->fetches.items[0] == session->profile;
-    successor_discard(&(struct successor){next->profile && !is_fetch ? session->profile : NULL,
-                                          .view = session->view});
-    session->profile = next->profile ? next->profile : session->profile;
     session->view = next->view;
     session->summary = next->summary;
     session->generation++;
@@ -50,6 +48,37 @@ void session_commit(struct session *session, const struct successor *next)
     steps_free(&spec->steps);
     *spec = next->view->spec;
     steps_copy(&spec->steps, &next->view->spec.steps);
+}
+
+void session_commit(struct session *session, const struct successor *next)
+{
+    if (next->profile || session->former.view)
+        view_free(session->view);
+    else
+        session->former = (struct successor){NULL, session->view, session->summary};
+    if (next->profile) {
+        session_release_former(session);
+        if (!session->fetches.count || session->fetches.items[0] != session->profile)
+            profile_free(session->profile);
+        session->profile = next->profile;
+        session->profile_generation++;
+    }
+    use_view(session, next);
+}
+
+void session_restore_former(struct session *session)
+{
+    if (!session->former.view)
+        return;
+    view_free(session->view);
+    use_view(session, &session->former);
+    session->former.view = NULL;
+}
+
+void session_release_former(struct session *session)
+{
+    view_free(session->former.view);
+    session->former.view = NULL;
 }
 
 /* A metric that the user chose stays, if the new profile has it. */
@@ -71,12 +100,16 @@ struct view_spec session_spec_for(const struct session *session, const struct pr
     return spec;
 }
 
+struct weight session_whole(const struct session *session)
+{
+    return session->settings->relative ? session->summary.left : session->view->shared;
+}
+
 struct figures session_figures(const struct session *session, struct certainty certainty,
                                enum sort_key sort)
 {
-    struct weight whole =
-        session->settings->relative ? session->summary.left : session->view->shared;
-    return (struct figures){session->view, certainty, view_denominator(session->view, whole), sort};
+    return (struct figures){session->view, certainty,
+                            view_denominator(session->view, session_whole(session)), sort};
 }
 
 void session_forget_fetches(struct session *session)
@@ -89,6 +122,7 @@ void session_forget_fetches(struct session *session)
 
 void session_free(struct session *session)
 {
+    session_release_former(session);
     session_forget_fetches(session);
     view_free(session->view);
     profile_free(session->profile);

@@ -9,7 +9,8 @@ void copy_pane(struct browser *browser)
     /* Keys typed ahead may not have been drawn yet. */
     search_catch_up(browser);
     neighbours_catch_up(browser, true);
-    draw_frame(browser);
+    if (!draw_frame(browser))
+        return;
     struct text text = {0};
     int rows = MAX(screen_size().height - 1, 1);
     for (int row = 0; row < rows; row++) {
@@ -133,6 +134,10 @@ void copy_command(struct browser *browser)
     text_add_string(&command, "ncprof");
     add_view_options(browser, &command);
     add_place(browser, &command);
+    if (progress_cancelled(&browser->session.progress)) {
+        text_free(&command);
+        return;
+    }
     add_each(&command, "source-path", &browser->session.settings->source_paths);
     add_each(&command, "symbols", &sources->symbols);
     add_each(&command, "select", &sources->selections);

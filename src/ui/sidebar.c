@@ -61,22 +61,14 @@ bool sidebar_catch_up(struct sidebar *sidebar, struct browser *browser)
         return false;
     if (!sidebar->has_flat) {
         flat_free(&sidebar->flat);
-        sidebar->has_flat = flat_build(&sidebar->flat, view);
-        if (sidebar->has_flat)
+        if (flat_build(&sidebar->flat, view))
             flat_sort(&sidebar->flat, view,
                       sidebar->flat.certainty.self_unknown ? SORT_TOTAL : SORT_SELF);
+        sidebar->has_flat = !progress_cancelled(view->progress);
         return sidebar->has_flat;
     }
     return !has_lines_of(sidebar, group) && group_function(&view->groups, group) &&
            count_lines(sidebar, &browser->session, group);
-}
-
-static void draw_title(struct pen pen, const char *title)
-{
-    struct pen lead = pen_take(&pen, 2);
-    pen_rule(&lead, STYLE_DIM);
-    pen_words(&pen, STYLE_BOLD, title);
-    pen_rule(&pen, STYLE_DIM);
 }
 
 static void draw_top(const struct sidebar *sidebar, struct browser *browser, struct area area)
@@ -110,7 +102,9 @@ static void draw_lines(const struct sidebar *sidebar, struct browser *browser, s
     struct table table;
     table_start(&table, browser, pane_figures(browser, certainty_of_samples(view)), columns,
                 area.width);
-    draw_title(take_row(browser, &area), " hot lines ");
+    struct pen title = take_row(browser, &area);
+    pen_title(&title, SLICE(" hot lines "));
+    pen_rule(&title, STYLE_DIM);
     struct text text = {0};
     for (size_t i = 0; i < sidebar->hottest.count && area.height > 0; i++) {
         const struct source_row *row = &sidebar->source.rows.items[sidebar->hottest.items[i]];

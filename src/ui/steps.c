@@ -1,4 +1,5 @@
 /* Keys that make steps. A key writes the step in the same words as an option would. */
+#include "ncprof/analysis/tree_names.h"
 #include "ncprof/ui/actions.h"
 
 void add_label_argument(struct text *out, const struct profile *profile, uint32_t label)
@@ -11,14 +12,6 @@ void add_label_argument(struct text *out, const struct profile *profile, uint32_
     profile_label_value(profile, &profile->labels.items[label], &value);
     exact_add_name(out, text_slice(&value));
     text_free(&value);
-}
-
-static void add_group_key(struct text *out, const struct groups *groups, uint32_t group)
-{
-    struct text key = {0};
-    group_key(groups, group, &key);
-    exact_add_name(out, text_slice(&key));
-    text_free(&key);
 }
 
 /* A thread is not a frame, so its samples are chosen by their label. */
@@ -47,7 +40,7 @@ void step_at_cursor(struct browser *browser, int kind)
     if (!view_is_thread(view, cursor.row.group)) {
         text_add_char(&argument, '=');
         exact_add_grouping(&argument, view->spec.grouping);
-        add_group_key(&argument, &view->groups, cursor.row.group);
+        group_add_name(&view->groups, cursor.row.group, &argument);
         steps_add(&steps, (enum step_kind)kind, text_slice(&argument));
     } else if (kind == STEP_FOCUS || kind == STEP_IGNORE) {
         choose_thread(&steps, view, cursor.row.group, kind == STEP_FOCUS);
@@ -83,8 +76,8 @@ void step_on_path(struct browser *browser)
     exact_add_grouping(&argument, browser->session.view->spec.grouping);
     for (size_t i = 0; i < path.count; i++) {
         text_add_string(&argument, i ? ";" : "");
-        add_group_key(&argument, &browser->session.view->groups,
-                      path.items[tree->inverted ? i : path.count - 1 - i]);
+        group_add_name(&browser->session.view->groups,
+                       path.items[tree->inverted ? i : path.count - 1 - i], &argument);
     }
     if (path.count)
         steps_add(&steps, STEP_PATH, text_slice(&argument));

@@ -34,6 +34,7 @@ struct terminal {
     size_t next;
     int ending_signal;
     bool gone;
+    bool interrupt_cancels;
 };
 
 static const struct {
@@ -196,6 +197,10 @@ static void suspend(void)
 static void take_signals(struct terminal *terminal)
 {
     for (unsigned char number; read(terminal->signals[0], &number, 1) == 1;) {
+        if (number == SIGINT && terminal->interrupt_cancels) {
+            VEC_PUSH(&terminal->typed, (struct key){.code = KEY_CODE_INTERRUPT});
+            continue;
+        }
         if (number != SIGWINCH && number != SIGTSTP) {
             terminal->ending_signal = number;
             terminal->gone = true;
@@ -306,15 +311,25 @@ struct key terminal_key(struct terminal *terminal)
 {
     while (!terminal_await_key(terminal, LONGEST_WAIT_MILLISECONDS))
         continue;
+    if (!terminal->gone && terminal->typed.items[terminal->next].code == KEY_CODE_INTERRUPT) {
+        terminal->ending_signal = SIGINT;
+        terminal->gone = true;
+    }
     return terminal->gone ? (struct key){.code = KEY_CODE_GONE}
                           : terminal->typed.items[terminal->next++];
+}
+
+void terminal_let_interrupt_cancel(struct terminal *terminal)
+{
+    terminal->interrupt_cancels = true;
 }
 
 bool terminal_cancel_asked(struct terminal *terminal)
 {
     gather(terminal, 0);
     for (size_t i = terminal->next; i < terminal->typed.count; i++) {
-        if (terminal->typed.items[i].code == KEY_CODE_ESCAPE) {
+        int code = terminal->typed.items[i].code;
+        if (code == KEY_CODE_ESCAPE || code == KEY_CODE_INTERRUPT) {
             terminal->next = i + 1;
             return true;
         }

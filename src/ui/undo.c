@@ -5,7 +5,8 @@ static struct bookmark bookmark_take(const struct browser *browser)
 {
     const struct view_spec *spec = &browser->session.view->spec;
     const struct list *list = pane_list(browser);
-    struct bookmark bookmark = {.step_count = spec->steps.count,
+    struct bookmark bookmark = {.generation = browser->session.generation,
+                                .step_count = spec->steps.count,
                                 .metric = spec->metric,
                                 .grouping = spec->grouping,
                                 .tree.inverted = browser->selection.tree.inverted,
@@ -82,7 +83,7 @@ bool set_timed_steps(struct browser *browser, const step_list *steps)
     steps_replace_timed(&spec.steps, steps);
     bool set = browser_set_spec(browser, &spec);
     if (set)
-        selection_forget_bookmarks(&browser->selection);
+        selection_forget_bookmarks(&browser->selection, 0);
     steps_free(&spec.steps);
     return set;
 }

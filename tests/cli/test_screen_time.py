@@ -41,6 +41,13 @@ class TimePane(ScreenCase, TimeCase):
         self.press("- - - - - < < < < < < <")
         self.expect_words("0s to 40ms")
 
+    def test_a_lane_has_its_whole_name_or_else_both_ends(self):
+        text = perf_text((at, 1 + at % 2, "f") for at in range(1000))
+        for name, shown in ("render-worker", "render-worker (2)"), ("a-thread-with-a-very-long-name", "a-thread-with-a-very…(2)"):
+            self.open(self.write("p", text.replace("app ", f"{name} ")))
+            self.press("7", bottom="S spike")
+            self.expect_words(shown)
+
     def test_each_busy_thread_has_a_lane_in_ascii_too(self):
         self.open("--ascii", self.write("p", perf_text((at, 1 + (at >= 500), "f") for at in range(1000))), NO_COLOR="1")
         lines = self.press("7", bottom="S spike")

@@ -30,6 +30,7 @@ uint32_t *match_exact_names(const struct groups *groups, enum grouping grouping,
 string_id require_label_key(const struct profile *profile, struct slice name, struct error *error);
 
 /* A mark for each label set, by the rules of pprof's tagfocus. "KEY==a;b" lists exact values. */
-bool *match_label_sets(const struct profile *profile, struct slice argument, struct error *error);
+bool *match_label_sets(const struct profile *profile, struct slice argument,
+                       struct progress *progress, struct error *error);
 
 #endif

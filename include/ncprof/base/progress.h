@@ -11,7 +11,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Shows the progress, if it is time to. `total` is 0 when unknown. Returns false to cancel. */
+/* Shows the progress, if it is time to. `total` is 0 when unknown. Returns false to cancel.
+ * With no activity, it is being called for the last time, and should hide what it shows. */
 typedef bool progress_reporter(void *context, const char *activity, uint64_t done, uint64_t total);
 
 struct progress {
@@ -19,6 +20,10 @@ struct progress {
     void *context;
     pthread_t owner;
     atomic_bool cancelled;
+    char apart[64];       /* other threads read the above at each tick */
+    const char *activity; /* these three are what was last reported */
+    uint64_t done;
+    uint64_t total;
 };
 
 /* `report` will be called on this thread only. */
@@ -26,7 +31,15 @@ void progress_start(struct progress *progress, progress_reporter *report, void *
 
 /* False once the work is cancelled. Any thread may call it, and `progress` may be NULL. */
 bool progress_tick(struct progress *progress, const char *activity, uint64_t done, uint64_t total);
+/* A tick that repeats the last one, for work that has no measure of its own. */
+bool progress_repeat(struct progress *progress);
 bool progress_cancelled(struct progress *progress);
+
+/* Lets work go on after it was cancelled. */
+void progress_resume(struct progress *progress);
+
+/* Ends the reports, on the thread that gets them. */
+void progress_silence(struct progress *progress);
 
 #define PROGRESS_STRIDE 64
 

@@ -2,11 +2,18 @@
 #ifndef NCPROF_SYMBOLS_NAMES_H
 #define NCPROF_SYMBOLS_NAMES_H
 
-#include "ncprof/base/text.h"
+#include "ncprof/model/profile.h"
 
 /* The name with C++ and Rust mangling undone, and nothing else left out. False, appending nothing,
  * if it is not mangled, or would grow out of all proportion. Saying so is cheap. */
 bool name_demangle(struct slice raw, struct text *out);
+
+/* The same for one of a profile's strings. */
+bool profile_demangle(const struct profile *profile, string_id raw, struct text *out);
+
+/* Has that function keep its results with the profile, for a reader who will ask many times. Call
+ * it before other threads see the profile. */
+void profile_keep_demangled(struct profile *profile);
 
 #define NAME_SCOPED_LEVEL 2
 #define NAME_TYPED_LEVEL 3

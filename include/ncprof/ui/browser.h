@@ -19,8 +19,6 @@ struct chrome {
     struct key last_key;
     int tab_ends[PANE_COUNT];
     int name_rows; /* that the cursor's full name takes */
-    int64_t progress_due;
-    bool in_background; /* the work at hand gives way to any key */
 };
 
 struct pane_slot {
@@ -46,7 +44,7 @@ struct browser {
     const char *folder;    /* that the browser was started on, or NULL */
     unsigned turn;         /* counts keys; a line at the prompt is one */
     struct text overwrite; /* the export that may replace its file, and in which turn */
-    bool stalled;          /* the pane's table was cancelled, and waits for a key */
+    bool stalled;          /* work was cancelled with no way back, so the pane waits for a key */
     bool quitting;
 };
 
@@ -98,6 +96,9 @@ static inline struct pen pane_pen(struct browser *browser, int row)
                     !neighbours_have_focus(browser));
 }
 
+/* Frees the state that a slot has, and gives it a new one for this pane, if that is not NULL. */
+void pane_slot_fill(struct pane_slot *slot, const struct pane *pane);
+
 /* Makes a new view and carries the selection over to it. With a profile, which it takes, that
  * replaces the old one. On failure nothing changes. */
 bool browser_change(struct browser *browser, struct profile *profile, const struct view_spec *spec,
@@ -125,6 +126,8 @@ void browser_go_back(struct browser *browser);
 
 /* Brings the pane's table and its cursor up to date. False if there is no table. */
 bool browser_prepare(struct browser *browser);
+/* Gives up the pane's table and the search, after work that was cancelled with no way back. */
+void browser_stall(struct browser *browser);
 bool browser_need_tree(struct browser *browser, bool place);
 /* False if the cursor is on no row of figures. */
 bool browser_cursor(struct browser *browser, struct cursor *cursor);

@@ -5,9 +5,10 @@
 
 #include "ncprof/ui/browser.h"
 
-void draw_frame(struct browser *browser);
+/* False, with the screen left as it is, if the work is cancelled. */
+bool draw_frame(struct browser *browser);
 
-/* Shows work under way on the bottom line, over whatever is there. */
-void draw_progress(struct browser *browser, struct slice words);
+/* Shows words on the bottom line at once, even in the midst of drawing a frame. */
+void draw_status(struct browser *browser, struct slice words, const char *hint);
 
 #endif

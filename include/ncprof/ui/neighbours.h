@@ -40,6 +40,9 @@ void neighbours_draw_large(struct browser *browser, struct area area);
 bool neighbours_have_focus(const struct browser *browser);
 void neighbours_leave(struct neighbour_lists *lists);
 
+/* Puts the focus and its cursor where they were in an earlier copy of the lists. */
+void neighbours_restore(struct browser *browser, const struct neighbour_lists *saved);
+
 /* Moves the focus to the next list, or the previous one. False if the pane has no such lists. */
 bool neighbours_cycle(struct browser *browser, int direction);
 

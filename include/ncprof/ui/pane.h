@@ -37,12 +37,14 @@ struct pane {
     /* Its state starts with a struct list, which gives it motion, clicks and search. */
     bool has_list;
 
-    /* Builds what is missing, and with `place` puts the cursor on the selection. False if
-     * cancelled. */
+    /* Builds what is missing, and with `place` puts the cursor on the selection. It may
+     * give up and return false once the work is cancelled; either way, it is then forgotten. */
     bool (*prepare)(struct browser *browser, bool place);
     /* Frees what is derived from the view, and at the end all the rest. */
     void (*forget)(void *state);
     void (*close)(void *state);
+    /* Goes back to what it last drew, where that is more than its list and the selection say. */
+    void (*revert)(void *state);
     void (*draw)(struct browser *browser, struct area area);
     bool (*cursor)(struct browser *browser, struct cursor *cursor);
     /* For a list: its cursor has moved; whether a row matches the search. */

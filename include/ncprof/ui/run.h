@@ -16,6 +16,13 @@ enum browser_end {
 enum browser_end browser_run(struct profile *profile, const char *folder, struct settings *settings,
                              const struct option_table *options, struct error *error);
 
+struct browser;
+
+/* The first and last parts of that, which need no terminal. It starts with no profile. */
+void browser_start(struct browser *browser, const char *folder, struct settings *settings,
+                   const struct option_table *options);
+void browser_finish(struct browser *browser);
+
 /* The table of keys, for --help=keys. */
 void write_keys(struct text *out);
 

@@ -93,6 +93,8 @@ struct area screen_size(void);
 
 /* Sends what changed. The terminal's cursor is shown at the pen, if there is one. */
 void screen_show(const struct pen *cursor);
+/* Sends one row alone, and then clears it in memory. */
+void screen_show_row(int row);
 void screen_repaint(void);
 
 /* Appends what is drawn on a row, without trailing blanks. */
@@ -129,6 +131,8 @@ void pen_text_right(struct pen *pen, enum style style, struct slice raw);
 void pen_glyph(struct pen *pen, enum style style, enum glyph glyph);
 void pen_blanks(struct pen *pen, enum style style, int count);
 void pen_rule(struct pen *pen, enum style style);
+/* The start of a rule, and a title in it. */
+void pen_title(struct pen *pen, struct slice title);
 
 /* Fills the pen's room in proportion to `share`. */
 void pen_bar(struct pen *pen, enum style style, double share);

@@ -17,6 +17,7 @@ struct place {
 /* The place before a step, so that undo brings back even what the step removed. Its groups are
  * those of any view of the same profile with the same steps, metric and grouping. */
 struct bookmark {
+    unsigned generation; /* the session's */
     size_t step_count;
     uint32_t metric;
     enum grouping grouping;
@@ -37,6 +38,7 @@ struct selection {
     unsigned generation; /* changes when a pane must put its cursor on the group afresh */
     /* The tree and the flame graph share these. The tree's view is NULL until one of them shows. */
     struct tree tree;
+    struct tree former_tree; /* the first that was dropped, until released */
     uint32_t node;
     uint32_t zoom;
     bool laid_out; /* the tree pane has chosen what is open at first */
@@ -50,6 +52,8 @@ bool selection_follow(struct selection *selection, const struct view *from, stru
 /* Builds the tree if need be, and with `place` finds the group in it. False if cancelled. */
 bool selection_need_tree(struct selection *selection, struct view *view, bool inverted,
                          enum sort_key sort, bool place);
+void selection_drop_tree(struct selection *selection);
+void selection_release_former(struct selection *selection);
 void selection_set_node(struct selection *selection, uint32_t node);
 /* The group, made the hottest one first if it is none or a thread. NO_INDEX in an empty view. */
 uint32_t selection_need_function(struct selection *selection, const struct view *view);
@@ -59,7 +63,8 @@ static inline struct node *selected_node(const struct selection *selection)
     return tree_node(&selection->tree, selection->node);
 }
 
-void selection_forget_bookmarks(struct selection *selection);
+/* Those taken in that generation of the session, or later. */
+void selection_forget_bookmarks(struct selection *selection, unsigned generation);
 void selection_free(struct selection *selection);
 
 #endif

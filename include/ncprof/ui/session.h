@@ -7,6 +7,13 @@
 #include "ncprof/present/columns.h"
 #include "ncprof/present/settings.h"
 
+/* A view that is ready to replace the session's. */
+struct successor {
+    struct profile *profile; /* NULL to keep the one at hand */
+    struct view *view;
+    struct summary summary;
+};
+
 struct session {
     struct settings *settings;
     struct arena strings; /* what the settings borrow from the prompt and the chooser */
@@ -20,7 +27,9 @@ struct session {
     /* Changes with the view. Whatever is derived from a view keeps the generation that it is for,
      * and is built again when that has passed. */
     unsigned generation;
+    unsigned profile_generation;
     step_list undone;
+    struct successor former; /* the first view of this profile to be replaced, until released */
 
     /* Of a live endpoint, once it has been fetched again: each fetch, the earliest first. */
     VEC(struct profile *) fetches;
@@ -29,13 +38,6 @@ struct session {
 
     struct text message; /* for the bottom line, until the next key */
     bool alert;
-};
-
-/* A view that is ready to replace the session's. */
-struct successor {
-    struct profile *profile; /* NULL to keep the one at hand */
-    struct view *view;
-    struct summary summary;
 };
 
 PRINTF_LIKE(2) void session_say(struct session *session, const char *format, ...);
@@ -48,9 +50,15 @@ bool session_prepare(struct session *session, struct successor *next, const stru
 void session_commit(struct session *session, const struct successor *next);
 void successor_discard(struct successor *next);
 
+/* Goes back to the former view, if there is one. */
+void session_restore_former(struct session *session);
+void session_release_former(struct session *session);
+
 /* The session's steps and settings, as far as they suit another profile. Its steps are borrowed. */
 struct view_spec session_spec_for(const struct session *session, const struct profile *profile);
 void session_forget_fetches(struct session *session);
+/* What shares are of. */
+struct weight session_whole(const struct session *session);
 /* What the cells of a table depend on. */
 struct figures session_figures(const struct session *session, struct certainty certainty,
                                enum sort_key sort);

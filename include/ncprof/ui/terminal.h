@@ -24,8 +24,9 @@ enum {
     KEY_CODE_CLICK,
     KEY_CODE_WHEEL_UP,
     KEY_CODE_WHEEL_DOWN,
-    KEY_CODE_REDRAW, /* the size changed, or the program was resumed */
-    KEY_CODE_GONE,   /* the terminal hung up, or a signal asks us to end */
+    KEY_CODE_REDRAW,    /* the size changed, or the program was resumed */
+    KEY_CODE_INTERRUPT, /* Ctrl-C, while it waits to cancel work or else to end the program */
+    KEY_CODE_GONE,      /* the terminal hung up, or a signal asks us to end */
 };
 
 #define CONTROL(letter) ((letter)&0x1f)
@@ -56,7 +57,10 @@ bool terminal_has_key(struct terminal *terminal);
 /* The same, but it waits this long for one. */
 bool terminal_await_key(struct terminal *terminal, int64_t milliseconds);
 
-/* Whether Esc is waiting, or we are to end. Esc is taken, with the keys typed before it. */
+/* From now on, Ctrl-C cancels work as Esc does. It ends the program only if there is none. */
+void terminal_let_interrupt_cancel(struct terminal *terminal);
+
+/* Whether Esc or Ctrl-C is waiting, or we are to end. The key is taken, with those before it. */
 bool terminal_cancel_asked(struct terminal *terminal);
 
 /* As the table of actions spells it: "j", "^D", "PgUp". */

@@ -84,7 +84,7 @@ static bool prepare(struct browser *browser, bool place)
         state->started = true;
     }
     if (state->assembly.view || (state->shown.group == NO_INDEX && !state->shown.address))
-        return !progress_cancelled(&browser->session.progress);
+        return true;
     return build(browser, state);
 }
 
@@ -145,7 +145,7 @@ static void draw(struct browser *browser, struct area area)
         while (i == 0 && shown > 4 && row_at(state, index)->kind != ASSEMBLY_TITLE &&
                row_at(state, index)->kind != ASSEMBLY_FAULT)
             index--;
-        draw_row(&table, list_pen(list, screen, i, true), index, target);
+        draw_row(&table, pane_pen(browser, i), index, target);
     }
 }
 

@@ -5,8 +5,7 @@ static bool prepare(struct browser *browser, bool place)
 {
     (void)place;
     uint32_t group = selection_need_function(&browser->selection, browser->session.view);
-    return group == NO_INDEX ? !progress_cancelled(&browser->session.progress)
-                             : neighbours_of(browser, group) != NULL;
+    return group == NO_INDEX || neighbours_of(browser, group);
 }
 
 static void draw(struct browser *browser, struct area area)

@@ -7,6 +7,10 @@
 
 /* Frames narrower than this are gathered into one cell. */
 #define LEAST_WIDTH 2.0
+/* Zooming out goes on until the graph is of this much more. */
+#define ZOOM_OUT_GAIN 1.2
+/* Zooming in on a narrow frame gives it about this many columns. */
+#define ZOOMED_WIDTH 8
 #define OWN_STYLES (STYLE_FLAME_LIBRARY_1 - STYLE_FLAME_1)
 #define LIBRARY_STYLES (STYLE_FLAME_GREW - STYLE_FLAME_LIBRARY_1)
 
@@ -167,7 +171,7 @@ static bool prepare(struct browser *browser, bool place)
         uint32_t narrow = tree_node(tree, browser->selection.node)->parent;
         while (tree_node(tree, narrow)->parent != browser->selection.zoom &&
                size_of(browser, tree_node(tree, narrow)->parent) <
-                   size_of(browser, browser->selection.node) * state->layout.width / 8)
+                   size_of(browser, browser->selection.node) * state->layout.width / ZOOMED_WIDTH)
             narrow = tree_node(tree, narrow)->parent;
         browser->selection.zoom = narrow;
     }
@@ -376,7 +380,7 @@ void flame_zoom_out(struct browser *browser)
 {
     struct selection *selection = &browser->selection;
     double size = size_of(browser, selection->zoom);
-    while (selection->zoom != TREE_ROOT && size_of(browser, selection->zoom) < 1.2 * size)
+    while (selection->zoom != TREE_ROOT && size_of(browser, selection->zoom) < ZOOM_OUT_GAIN * size)
         selection->zoom = tree_node(&selection->tree, selection->zoom)->parent;
     selection_set_node(selection, shown_node(browser, pane_state(browser)));
 }

@@ -21,8 +21,8 @@ void listing_start(struct table *table, struct browser *browser, struct area *ar
     table->figures.sort = SORT_KEY_COUNT;
     if (area->height <= 4)
         return;
-    table_draw_headings(table, pen_at(&browser->chrome.screen, area_take_top(area, 1), 0), heading);
-    struct pen pen = pen_at(&browser->chrome.screen, area_take_top(area, 1), 0);
+    table_draw_headings(table, take_row(browser, area), heading);
+    struct pen pen = take_row(browser, area);
     table_draw_figures(table, &pen, own);
     pen_words(&pen, STYLE_PLAIN, own ? "  all " : "  no samples in this view");
     if (own)

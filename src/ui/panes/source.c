@@ -25,7 +25,7 @@ static bool prepare(struct browser *browser, bool place)
     struct source_state *state = pane_state(browser);
     uint32_t group = selection_need_function(&browser->selection, browser->session.view);
     if (group == NO_INDEX || (state->lines.rows.items && state->group == group && !place))
-        return !progress_cancelled(&browser->session.progress);
+        return true;
     forget(state);
     bool *marks = groups_mark_one(&browser->session.view->groups, group);
     bool done = lines_build(&state->lines, browser->session.view, marks);
@@ -144,12 +144,8 @@ void source_toggle_assembly(struct browser *browser)
     const struct pane *form =
         current_pane(browser) == &assembly_pane ? &source_pane : &assembly_pane;
     uint32_t line = line_to_keep(browser);
-    slot->pane->forget(slot->state);
-    free(slot->state);
-    struct listing_state *state = allocate(1, form->state_size);
-    state->wanted_line = line;
-    slot->pane = form;
-    slot->state = state;
+    pane_slot_fill(slot, form);
+    ((struct listing_state *)slot->state)->wanted_line = line;
     browser_switch_pane(browser, PANE_SOURCE);
 }
 

@@ -60,7 +60,7 @@ static bool prepare(struct browser *browser, bool place)
                          ? selection_need_function(&browser->selection, browser->session.view)
                          : browser->selection.group;
     if (group == NO_INDEX || (state->buffer && state->group == group))
-        return !progress_cancelled(&browser->session.progress);
+        return true;
     forget(state);
     bool *marks = groups_mark_one(&browser->session.view->groups, group);
     state->traces = (struct traces){TRACES_BY_STACK, .marks = marks};

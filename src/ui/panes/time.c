@@ -17,6 +17,20 @@ static void forget(void *opaque)
     state->grows = false;
 }
 
+static void revert(void *opaque)
+{
+    struct time_state *state = opaque;
+    if (state->place.zoom.from != state->drawn.zoom.from ||
+        state->place.zoom.to != state->drawn.zoom.to)
+        state->bins.count = 0;
+    state->place = state->drawn;
+}
+
+static bool is_zoomed(const struct time_state *state)
+{
+    return state->place.zoom.from != state->place.zoom.to;
+}
+
 static void moved(struct browser *browser)
 {
     const struct time_state *state = pane_state(browser);
@@ -73,10 +87,10 @@ static bool count_moment(struct browser *browser, struct time_state *state, stru
                others = (double)whole->items[at].total.side[SIDE_AFTER] - own;
         double excess = part < 1 ? own - others * part / (1 - part) : 0;
         row->growth =
-            state->is_spike ? (int64_t)MIN(MAX(excess, 0), 0x1p62) : whole->items[at].growth;
+            state->place.is_spike ? (int64_t)MIN(MAX(excess, 0), 0x1p62) : whole->items[at].growth;
     }
     state->counted = range.span;
-    state->counted_spike = state->is_spike;
+    state->counted_spike = state->place.is_spike;
     state->list = (struct list){.count = rows->count};
     state->sort = SORT_KEY_COUNT;
     return true;
@@ -87,40 +101,42 @@ static bool go_to_spike(struct time_state *state, uint32_t from)
     uint32_t last, first = chart_next_spike(&state->bins, from, &last);
     if (first == NO_INDEX)
         return false;
-    state->anchor = state->bins.items[first].span.from;
-    state->cursor = state->bins.items[last].span.from;
-    state->is_marking = state->is_spike = true;
-    state->counted = (struct interval){0};
+    state->place.anchor = state->bins.items[first].span.from;
+    state->place.cursor = state->bins.items[last].span.from;
+    state->place.is_marking = state->place.is_spike = true;
+    state->place.is_new = true;
     return true;
 }
 
 /* It opens on what grows, or else on the largest spike, or else on the highest bar. */
 static void start(struct time_state *state)
 {
-    bool grows = state->grows;
-    state->is_started = true;
-    if (!grows && go_to_spike(state, NO_INDEX))
+    state->place.is_started = state->place.is_new = true;
+    if (!state->grows && go_to_spike(state, NO_INDEX))
         return;
     const struct bin *best = &VEC_LAST(&state->bins);
-    for (const struct bin *bin = state->bins.items; !grows && bin < &VEC_LAST(&state->bins); bin++)
+    for (const struct bin *bin = state->bins.items; !state->grows && bin < &VEC_LAST(&state->bins);
+         bin++)
         best = (double)bin->weight.all / bin->extent > (double)best->weight.all / best->extent
                    ? bin
                    : best;
-    state->cursor = best->span.from;
+    state->place.cursor = best->span.from;
 }
 
 static bool draw_up_chart(struct browser *browser, struct time_state *state)
 {
     const struct timeline *timeline = &browser->when.timeline;
     uint32_t group = browser->selection.group;
-    if (state->bins.count && state->width == time_chart_width() && state->marked == group)
+    if (!when_prepare(&browser->when, &browser->session, group))
+        return false;
+    state->gutter = time_gutter(timeline);
+    int width = time_chart_width(state->gutter);
+    if (state->bins.count && state->width == width && state->marked == group)
         return true;
-    state->width = time_chart_width();
+    state->width = width;
     state->marked = group;
-    return when_prepare(&browser->when, &browser->session, group) &&
-           chart_build(&state->bins, timeline,
-                       state->zoom.from == state->zoom.to ? ALL_TIME : state->zoom,
-                       when_most_bins(timeline, state->width));
+    return chart_build(&state->bins, timeline, is_zoomed(state) ? state->place.zoom : ALL_TIME,
+                       when_most_bins(timeline, width));
 }
 
 static void follow_selection(struct browser *browser, struct time_state *state, bool is_new)
@@ -140,20 +156,21 @@ static bool prepare(struct browser *browser, bool place)
     if (!draw_up_chart(browser, state) ||
         (!state->whole.flat.rows.items && !count_whole(browser, state)))
         return false;
-    bool is_first = !state->is_started;
-    if (is_first)
+    if (!state->place.is_started)
         start(state);
     struct range range = time_range(state);
-    bool is_new = is_first || (state->is_spike && state->counted.from == state->counted.to);
-    bool is_counted = state->moment.flat.rows.items && state->counted_spike == state->is_spike &&
+    bool is_new = state->place.is_new;
+    state->place.is_new = false;
+    bool is_counted = state->moment.flat.rows.items &&
+                      state->counted_spike == state->place.is_spike &&
                       slice_equal(BYTES_OF(range.span), BYTES_OF(state->counted));
-    if (!is_counted && !count_moment(browser, state, range))
+    if ((is_new || !is_counted) && !count_moment(browser, state, range))
         return false;
     enum sort_key *sort = &browser->panes[PANE_TIME].sort;
     if (is_new || *sort == SORT_GROWTH)
-        *sort = state->is_spike || state->grows ? SORT_GROWTH : SORT_SELF;
-    if (state->sort != browser->panes[PANE_TIME].sort) {
-        state->sort = browser->panes[PANE_TIME].sort;
+        *sort = state->place.is_spike || state->grows ? SORT_GROWTH : SORT_SELF;
+    if (state->sort != *sort) {
+        state->sort = *sort;
         const struct view *view = &state->moment.view;
         state->figures =
             (struct figures){view, {0}, view_amount(view, state->moment.weight), state->sort};
@@ -173,7 +190,8 @@ static bool cursor(struct browser *browser, struct cursor *cursor)
     *cursor =
         (struct cursor){CURSOR_MOMENT, .row = state->moment.flat.rows.items[state->list.cursor],
                         .frame = NO_INDEX, .figures = &state->figures};
-    cursor->row.growth *= !state->is_spike;
+    if (state->place.is_spike)
+        cursor->row.growth = 0;
     return true;
 }
 
@@ -187,7 +205,7 @@ static void zoom_to(struct time_state *state, int64_t middle, int64_t length, in
 {
     int64_t from = MAX(MIN(middle - length / 2, all - length), 0);
     from = round_time_between(from - length / 16 - 1, from);
-    state->zoom =
+    state->place.zoom =
         length >= all ? (struct interval){0} : (struct interval){from, from + length + length / 16};
     state->bins.count = 0;
 }
@@ -199,15 +217,17 @@ static void move_by(struct browser *browser, int bins)
     const struct timeline *timeline = &browser->when.timeline;
     if (!state->bins.count)
         return;
-    int64_t at = (int64_t)time_bin_at(state, state->cursor) + bins;
+    int64_t at = (int64_t)time_bin_at(state, state->place.cursor) + bins;
     const struct bin *bin = &state->bins.items[MAX(MIN(at, (int64_t)state->bins.count - 1), 0)];
-    state->is_marking &= !state->is_spike;
-    state->is_spike = false;
-    state->cursor = bin->span.from;
-    if (state->zoom.from == state->zoom.to || (at >= 0 && at < (int64_t)state->bins.count))
+    state->place.is_marking &= !state->place.is_spike;
+    state->place.is_spike = false;
+    state->place.cursor = bin->span.from;
+    if (!is_zoomed(state) || (at >= 0 && at < (int64_t)state->bins.count))
         return;
-    state->cursor = MIN(at < 0 ? MAX(bin->span.from - 1, 0) : bin->span.to, timeline->length - 1);
-    zoom_to(state, state->cursor, (state->zoom.to - state->zoom.from) * 16 / 17, timeline->length);
+    state->place.cursor =
+        MIN(at < 0 ? MAX(bin->span.from - 1, 0) : bin->span.to, timeline->length - 1);
+    zoom_to(state, state->place.cursor, (state->place.zoom.to - state->place.zoom.from) * 16 / 17,
+            timeline->length);
 }
 
 static bool move(struct browser *browser, enum motion motion)
@@ -231,7 +251,7 @@ void time_zoom(struct browser *browser, int direction)
         return;
     struct range range = time_range(state);
     int64_t all = timeline->length,
-            length = state->zoom.from == state->zoom.to ? all : state->zoom.to - state->zoom.from;
+            length = is_zoomed(state) ? state->place.zoom.to - state->place.zoom.from : all;
     struct interval span = interval_overlap(range.span, (struct interval){0, all});
     if (direction < 0)
         length = length > all / ZOOM ? all : length * ZOOM;
@@ -241,15 +261,17 @@ void time_zoom(struct browser *browser, int direction)
     else
         length = range.last > range.first ? MIN(span.to - span.from, length)
                                           : MAX(length / ZOOM, state->width);
-    state->is_marking = state->is_spike = false;
-    state->cursor = timeline->file_times.count ? span.from : span.from + (span.to - span.from) / 2;
+    state->place.is_marking = state->place.is_spike = false;
+    state->place.cursor =
+        timeline->file_times.count ? span.from : span.from + (span.to - span.from) / 2;
     zoom_to(state, span.from + (span.to - span.from) / 2, length, all);
 }
 
 void time_next_spike(struct browser *browser)
 {
     struct time_state *state = pane_state(browser);
-    uint32_t from = state->is_spike ? (uint32_t)time_bin_at(state, state->cursor) : NO_INDEX;
+    uint32_t from =
+        state->place.is_spike ? (uint32_t)time_bin_at(state, state->place.cursor) : NO_INDEX;
     if (state->bins.count && !go_to_spike(state, from))
         session_say(&browser->session, "Nothing here stands out from the rest");
 }
@@ -257,16 +279,17 @@ void time_next_spike(struct browser *browser)
 static void toggle(struct browser *browser)
 {
     struct time_state *state = pane_state(browser);
-    state->is_marking = !state->is_marking || state->is_spike;
-    state->is_spike = false;
-    state->anchor =
-        state->bins.count ? state->bins.items[time_bin_at(state, state->cursor)].span.from : 0;
+    state->place.is_marking = !state->place.is_marking || state->place.is_spike;
+    state->place.is_spike = false;
+    state->place.anchor = state->bins.count
+                              ? state->bins.items[time_bin_at(state, state->place.cursor)].span.from
+                              : 0;
 }
 
 void time_unmark(struct browser *browser)
 {
     struct time_state *state = pane_state(browser);
-    state->is_marking = state->is_spike = false;
+    state->place.is_marking = state->place.is_spike = false;
     search_clear(&browser->search);
 }
 
@@ -276,13 +299,14 @@ static bool click(struct browser *browser, int row, int column)
     struct time_state *state = pane_state(browser);
     if (!state->bins.count || !area_holds(state->area, row, column))
         return false;
-    bool ends = state->is_marking && !state->is_spike && state->anchor == state->cursor;
-    state->cursor =
+    bool ends = state->place.is_marking && !state->place.is_spike &&
+                state->place.anchor == state->place.cursor;
+    state->place.cursor =
         state->bins.items[bin_of_column(&state->bins, column - state->area.left, state->area.width)]
             .span.from;
-    state->anchor = ends ? state->anchor : state->cursor;
-    state->is_marking = true;
-    state->is_spike = false;
+    state->place.anchor = ends ? state->place.anchor : state->place.cursor;
+    state->place.is_marking = true;
+    state->place.is_spike = false;
     return true;
 }
 
@@ -297,7 +321,7 @@ void time_choose(struct browser *browser, int step_kind)
     steps_add(&steps, (enum step_kind)step_kind, text_slice(&argument));
     if (set_timed_steps(browser, &steps)) {
         browser->selection.node = TREE_ROOT;
-        tree_free(&browser->selection.tree);
+        selection_drop_tree(&browser->selection);
         browser_show_pane(browser, PANE_TREE);
     }
     steps_free(&steps);
@@ -318,6 +342,7 @@ const struct pane time_pane = {
     .has_list = true,
     .prepare = prepare,
     .forget = forget,
+    .revert = revert,
     .draw = time_draw,
     .cursor = cursor,
     .moved = moved,

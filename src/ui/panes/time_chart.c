@@ -10,6 +10,8 @@
 
 #define WIDE_SCREEN 140
 #define LIST_WIDTH 62
+#define LEAST_GUTTER 13
+#define LEAST_NAME_START 4
 #define MOST_CHART_ROWS 14
 #define LABEL_SPACING 7
 /* A function is flagged where its share is this many times its usual one. */
@@ -25,15 +27,15 @@ size_t time_bin_at(const struct time_state *state, int64_t time)
 
 struct range time_range(const struct time_state *state)
 {
-    size_t cursor = time_bin_at(state, state->cursor);
-    size_t anchor = state->is_marking ? time_bin_at(state, state->anchor) : cursor;
+    size_t cursor = time_bin_at(state, state->place.cursor);
+    size_t anchor = state->place.is_marking ? time_bin_at(state, state->place.anchor) : cursor;
     struct range range = {MIN(cursor, anchor), .last = MAX(cursor, anchor)};
     range.span = (struct interval){state->bins.items[range.first].span.from,
                                    state->bins.items[range.last].span.to};
     /* The anchor may be out of sight. */
-    if (state->is_marking)
-        range.span =
-            interval_cover(range.span, (struct interval){state->anchor, state->anchor + 1});
+    if (state->place.is_marking)
+        range.span = interval_cover(
+            range.span, (struct interval){state->place.anchor, state->place.anchor + 1});
     for (size_t i = range.first; i <= range.last; i++) {
         range.sum.files += state->bins.items[i].files;
         range.sum.extent += state->bins.items[i].extent;
@@ -41,10 +43,30 @@ struct range time_range(const struct time_state *state)
     return range;
 }
 
-int time_chart_width(void)
+static struct slice lane_name(const struct timeline *timeline, size_t lane)
+{
+    const struct profile *profile = timeline->view->profile;
+    return profile_string(profile, profile->labels.items[timeline->lanes.items[lane]].text);
+}
+
+static int width_beside_list(void)
 {
     int width = screen_size().width;
-    return MAX(width - (width >= WIDE_SCREEN ? LIST_WIDTH : 0) - GUTTER - 1, 1);
+    return width >= WIDE_SCREEN ? width - LIST_WIDTH : width;
+}
+
+/* The names of lanes may have a third of the width. */
+int time_gutter(const struct timeline *timeline)
+{
+    size_t longest = 0;
+    for (size_t lane = 0; lane < timeline->lanes.count; lane++)
+        longest = MAX(longest, lane_name(timeline, lane).length);
+    return MAX((int)MIN(longest + 2, (size_t)width_beside_list() / 3), LEAST_GUTTER);
+}
+
+int time_chart_width(int gutter)
+{
+    return MAX(width_beside_list() - gutter - 1, 1);
 }
 
 static amount figure_of(const struct timeline *timeline, double stored)
@@ -86,8 +108,9 @@ static void draw_range_line(struct browser *browser, const struct time_state *st
     if (timeline_is_by_duration(&browser->when.timeline) &&
         describe_rate(view, figure, (int64_t)range.sum.extent, &rate))
         text_format(&words, ", %s", text_string(&rate));
-    if (state->is_marking)
-        pen_text_right(&pen, STYLE_ALERT, state->is_spike ? SLICE(" spike ") : SLICE(" marking "));
+    if (state->place.is_marking)
+        pen_text_right(&pen, STYLE_ALERT,
+                       state->place.is_spike ? SLICE(" spike ") : SLICE(" marking "));
     pen_text(&pen, STYLE_BOLD, text_slice(&words));
     text_free(&words);
     text_free(&rate);
@@ -144,7 +167,7 @@ static void draw_bars(const struct time_state *state, struct pen pen, size_t lan
 
 static void draw_ruler(const struct time_state *state, struct pen pen, struct range range)
 {
-    pen_take(&pen, GUTTER);
+    pen_take(&pen, state->gutter);
     for (int column = 0; column < state->width; column++) {
         size_t at = bin_of_column(&state->bins, column, state->width);
         bool inside = at >= range.first && at <= range.last;
@@ -168,9 +191,11 @@ static int64_t time_at(const struct time_state *state, int column)
 static int64_t label_interval(int64_t least)
 {
     static const int64_t seconds[] = {10, 30, 60, 120, 300, 600, 1800, 3600, 21600, 86400};
+    static const int64_t multiples[] = {1, 2, 5};
     for (int64_t power = 1; power <= NANOSECONDS_PER_SECOND; power *= 10)
-        if (5 * power >= least)
-            return power * (power >= least ? 1 : 2 + 3 * (2 * power < least));
+        for (size_t i = 0; i < COUNT_OF(multiples); i++)
+            if (multiples[i] * power >= least)
+                return multiples[i] * power;
     size_t at = 0;
     while (at + 1 < COUNT_OF(seconds) && seconds[at] * NANOSECONDS_PER_SECOND < least)
         at++;
@@ -180,7 +205,7 @@ static int64_t label_interval(int64_t least)
 static void draw_axis(const struct time_state *state, struct pen pen)
 {
     struct text label = {0};
-    pen_take(&pen, GUTTER);
+    pen_take(&pen, state->gutter);
     int left = pen.column;
     int64_t first = time_at(state, 0), last = time_at(state, state->width - 1);
     int64_t interval = label_interval((last - first) / state->width * LABEL_SPACING),
@@ -201,23 +226,21 @@ static void draw_axis(const struct time_state *state, struct pen pen)
     text_free(&label);
 }
 
-static struct slice lane_name(const struct timeline *timeline, size_t lane)
-{
-    const struct profile *profile = timeline->view->profile;
-    return profile_string(profile, profile->labels.items[timeline->lanes.items[lane]].text);
-}
-
-/* Threads whose names start alike are told apart by the ids at their ends. */
+/* A name that does not fit loses its middle, since the id at its end may be all that is its own. */
 static void draw_lane_name(const struct timeline *timeline, struct pen pen, size_t lane)
 {
     pen_take(&pen, 1);
     pen.end--;
     struct slice name = lane_name(timeline, lane);
-    size_t alike = 0, shown = MIN(slice_find(name, " ("), (size_t)MAX(pen_room(&pen), 0));
-    for (size_t i = 0; i < timeline->lanes.count; i++)
-        alike +=
-            slice_equal(slice_head(lane_name(timeline, i), shown + 1), slice_head(name, shown + 1));
-    (alike > 1 ? pen_text_end : pen_text)(&pen, STYLE_ACCENT, name);
+    if (screen_width_of(pen.screen, name) > pen_room(&pen)) {
+        size_t last_word = name.length;
+        while (last_word && !strchr(" -#", name.start[last_word - 1]))
+            last_word--;
+        struct slice ending = slice_from(name, last_word);
+        if ((int)ending.length < pen_room(&pen) - LEAST_NAME_START)
+            pen_text_right(&pen, STYLE_ACCENT, ending);
+    }
+    pen_text(&pen, STYLE_ACCENT, name);
 }
 
 static void draw_chart(struct browser *browser, struct time_state *state, struct area area,
@@ -227,9 +250,10 @@ static void draw_chart(struct browser *browser, struct time_state *state, struct
     int lanes = MIN((int)timeline->lanes.count, MAX(area.height - 2, 0) / 2);
     int rows = MAX(MIN(area.height - 2 - lanes, MOST_CHART_ROWS), 1);
     double highest = highest_of(&state->bins, MOST_LANES, MOST_LANES + 1);
-    state->area = (struct area){area.top, area.left + GUTTER, rows + 2 + lanes, state->width};
+    state->area =
+        (struct area){area.top, area.left + state->gutter, rows + 2 + lanes, state->width};
     for (int row = 0; row < rows; row++) {
-        struct pen pen = take_row(browser, &area), gutter = pen_take(&pen, GUTTER);
+        struct pen pen = take_row(browser, &area), gutter = pen_take(&pen, state->gutter);
         if (!row)
             draw_scale(timeline, gutter, highest, state->bins.items);
         draw_bars(state, pen, MOST_LANES, rows - 1 - row, highest / rows, range);
@@ -238,7 +262,7 @@ static void draw_chart(struct browser *browser, struct time_state *state, struct
     draw_axis(state, take_row(browser, &area));
     highest = highest_of(&state->bins, 0, (size_t)lanes);
     for (size_t lane = 0; lane < (size_t)lanes; lane++) {
-        struct pen pen = take_row(browser, &area), gutter = pen_take(&pen, GUTTER);
+        struct pen pen = take_row(browser, &area), gutter = pen_take(&pen, state->gutter);
         draw_lane_name(timeline, gutter, lane);
         draw_bars(state, pen, lane, 0, highest, range);
     }
@@ -278,7 +302,7 @@ static void draw_functions(struct browser *browser, struct time_state *state, st
     struct table table;
     table_start(&table, browser, state->figures, columns, area.width);
     struct pen pen = take_row(browser, &area);
-    const char *heading = state->is_spike ? "ABOVE USUAL " : "STEADY GROWTH ";
+    const char *heading = state->place.is_spike ? "ABOVE USUAL " : "STEADY GROWTH ";
     heading = state->sort == SORT_GROWTH ? heading : "USUALLY ";
     pen_text_right(&pen, state->sort == SORT_GROWTH ? STYLE_BOLD : STYLE_DIM, slice_of(heading));
     table_draw_headings(&table, pen, grouping_heading(view->spec.grouping));
@@ -305,6 +329,7 @@ void time_draw(struct browser *browser, struct area area)
         text_free(&words);
         return;
     }
+    state->drawn = state->place;
     struct range range = time_range(state);
     draw_range_line(browser, state, range, take_row(browser, &area));
     struct area list = area;
