@@ -88,8 +88,18 @@ static void fold_new_nodes(struct overview *overview)
     for (; overview->known < overview->tree->nodes.count; overview->known++) {
         struct node *node = &overview->tree->nodes.items[overview->known];
         node->folded = true;
-        node->open = false;
+        node->open = node->lists_rest = false;
+        node->like = 0;
     }
+}
+
+/* Expands a node and counts its children, unless the user has closed it. */
+static size_t look_below(struct tree *tree, uint32_t node)
+{
+    if (tree_node(tree, node)->edit == EDIT_CLOSED)
+        return 0;
+    tree_expand(tree, node);
+    return tree_node(tree, node)->child_count;
 }
 
 static void open_path(struct overview *overview, uint32_t node)
@@ -99,6 +109,8 @@ static void open_path(struct overview *overview, uint32_t node)
     change_node(overview, node)->folded = false;
     for (bool was_open = false; !was_open && tree_node(tree, node)->depth > 1;) {
         node = tree_node(tree, node)->parent;
+        if (tree_node(tree, node)->edit == EDIT_CLOSED)
+            return;
         struct node *parent = change_node(overview, node);
         was_open = parent->open;
         parent->open = true;
@@ -205,8 +217,7 @@ static void show_places(struct overview *overview)
             VEC_PUSH(&places, node);
             continue;
         }
-        tree_expand(tree, node);
-        for (size_t rank = 0; rank < tree_node(tree, node)->child_count; rank++) {
+        for (size_t rank = 0, count = look_below(tree, node); rank < count; rank++) {
             uint32_t child = tree_child(tree, node, rank);
             double heat = heat_of(overview, child);
             if (heat > 0 && heat >= least && !stays_closed(overview, child)) {
@@ -227,13 +238,12 @@ static void show_places(struct overview *overview)
     VEC_FREE(&places);
 }
 
-/* The node must be expanded. */
 static double worth_of_row(const struct overview *overview, uint32_t node)
 {
-    const struct tree *tree = overview->tree;
+    struct tree *tree = overview->tree;
     double heat = heat_of(overview, node), passed = 0;
     uint32_t heir = NO_INDEX;
-    for (size_t rank = 0; rank < tree_node(tree, node)->child_count; rank++) {
+    for (size_t rank = 0, count = look_below(tree, node); rank < count; rank++) {
         uint32_t child = tree_child(tree, node, rank);
         if (heat_of(overview, child) > passed) {
             passed = heat_of(overview, child);
@@ -259,8 +269,8 @@ static void offer(index_heap *heap, const struct tree *tree, uint32_t node, doub
 
 static void push_children(const struct overview *overview, index_heap *unseen, uint32_t node)
 {
-    const struct tree *tree = overview->tree;
-    for (size_t rank = 0; rank < tree_node(tree, node)->child_count; rank++) {
+    struct tree *tree = overview->tree;
+    for (size_t rank = 0, count = look_below(tree, node); rank < count; rank++) {
         uint32_t child = tree_child(tree, node, rank);
         double heat = heat_of(overview, child);
         if (heat > NOTABLE_SHARE * overview->whole && !stays_closed(overview, child))
@@ -276,7 +286,8 @@ static void spend_rows(struct overview *overview)
     index_heap unseen = {0}, offered = {0};
     push_children(overview, &unseen, TREE_ROOT);
     int misfits = 0;
-    while ((unseen.count || offered.count) && misfits < MOST_MISFITS) {
+    while ((unseen.count || offered.count) && overview->used < overview->budget &&
+           misfits < MOST_MISFITS) {
         if (offered.count && (!unseen.count || offered.items[0].weight >= unseen.items[0].weight)) {
             uint32_t node = heap_pop(&offered);
             fold_new_nodes(overview);
@@ -285,7 +296,6 @@ static void spend_rows(struct overview *overview)
             continue;
         }
         uint32_t node = heap_pop(&unseen);
-        tree_expand(overview->tree, node);
         double worth = worth_of_row(overview, node);
         if (worth > least)
             offer(&offered, overview->tree, node, worth);
@@ -335,33 +345,34 @@ static void spend_spare_rows(struct overview *overview)
     }
 }
 
-uint32_t tree_arrival(struct tree *tree)
+static void show_selection(struct overview *overview, uint32_t selected)
 {
-    uint32_t end = tree_hot_path(tree, TREE_ROOT);
-    bool by_code = !tree->inverted && !profile_compares(tree->view->profile);
-    for (uint32_t node = end; node != TREE_ROOT && by_code; node = tree_node(tree, node)->parent)
-        if (tree_is_own(tree, node))
-            return node;
-    return end;
+    struct tree *tree = overview->tree;
+    if (selected == TREE_ROOT)
+        return;
+    for (uint32_t node = selected; (node = tree_node(tree, node)->parent) != TREE_ROOT;)
+        if (tree_node(tree, node)->edit == EDIT_CLOSED)
+            tree_node(tree, node)->edit = EDIT_SHOWN;
+    open_path(overview, selected);
+    overview->saved.count = 0;
 }
 
-static const struct thread *hung_thread(const struct thread_table *threads)
+static void open_edits(struct overview *overview)
 {
-    const struct thread_row *most = NULL;
-    for (const struct thread_row *row = threads->rows.items;
-         row && row < threads->rows.items + threads->rows.count; row++) {
-        const struct thread *leader = thread_row_leader(threads, row);
-        if (leader->usual.state == STATE_BLOCKED &&
-            (leader->is_main || leader->entry != NO_INDEX) && (!most || row->count > most->count))
-            most = row;
+    struct tree *tree = overview->tree;
+    for (uint32_t node = TREE_ROOT + 1; node < tree->nodes.count; node++) {
+        if (tree_node(tree, node)->edit == EDIT_NONE)
+            continue;
+        if (tree_node(tree, node)->edit == EDIT_OPENED)
+            tree_expand(tree, node);
+        fold_new_nodes(overview);
+        if (!tree_node(tree, tree_node(tree, node)->parent)->open)
+            open_path(overview, node);
+        struct node *own = change_node(overview, node);
+        own->folded = false;
+        if (own->edit == EDIT_OPENED)
+            own->open = own->lists_rest = own->has_children;
     }
-    return most ? thread_row_leader(threads, most) : NULL;
-}
-
-uint32_t tree_hang(struct tree *tree, const struct thread_table *threads)
-{
-    const struct thread *thread = hung_thread(threads);
-    return thread ? tree_place_in_sample(tree, thread->sample, thread->usual.function) : NO_INDEX;
 }
 
 void tree_lay_out(struct tree *tree, const struct thread_table *threads, uint32_t selected,
@@ -372,11 +383,11 @@ void tree_lay_out(struct tree *tree, const struct thread_table *threads, uint32_
     enum heat heat = tree_leading_heat(tree);
     fold_new_nodes(&overview);
     use_heat(&overview, heat);
-    if (selected != TREE_ROOT)
-        open_path(&overview, selected);
-    overview.saved.count = 0;
+    show_selection(&overview, selected);
     show_places(&overview);
     show_threads(&overview);
+    open_edits(&overview);
+    bool edits_fit = settle(&overview);
     spend_rows(&overview);
     if (heat != HEAT_SIZE) {
         show_threads(&overview);
@@ -385,15 +396,18 @@ void tree_lay_out(struct tree *tree, const struct thread_table *threads, uint32_
     }
     unfold_chains(&overview);
     overview.opens_idle = true;
-    if (overview.used < budget)
-        spend_rows(&overview);
+    spend_rows(&overview);
     unfold_chains(&overview);
     spend_spare_rows(&overview);
+    /* The tree must scroll in any case, so the rest of it need not give way. */
+    if (!edits_fit)
+        open_edits(&overview);
     /* What the user opens later shows whole. */
     for (size_t index = TREE_ROOT + 1; index < tree->nodes.count; index++) {
         struct node *node = &tree->nodes.items[index];
         node->folded &= tree_node(tree, node->parent)->open;
     }
+    tree->budget = budget;
     tree->generation++;
     VEC_FREE(&overview.rows);
     VEC_FREE(&overview.saved);

@@ -1,5 +1,7 @@
 #include "ncprof/analysis/tree_rows.h"
 
+#include "ncprof/analysis/tree_edits.h"
+
 /* A row that is yet to be listed, for each level on the way down. */
 struct row_lister {
     const struct tree *tree;
@@ -116,13 +118,25 @@ void tree_list_rows(const struct tree *tree, uint32_t selected, tree_row_list *r
     VEC_FREE(&lister.pending);
 }
 
+void tree_row_siblings(const struct tree *tree, const struct tree_row *row, index_vec *nodes)
+{
+    const struct node *first = tree_node(tree, row->node);
+    for (size_t rank = first->rank; rank < tree_node(tree, first->parent)->child_count; rank++) {
+        uint32_t node = tree_child(tree, first->parent, rank);
+        const struct node *own = tree_node(tree, node);
+        if (own->folded && !own->open && own->like == first->like)
+            VEC_PUSH(nodes, node);
+    }
+}
+
 /* Those that are like `like`; all if that is NO_INDEX. */
 static void unfold_children(struct tree *tree, uint32_t node, uint32_t like)
 {
     for (size_t rank = 0; rank < tree_node(tree, node)->child_count; rank++) {
-        struct node *child = tree_node(tree, tree_child(tree, node, rank));
-        if (!child->open && (like == NO_INDEX || child->like == like))
-            child->folded = false;
+        uint32_t child = tree_child(tree, node, rank);
+        const struct node *own = tree_node(tree, child);
+        if (!own->open && (like == NO_INDEX || own->like == like))
+            tree_show_by_hand(tree, child);
     }
 }
 
@@ -134,18 +148,16 @@ void tree_unfold_row(struct tree *tree, const struct tree_row *row)
     else if (row->unseen)
         unfold_children(tree, row->node, NO_INDEX);
     for (uint32_t link = 0, at = node->parent; link < row->chain; link++) {
-        tree_node(tree, at)->folded = false;
+        tree_show_by_hand(tree, at);
         tree_node(tree, at)->lists_rest = true;
         at = tree_node(tree, at)->parent;
     }
-    tree->generation++;
 }
 
 void tree_unfold_path(struct tree *tree, uint32_t top, uint32_t node)
 {
     for (; node != top; node = tree_node(tree, node)->parent)
-        tree_node(tree, node)->folded = false;
-    tree->generation++;
+        tree_show_by_hand(tree, node);
 }
 
 uint32_t tree_chain_name(const struct tree *tree, const struct tree_row *row)

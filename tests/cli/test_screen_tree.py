@@ -46,16 +46,61 @@ def places(stacks):
             if total - sum(weight for child, weight in heavy.items() if child[:-1] == path) >= least}
 
 
+def folded(stacks):
+    return "".join(f"{';'.join(stack)} {weight}\n" for stack, weight in stacks.items())
+
+
 class FirstScreen(ScreenCase):
+    def expect_places(self, stacks, seed):
+        rows = [rf"(?m)^«?{total:,} .*[▾▸·] (…\d+ )?{path[-1]}" for path, total in places(stacks).items()]
+        self.assertGreaterEqual(len(rows), 6 - seed % 6)
+        self.wait_until(lambda lines: all(re.search(row, "\n".join(map(tidy, lines))) for row in rows),
+                        f"seed {seed}: {rows}")
+
     def test_every_place_where_15_percent_ends_up_is_on_it(self):
         for seed in range(36):
             stacks = random_stacks(seed)
-            self.open(self.write(f"p{seed}", "".join(f"{';'.join(stack)} {weight}\n"
-                                                     for stack, weight in stacks.items())))
-            screen = "\n".join(map(tidy, self.lines()))
-            self.assertGreaterEqual(len(places(stacks)), 6 - seed % 6)
-            for path, total in places(stacks).items():
-                self.assertRegex(screen, rf"(?m)^«?{total:,} .*[▾▸·] (…\d+ )?{path[-1]}", f"seed {seed}")
+            self.open(self.write(f"p{seed}", folded(stacks)))
+            self.expect_places(stacks, seed)
+
+    def test_and_after_a_step_and_its_undo(self):
+        for seed in range(18):
+            stacks = random_stacks(seed)
+            others = {("other", *(f"o{name}" for name in stack)): 50 * weight
+                      for stack, weight in random_stacks(seed + 100).items()}
+            self.open(self.write(f"p{seed}", folded(stacks | others)))
+            first = self.lines()[:-1]
+            self.command("ignore ^other$", bottom="u undo")
+            self.expect_places(stacks, seed)
+            self.press("u", bottom="Undone")
+            self.wait_until(lambda lines: lines[:-1] == first)
+
+    def test_and_under_another_grouping(self):
+        self.open(self.write("p", FOLDED + "".join(f"pool<{number}>;drain 8\n" for number in range(40))))
+        self.assertNotIn("drain", "".join(self.lines()))
+        self.command("by generics")
+        self.wait_until(lambda lines: any(re.match(r"320 .* 320 .*drain", tidy(line)) for line in lines))
+
+    def test_a_resize_uses_the_new_rows(self):
+        self.open(self.write("p", FOLDED))
+        first = self.lines()
+        self.resize(80, 44)
+        self.expect_words("small30", "leaf")
+        self.resize(80, 24)
+        self.wait_until(lambda lines: lines == first)
+
+    def test_what_is_opened_or_closed_by_hand_stays_so(self):
+        tail = "".join(f"other;wide;part{number} 1\n" for number in range(3))
+        self.open(self.write("p", FOLDED + tail + "spare 2\n"))
+        self.press("/wide Enter Space")
+        self.press("/fan Enter Left")
+        self.expect_words("▸ …30 fan", "part2")
+        self.press("/leaf Enter")
+        self.command("ignore spare", bottom="u undo")
+        self.expect_words("▸ …30 fan", "part2")
+        self.resize(80, 60)
+        self.wait_until(lambda lines: len(lines) == 60 and "q quit" in lines[-1])
+        self.expect_words("▸ fan", "part2")
 
     def test_a_wide_screen_has_the_top_functions_and_the_callers_beside_the_tree(self):
         self.open_shop(size=(140, 30))
@@ -97,6 +142,15 @@ class Threads(ScreenCase):
         self.press("G Space")
         self.wait_until(lambda lines: sum("idle" in line and "worker" in line for line in lines) == 5)
 
+    def test_a_step_on_like_threads_takes_them_all(self):
+        self.open(self.write("hang", sample_report(
+            (": painter", "paint blend"), *[(": worker", "serve __psynch_cvwait")] * 4)))
+        self.press("G d")
+        self.expect_words("20.0% left: tagignore")
+        self.open("hang")
+        self.press("G f")
+        self.expect_words("80.0% left: tagfocus")
+
 
 class FoldedRows(ScreenCase):
     def setUp(self):
@@ -121,11 +175,12 @@ class FoldedRows(ScreenCase):
         self.wait_until(lambda lines: lines == first)
         self.press("/small33 Enter", "«10 1.0% 10 │├· small33»\n270 27.0% 270 │└▸ 27 more: small12, …")
 
-    def test_a_step_on_the_rest_is_on_the_function_that_it_names_and_folds_outlast_it(self):
-        self.press("G k d")
-        self.expect_words("27 more: small13", "…30 fan")
-        self.press("u")
-        self.expect_words("…30 fan", "small12")
+    def test_a_step_on_the_rest_opens_it_to_choose_from(self):
+        for key in "fFdmcC":
+            self.open("folded")
+            self.press(f"G k {key}", "«10 1.0% 10 │├· small12»\n10 1.0% 10 │├· small13", bottom="That was 28 rows in one")
+        self.press("j d", "99.0% left: ignore small13")
+        self.press("G k", "«10 1.0% 10 │└· small39»")
 
 
 class Commands(ScreenCase):

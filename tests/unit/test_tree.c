@@ -1,4 +1,6 @@
 #include "fixture.h"
+#include "ncprof/analysis/tree_edits.h"
+#include "ncprof/analysis/tree_overview.h"
 #include "ncprof/analysis/tree_paths.h"
 #include "unit.h"
 
@@ -115,15 +117,19 @@ TEST(threads_go_main_first_then_busiest)
     fixture_free(&fixture);
 }
 
-/* Opens the server's hot path, and carries that over to the fixture, which is freed. */
+/* Opens the server's hot path and closes `load`, and carries that over to the fixture, which is
+ * freed. */
 static void assert_carries_over(struct fixture to, const char *cursor_path, const char *rows)
 {
     struct fixture from = fixture_of(server);
     struct tree old = tree_of(from.view, false), new = tree_of(to.view, false);
     uint32_t cursor = tree_hot_path(&old, TREE_ROOT);
-    tree_open_ancestors(&old, cursor);
+    for (uint32_t node = cursor; (node = tree_node(&old, node)->parent) != TREE_ROOT;)
+        tree_open_by_hand(&old, node);
+    tree_close_by_hand(&old, tree_heaviest_place(&old, fixture_group(&from, "load")));
     uint32_t *groups = groups_translate(&from.view->groups, &to.view->groups);
     tree_carry_over(&old, &new, groups, &cursor, 1);
+    tree_lay_out(&new, &(struct thread_table){0}, cursor, 20);
     assert_string_equal(path_text(&to, &new, cursor), cursor_path);
     assert_string_equal(tree_text(&to, &new), rows);
     free(groups);
@@ -133,7 +139,7 @@ static void assert_carries_over(struct fixture to, const char *cursor_path, cons
     fixture_free(&to);
 }
 
-TEST(open_nodes_and_the_cursor_survive_a_step)
+TEST(edits_and_the_cursor_survive_a_step)
 {
     struct fixture fixture = fixture_of(server);
     fixture_step(&fixture, STEP_HIDE, "serve");
@@ -146,11 +152,27 @@ TEST(open_nodes_and_the_cursor_survive_a_step)
                         "main 0/55\n serve 5/35\n  parse 30/30\n load 0/20 +\ncollect 5/5\n");
 }
 
-TEST(open_nodes_and_the_cursor_survive_a_reload)
+TEST(the_cursor_survives_a_reload)
 {
     assert_carries_over(fixture_of("idle;nap 9\nmain;serve;render;copy 1\n"),
                         "main;serve;render;copy",
-                        "idle 0/9 +\nmain 0/1\n serve 0/1\n  render 0/1\n   copy 1/1\n");
+                        "idle 0/9\n nap 9/9\nmain 0/1\n serve 0/1\n  render 0/1\n   copy 1/1\n");
+}
+
+TEST(a_step_expands_only_the_way_to_the_cursor)
+{
+    struct fixture fixture = fixture_of(server);
+    struct tree old = tree_of(fixture.view, false), new = tree_of(fixture.view, false);
+    uint32_t cursor = tree_heaviest_place(&old, fixture_group(&fixture, "load"));
+    tree_lay_out(&old, &(struct thread_table){0}, cursor, 20);
+    uint32_t *groups = groups_translate(&fixture.view->groups, &fixture.view->groups);
+    tree_carry_over(&old, &new, groups, &cursor, 1);
+    assert_int_equal(old.nodes.count, 9);
+    assert_int_equal(new.nodes.count, 5);
+    free(groups);
+    tree_free(&old);
+    tree_free(&new);
+    fixture_free(&fixture);
 }
 
 TEST(the_heaviest_nodes_come_after_their_parents)
@@ -211,8 +233,9 @@ int main(void)
         cmocka_unit_test(the_hot_path_of_a_comparison_is_what_grew),
         cmocka_unit_test(the_hot_path_leads_to_busy_work_or_else_to_the_main_thread),
         cmocka_unit_test(threads_go_main_first_then_busiest),
-        cmocka_unit_test(open_nodes_and_the_cursor_survive_a_step),
-        cmocka_unit_test(open_nodes_and_the_cursor_survive_a_reload),
+        cmocka_unit_test(edits_and_the_cursor_survive_a_step),
+        cmocka_unit_test(the_cursor_survives_a_reload),
+        cmocka_unit_test(a_step_expands_only_the_way_to_the_cursor),
         cmocka_unit_test(the_heaviest_nodes_come_after_their_parents),
         cmocka_unit_test(search_goes_first_to_the_most_matching_weight),
         cmocka_unit_test(a_very_deep_stack_needs_no_recursion),

@@ -13,8 +13,8 @@ uint32_t tree_arrival(struct tree *tree);
 uint32_t tree_hang(struct tree *tree, const struct thread_table *threads);
 
 /* Opens and folds the tree afresh, so that it has at most `budget` rows. `selected`
- * has one, and so has every place where 15% of the weight ends up, given 14 rows or more. The table
- * of threads may be empty. */
+ * has one, and so has every place where 15% of the weight ends up, given 14 rows or more. The
+ * user's edits hold, even if they take more rows. The table of threads may be empty. */
 void tree_lay_out(struct tree *tree, const struct thread_table *threads, uint32_t selected,
                   size_t budget);
 

@@ -1,5 +1,5 @@
-/* Ways through the call tree: to where the weight is, to a name, and to the same place in another
- * tree. They expand nodes as they need; only those that say so open any. */
+/* Ways through the call tree: to where the weight is, and to a name. They expand nodes as they
+ * need, and open none. */
 #ifndef NCPROF_ANALYSIS_TREE_PATHS_H
 #define NCPROF_ANALYSIS_TREE_PATHS_H
 
@@ -54,11 +54,5 @@ uint32_t tree_place_in_sample(struct tree *tree, uint32_t sample, uint32_t group
 
 /* Whether any node below this one matches. */
 bool tree_search_hides(const struct tree *tree, const struct tree_search *search, uint32_t node);
-
-/* Opens in `to` the paths that are open in `from`, skipping frames that are gone, and replaces each
- * of the `count` nodes in `places` with its counterpart, or else its nearest ancestor's. `groups`
- * is from groups_translate. */
-void tree_carry_over(const struct tree *from, struct tree *to, const uint32_t *groups,
-                     uint32_t *places, size_t count);
 
 #endif

@@ -39,6 +39,9 @@ static inline bool tree_row_is_folded(const struct tree_row *row)
     return row->kind != TREE_ROW_NODE || row->chain || row->unseen;
 }
 
+/* Appends the nodes that a row of several siblings stands for. */
+void tree_row_siblings(const struct tree *tree, const struct tree_row *row, index_vec *nodes);
+
 /* Gives a row of its own to each node that this one folds away. */
 void tree_unfold_row(struct tree *tree, const struct tree_row *row);
 

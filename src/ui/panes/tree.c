@@ -1,5 +1,7 @@
 /* The call tree's rows and keys. */
+#include "ncprof/analysis/tree_edits.h"
 #include "ncprof/analysis/tree_overview.h"
+#include "ncprof/ui/actions.h"
 #include "tree_state.h"
 
 #define MOST_OPENED 20000
@@ -33,7 +35,7 @@ static bool count_states(struct tree_state *state, const struct tree *tree)
 
 static void lay_out(struct browser *browser, bool arriving)
 {
-    const struct tree_state *state = pane_state(browser);
+    struct tree_state *state = pane_state(browser);
     struct selection *selection = &browser->selection;
     uint32_t hang = arriving ? tree_hang(&selection->tree, &state->threads) : NO_INDEX;
     if (hang != NO_INDEX) {
@@ -41,7 +43,7 @@ static void lay_out(struct browser *browser, bool arriving)
         selection->group = selected_node(selection)->row.group;
     }
     tree_lay_out(&selection->tree, &state->threads, selection->node, tree_pane_budget(browser));
-    selection->laid_out = true;
+    state->names_width = 0;
 }
 
 static bool prepare(struct browser *browser, bool place)
@@ -49,10 +51,10 @@ static bool prepare(struct browser *browser, bool place)
     struct tree_state *state = pane_state(browser);
     struct selection *selection = &browser->selection;
     struct tree *tree = &selection->tree;
-    bool arriving = selection->group == NO_INDEX;
+    bool arriving = !tree->view && selection->group == NO_INDEX;
     if (!browser_need_tree(browser, place) || !count_states(state, tree))
         return false;
-    if (!selection->laid_out)
+    if (tree->budget != tree_pane_budget(browser))
         lay_out(browser, arriving);
     const struct tree_row *row = place ? NULL : selected_row(browser);
     if (!row || state->generation != tree->generation) {
@@ -122,9 +124,9 @@ static void open_or_close(struct browser *browser)
 {
     keep_selected_row(browser);
     if (selected_node(&browser->selection)->open)
-        tree_close(&browser->selection.tree, browser->selection.node);
+        tree_close_by_hand(&browser->selection.tree, browser->selection.node);
     else
-        tree_open(&browser->selection.tree, browser->selection.node);
+        tree_open_by_hand(&browser->selection.tree, browser->selection.node);
 }
 
 /* False if the cursor's row folds nothing away. */
@@ -198,6 +200,47 @@ bool tree_find(struct browser *browser, int direction)
     return true;
 }
 
+/* Appends the labels of a row's threads. False if it has anything else. */
+static bool add_thread_labels(const struct tree *tree, const struct tree_row *row, struct text *out)
+{
+    index_vec nodes = {0};
+    tree_row_siblings(tree, row, &nodes);
+    bool all = true;
+    for (size_t i = 0; i < nodes.count && all; i++) {
+        uint32_t group = tree_node(tree, nodes.items[i])->row.group;
+        uint32_t label = tree->view->groups.list.items[group].label;
+        all = view_is_thread(tree->view, group) && label != NO_INDEX;
+        if (all)
+            add_label_argument(out, tree->view->profile, label);
+    }
+    VEC_FREE(&nodes);
+    return all;
+}
+
+/* A step on a function acts on all its calls, so one on many unseen functions could take any part
+ * of the profile with it. Threads are only where their row is. */
+bool tree_step_on_several(struct browser *browser, int kind)
+{
+    bool in_tree = browser->selection.pane == PANE_TREE && !neighbours_have_focus(browser);
+    const struct tree_row *row = in_tree ? selected_row(browser) : NULL;
+    if (!row || row->kind == TREE_ROW_NODE)
+        return false;
+    bool by_label = kind == STEP_FOCUS || kind == STEP_IGNORE;
+    if (!by_label && view_is_thread(browser->session.view, row->figures.group))
+        return false;
+    struct text labels = {0};
+    if (add_thread_labels(&browser->selection.tree, row, &labels)) {
+        add_step(browser, kind == STEP_FOCUS ? STEP_TAGFOCUS : STEP_TAGIGNORE, text_slice(&labels));
+    } else {
+        unfold(browser);
+        session_say(&browser->session,
+                    "That was %u rows in one. Choose one, and press the key again",
+                    (unsigned)row->count);
+    }
+    text_free(&labels);
+    return true;
+}
+
 void tree_open_hot_path(struct browser *browser)
 {
     struct selection *selection = &browser->selection;
@@ -215,17 +258,19 @@ void tree_open_everything(struct browser *browser)
         session_say(&browser->session, "Opened the %zu heaviest nodes; there are more below them",
                     heaviest.count);
     tree_close_all(&browser->selection.tree, browser->selection.node);
-    tree_open(&browser->selection.tree, browser->selection.node);
+    tree_open_by_hand(&browser->selection.tree, browser->selection.node);
     for (size_t i = 0; i < heaviest.count; i++)
-        tree_open(&browser->selection.tree, heaviest.items[i]);
+        tree_open_by_hand(&browser->selection.tree, heaviest.items[i]);
     VEC_FREE(&heaviest);
 }
 
 void tree_close_everything(struct browser *browser)
 {
-    tree_close_all(&browser->selection.tree, TREE_ROOT);
-    selection_set_node(&browser->selection,
-                       tree_outermost(&browser->selection.tree, browser->selection.node));
+    struct tree *tree = &browser->selection.tree;
+    tree_close_all(tree, TREE_ROOT);
+    for (size_t rank = 0; rank < tree_node(tree, TREE_ROOT)->child_count; rank++)
+        tree_close_by_hand(tree, tree_child(tree, TREE_ROOT, rank));
+    selection_set_node(&browser->selection, tree_outermost(tree, browser->selection.node));
 }
 
 const struct pane tree_pane = {

@@ -204,7 +204,6 @@ static void draw_node(const struct table *table, struct pen *pen, const struct t
     }
 }
 
-/* It names its first node, on which the keys act. */
 static void draw_rest(struct browser *browser, struct pen *pen, const struct tree_row *row)
 {
     pen_glyph(pen, STYLE_DIM, GLYPH_CLOSED);

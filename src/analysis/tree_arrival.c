@@ -1,0 +1,31 @@
+#include "ncprof/analysis/tree_overview.h"
+#include "ncprof/analysis/tree_paths.h"
+
+uint32_t tree_arrival(struct tree *tree)
+{
+    uint32_t end = tree_hot_path(tree, TREE_ROOT);
+    bool by_code = !tree->inverted && !profile_compares(tree->view->profile);
+    for (uint32_t node = end; node != TREE_ROOT && by_code; node = tree_node(tree, node)->parent)
+        if (tree_is_own(tree, node))
+            return node;
+    return end;
+}
+
+static const struct thread *hung_thread(const struct thread_table *threads)
+{
+    const struct thread_row *most = NULL;
+    for (const struct thread_row *row = threads->rows.items;
+         row && row < threads->rows.items + threads->rows.count; row++) {
+        const struct thread *leader = thread_row_leader(threads, row);
+        if (leader->usual.state == STATE_BLOCKED &&
+            (leader->is_main || leader->entry != NO_INDEX) && (!most || row->count > most->count))
+            most = row;
+    }
+    return most ? thread_row_leader(threads, most) : NULL;
+}
+
+uint32_t tree_hang(struct tree *tree, const struct thread_table *threads)
+{
+    const struct thread *thread = hung_thread(threads);
+    return thread ? tree_place_in_sample(tree, thread->sample, thread->usual.function) : NO_INDEX;
+}
