@@ -6,6 +6,11 @@
 #include "ncprof/base/sort.h"
 #include "ncprof/model/states.h"
 
+/* Threads are few if there are no more than this in their function, and the crowd is this many
+ * times as large. */
+#define MOST_FEW 3
+#define CROWD_FACTOR 4
+
 /* All that the threads of one row have in common. It has no padding. */
 struct likeness {
     uint32_t alone; /* the thread plus one, if it shares no row */
@@ -156,19 +161,67 @@ static void make_rows(struct thread_table *table, const struct view *view, struc
     interner_free(&stems);
 }
 
-/* The higher, the sooner a reader wants it. The main thread's process comes before all others. */
-static double urgency(const struct thread *thread, string_id main_process)
+static bool waits_for_lock(const struct thread *thread)
 {
-    static const int by_state[STATE_COUNT] = {
-        [STATE_BLOCKED] = 4, [STATE_RUNNING] = 3, [STATE_UNKNOWN] = 1};
-    const int partly_active = 2, main_thread = 5, levels = 6;
-    int level = by_state[thread->usual.state];
-    if (thread->other.state != STATE_UNSETTLED)
-        level = MAX(level, partly_active);
-    return (thread->is_main ? main_thread : level) + (thread->process == main_process ? levels : 0);
+    return thread->usual.state != STATE_IDLE && wait_is_for_lock(thread->usual.wait);
 }
 
-/* Of rows that are as urgent and not blocked, the busiest leads. */
+/* Threads that wait in one function are counted together, whatever their names and entries. */
+static void find_suspects(struct thread_table *table, const struct view *view)
+{
+    int64_t *waiters = allocate(view->groups.list.count, sizeof *waiters);
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const struct thread *leader = thread_row_leader(table, &table->rows.items[i]);
+        if (waits_for_lock(leader) && leader->usual.function != NO_INDEX) {
+            waiters[leader->usual.function] += table->rows.items[i].count;
+            table->crowd = MAX(table->crowd, waiters[leader->usual.function]);
+        }
+    }
+    VEC(struct ranked) ranks = {0};
+    for (uint32_t i = 0; i < table->rows.count; i++) {
+        const struct thread_row *row = &table->rows.items[i];
+        const struct thread *leader = thread_row_leader(table, row);
+        uint32_t function = leader->usual.function;
+        if (row->count > 0 && waits_for_lock(leader) && function != NO_INDEX &&
+            waiters[function] <= MIN(table->crowd / CROWD_FACTOR, MOST_FEW))
+            VEC_PUSH(&ranks, (struct ranked){1 / (double)waiters[function], i});
+    }
+    sort_ranked(ranks.items, ranks.count);
+    for (size_t i = 0; i < ranks.count; i++)
+        VEC_PUSH(&table->suspects, ranks.items[i].index);
+    VEC_FREE(&ranks);
+    free(waiters);
+}
+
+/* How soon a reader wants a thread, from last to first. */
+enum urgency {
+    URGENCY_IDLE,
+    URGENCY_UNKNOWN,
+    URGENCY_PARTLY_ACTIVE,
+    URGENCY_RUNNING,
+    URGENCY_BLOCKED,
+    URGENCY_LOCK,
+    URGENCY_MAIN,
+    URGENCY_COUNT
+};
+
+static enum urgency urgency_of(const struct thread *thread)
+{
+    if (thread->is_main)
+        return URGENCY_MAIN;
+    if (waits_for_lock(thread))
+        return URGENCY_LOCK;
+    if (thread->usual.state == STATE_BLOCKED)
+        return URGENCY_BLOCKED;
+    if (thread->usual.state == STATE_RUNNING)
+        return URGENCY_RUNNING;
+    if (thread->other.state != STATE_UNSETTLED)
+        return URGENCY_PARTLY_ACTIVE;
+    return thread->usual.state == STATE_UNKNOWN ? URGENCY_UNKNOWN : URGENCY_IDLE;
+}
+
+/* The main thread's process comes before all others. Of rows that are as urgent and not blocked,
+ * the busiest leads. */
 static void rank_by_urgency(const struct thread_table *table, struct ranked *ranks)
 {
     const struct thread_row *rows = table->rows.items;
@@ -182,8 +235,10 @@ static void rank_by_urgency(const struct thread_table *table, struct ranked *ran
         ranks[i].size = is_blocked ? 0 : (double)row->states.of[STATE_RUNNING];
     }
     sort_ranked(ranks, table->rows.count);
-    for (size_t i = 0; i < table->rows.count; i++)
-        ranks[i].size = urgency(thread_row_leader(table, &rows[ranks[i].index]), main_process);
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const struct thread *leader = thread_row_leader(table, &rows[ranks[i].index]);
+        ranks[i].size = urgency_of(leader) + (leader->process == main_process ? URGENCY_COUNT : 0);
+    }
     sort_ranked(ranks, table->rows.count);
 }
 
@@ -236,6 +291,8 @@ bool thread_table_build(struct thread_table *table, const struct view *view)
     make_rows(table, view, ranks);
     sort_rows(table, view, ranks);
     free(ranks);
+    if (counts_waiting && !profile_compares(view->profile))
+        find_suspects(table, view);
     for (uint32_t i = 0; i < table->threads.count; i++)
         id_map_add(&table->by_name, name_key(view->profile, table->threads.items[i].label), i);
     return true;
@@ -251,10 +308,30 @@ const struct thread *thread_table_find(const struct thread_table *table, const s
     return index < table->threads.count ? &table->threads.items[index] : NULL;
 }
 
+const struct thread_row *thread_table_started_in(const struct thread_table *table, uint32_t group)
+{
+    const struct thread_row *most = NULL;
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const struct thread_row *row = &table->rows.items[i];
+        if (thread_row_leader(table, row)->entry == group && (!most || row->count > most->count))
+            most = row;
+    }
+    return most;
+}
+
+uint32_t thread_row_group(const struct thread_table *table, const struct thread_row *row)
+{
+    const struct thread *leader = thread_row_leader(table, row);
+    bool is_outnumbered = leader->entry != NO_INDEX && waits_for_lock(leader) &&
+                          thread_table_started_in(table, leader->entry) != row;
+    return is_outnumbered ? leader->usual.function : leader->entry;
+}
+
 void thread_table_free(struct thread_table *table)
 {
     VEC_FREE(&table->rows);
     VEC_FREE(&table->threads);
+    VEC_FREE(&table->suspects);
     id_map_free(&table->by_name);
     *table = (struct thread_table){0};
 }

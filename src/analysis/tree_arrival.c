@@ -14,14 +14,17 @@ uint32_t tree_arrival(struct tree *tree)
 static const struct thread *hung_thread(const struct thread_table *threads)
 {
     const struct thread_row *most = NULL;
-    for (const struct thread_row *row = threads->rows.items;
-         row && row < threads->rows.items + threads->rows.count; row++) {
+    for (size_t i = 0; i < threads->rows.count; i++) {
+        const struct thread_row *row = &threads->rows.items[i];
         const struct thread *leader = thread_row_leader(threads, row);
         if (leader->usual.state == STATE_BLOCKED &&
             (leader->is_main || leader->entry != NO_INDEX) && (!most || row->count > most->count))
             most = row;
     }
-    return most ? thread_row_leader(threads, most) : NULL;
+    const struct thread *thread = most ? thread_row_leader(threads, most) : NULL;
+    if (threads->suspects.count && !(thread && thread->is_main))
+        return thread_row_leader(threads, &threads->rows.items[threads->suspects.items[0]]);
+    return thread;
 }
 
 uint32_t tree_hang(struct tree *tree, const struct thread_table *threads)

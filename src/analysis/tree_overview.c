@@ -1,13 +1,11 @@
 #include "ncprof/analysis/tree_overview.h"
 
-#include "ncprof/analysis/tree_paths.h"
-#include "ncprof/analysis/tree_rows.h"
 #include "ncprof/base/heap.h"
+#include "overview.h"
 
-/* Shares of the whole. There is room for six places, the five branchings between them, and rests
+/* A share of the whole. There is room for six places, the five branchings between them, and rests
  * for the tenth that they leave. */
 #define PLACE_SHARE 0.15
-#define REST_SHARE 0.03
 
 /* A row is worth its node's weight if the node keeps or spreads this share of it, and less if more
  * goes on to one child. */
@@ -24,73 +22,10 @@
 /* A row may cost several, so a few that do not fit are passed over before giving up. */
 #define MOST_MISFITS 3
 
-struct saved_node {
-    uint32_t index;
-    struct node node;
-};
-
-struct overview {
-    struct tree *tree;
-    const struct thread_table *threads;
-    bool opens_idle;
-    enum heat heat;
-    double whole;
-    size_t budget;
-    size_t used;
-    size_t known; /* the count of nodes that have been folded */
-    tree_row_list rows;
-    VEC(struct saved_node) saved; /* as they were before the row that is being tried */
-};
-
-static double heat_of(const struct overview *overview, uint32_t node)
-{
-    return tree_heat(overview->tree, node, overview->heat);
-}
-
-static bool has_notable_rest(const struct overview *overview, uint32_t node)
-{
-    const struct tree *tree = overview->tree;
-    double sum = 0, least = REST_SHARE * overview->whole;
-    for (size_t rank = 0; rank < tree_node(tree, node)->child_count && sum < least; rank++) {
-        uint32_t child = tree_child(tree, node, rank);
-        if (tree_node(tree, child)->folded && !tree_node(tree, child)->open)
-            sum += heat_of(overview, child);
-    }
-    return sum >= least;
-}
-
 static void use_heat(struct overview *overview, enum heat heat)
 {
     overview->heat = heat;
     overview->whole = tree_whole_heat(overview->tree, heat);
-}
-
-static bool is_label(const struct tree *tree, uint32_t node)
-{
-    return group_is_label(&tree->view->groups, tree_node(tree, node)->row.group);
-}
-
-/* Inverted, the first level is where the weight ends up. */
-static bool keeps_its_row(const struct tree *tree, uint32_t node)
-{
-    return is_label(tree, node) || (tree->inverted && tree_node(tree, node)->depth == 1);
-}
-
-static struct node *change_node(struct overview *overview, uint32_t node)
-{
-    VEC_PUSH(&overview->saved, (struct saved_node){node, *tree_node(overview->tree, node)});
-    return tree_node(overview->tree, node);
-}
-
-/* Nodes wait folded until they are given a row. */
-static void fold_new_nodes(struct overview *overview)
-{
-    for (; overview->known < overview->tree->nodes.count; overview->known++) {
-        struct node *node = &overview->tree->nodes.items[overview->known];
-        node->folded = true;
-        node->open = node->lists_rest = false;
-        node->like = 0;
-    }
 }
 
 /* Expands a node and counts its children, unless the user has closed it. */
@@ -102,55 +37,11 @@ static size_t look_below(struct tree *tree, uint32_t node)
     return tree_node(tree, node)->child_count;
 }
 
-static void open_path(struct overview *overview, uint32_t node)
-{
-    struct tree *tree = overview->tree;
-    fold_new_nodes(overview);
-    change_node(overview, node)->folded = false;
-    for (bool was_open = false; !was_open && tree_node(tree, node)->depth > 1;) {
-        node = tree_node(tree, node)->parent;
-        if (tree_node(tree, node)->edit == EDIT_CLOSED)
-            return;
-        struct node *parent = change_node(overview, node);
-        was_open = parent->open;
-        parent->open = true;
-        parent->folded &= !keeps_its_row(tree, node);
-        parent->lists_rest = has_notable_rest(overview, node);
-    }
-}
-
-static void undo_changes(struct overview *overview)
-{
-    while (overview->saved.count) {
-        const struct saved_node *saved = &overview->saved.items[--overview->saved.count];
-        *tree_node(overview->tree, saved->index) = saved->node;
-    }
-}
-
-/* Keeps the changes if the rows then fit. */
-static bool settle(struct overview *overview)
-{
-    tree_list_rows(overview->tree, NO_INDEX, &overview->rows);
-    bool fits = overview->rows.count <= MAX(overview->budget, overview->used);
-    if (fits)
-        overview->used = overview->rows.count;
-    else
-        undo_changes(overview);
-    overview->saved.count = 0;
-    return fits;
-}
-
-static bool try_row(struct overview *overview, uint32_t node)
-{
-    open_path(overview, node);
-    return settle(overview);
-}
-
 static const struct thread *thread_of(const struct overview *overview, uint32_t node)
 {
     const struct tree *tree = overview->tree;
     if (!overview->threads->rows.count || tree_node(tree, node)->depth != 1 ||
-        !is_label(tree, node))
+        !node_is_label(tree, node))
         return NULL;
     return thread_table_find(overview->threads, tree->view, tree_node(tree, node)->row.group);
 }
@@ -173,18 +64,29 @@ static void open_thread_row(struct overview *overview, uint32_t row)
     const struct thread_row *threads = &overview->threads->rows.items[row];
     const struct thread *leader = thread_row_leader(overview->threads, threads);
     if (leader->entry != NO_INDEX) {
-        uint32_t entry = tree_place_in_sample(tree, leader->sample, leader->entry);
-        if (entry != NO_INDEX)
-            open_path(overview, entry);
+        uint32_t group = thread_row_group(overview->threads, threads);
+        uint32_t node = tree_place_in_sample(tree, leader->sample, group);
+        if (node != NO_INDEX)
+            overview_open_path(overview, node);
         return;
     }
     for (size_t rank = 0; rank < tree_node(tree, TREE_ROOT)->child_count; rank++) {
         uint32_t node = tree_child(tree, TREE_ROOT, rank);
         const struct thread *thread = thread_of(overview, node);
         if (thread && thread->row == row && threads->members > 1)
-            change_node(overview, node)->like = row + 1;
+            overview_change(overview, node)->like = row + 1;
         else if (thread && thread->row == row)
-            open_path(overview, node);
+            overview_open_path(overview, node);
+    }
+}
+
+static void show_suspects(struct overview *overview)
+{
+    const index_vec *suspects = &overview->threads->suspects;
+    for (size_t i = 0; i < MIN(suspects->count, overview->budget); i++) {
+        open_thread_row(overview, suspects->items[i]);
+        if (!overview_settle(overview))
+            break;
     }
 }
 
@@ -197,7 +99,7 @@ static void show_threads(struct overview *overview)
         overview->budget -= (budget - overview->used) / 2;
     for (uint32_t row = 0; row < MIN(overview->threads->rows.count, budget); row++) {
         open_thread_row(overview, row);
-        if (!settle(overview))
+        if (!overview_settle(overview))
             break;
     }
     overview->budget = budget;
@@ -212,14 +114,14 @@ static void show_places(struct overview *overview)
     VEC_PUSH(&heavy, TREE_ROOT);
     for (size_t next = 0; next < heavy.count; next++) {
         uint32_t node = heavy.items[next];
-        double kept = heat_of(overview, node);
+        double kept = overview_heat(overview, node);
         if (tree->inverted && node != TREE_ROOT) {
             VEC_PUSH(&places, node);
             continue;
         }
         for (size_t rank = 0, count = look_below(tree, node); rank < count; rank++) {
             uint32_t child = tree_child(tree, node, rank);
-            double heat = heat_of(overview, child);
+            double heat = overview_heat(overview, child);
             if (heat > 0 && heat >= least && !stays_closed(overview, child)) {
                 VEC_PUSH(&heavy, child);
                 kept -= heat;
@@ -230,10 +132,10 @@ static void show_places(struct overview *overview)
     }
     /* Together they may need fewer rows than some of them would, since less is left to rests. */
     for (size_t i = 0; i < places.count; i++)
-        open_path(overview, places.items[i]);
-    if (!settle(overview))
+        overview_open_path(overview, places.items[i]);
+    if (!overview_settle(overview))
         for (size_t i = 0; i < MIN(places.count, overview->budget); i++)
-            try_row(overview, places.items[i]);
+            overview_try_row(overview, places.items[i]);
     VEC_FREE(&heavy);
     VEC_FREE(&places);
 }
@@ -241,16 +143,16 @@ static void show_places(struct overview *overview)
 static double worth_of_row(const struct overview *overview, uint32_t node)
 {
     struct tree *tree = overview->tree;
-    double heat = heat_of(overview, node), passed = 0;
+    double heat = overview_heat(overview, node), passed = 0;
     uint32_t heir = NO_INDEX;
     for (size_t rank = 0, count = look_below(tree, node); rank < count; rank++) {
         uint32_t child = tree_child(tree, node, rank);
-        if (heat_of(overview, child) > passed) {
-            passed = heat_of(overview, child);
+        if (overview_heat(overview, child) > passed) {
+            passed = overview_heat(overview, child);
             heir = child;
         }
     }
-    if (keeps_its_row(tree, node))
+    if (node_keeps_its_row(tree, node))
         return heat;
     if (tree->inverted)
         return MIN(heat * CALLER_WORTH, heat - passed);
@@ -272,7 +174,7 @@ static void push_children(const struct overview *overview, index_heap *unseen, u
     struct tree *tree = overview->tree;
     for (size_t rank = 0, count = look_below(tree, node); rank < count; rank++) {
         uint32_t child = tree_child(tree, node, rank);
-        double heat = heat_of(overview, child);
+        double heat = overview_heat(overview, child);
         if (heat > NOTABLE_SHARE * overview->whole && !stays_closed(overview, child))
             offer(unseen, tree, child, heat);
     }
@@ -290,9 +192,9 @@ static void spend_rows(struct overview *overview)
            misfits < MOST_MISFITS) {
         if (offered.count && (!unseen.count || offered.items[0].weight >= unseen.items[0].weight)) {
             uint32_t node = heap_pop(&offered);
-            fold_new_nodes(overview);
+            overview_fold_new_nodes(overview);
             if (tree_node(overview->tree, node)->folded)
-                misfits += !try_row(overview, node);
+                misfits += !overview_try_row(overview, node);
             continue;
         }
         uint32_t node = heap_pop(&unseen);
@@ -321,12 +223,12 @@ static void unfold_chains(struct overview *overview)
         for (; links; links--) {
             node = tree_node(tree, node)->parent;
             if (fits)
-                open_path(overview, node);
+                overview_open_path(overview, node);
         }
-        double lost = heat_of(overview, node) - heat_of(overview, rows.items[i].node);
+        double lost = overview_heat(overview, node) - overview_heat(overview, rows.items[i].node);
         if (!fits && lost >= REST_SHARE * overview->whole)
-            open_path(overview, node);
-        settle(overview);
+            overview_open_path(overview, node);
+        overview_settle(overview);
     }
     VEC_FREE(&rows);
 }
@@ -341,7 +243,7 @@ static void spend_spare_rows(struct overview *overview)
         const struct node *own = tree_node(tree, node);
         const struct node *parent = tree_node(tree, own->parent);
         if (own->folded && !own->open && !own->like && parent->open && !parent->folded)
-            misfits += !try_row(overview, node);
+            misfits += !overview_try_row(overview, node);
     }
 }
 
@@ -353,7 +255,7 @@ static void show_selection(struct overview *overview, uint32_t selected)
     for (uint32_t node = selected; (node = tree_node(tree, node)->parent) != TREE_ROOT;)
         if (tree_node(tree, node)->edit == EDIT_CLOSED)
             tree_node(tree, node)->edit = EDIT_SHOWN;
-    open_path(overview, selected);
+    overview_open_path(overview, selected);
     overview->saved.count = 0;
 }
 
@@ -365,10 +267,10 @@ static void open_edits(struct overview *overview)
             continue;
         if (tree_node(tree, node)->edit == EDIT_OPENED)
             tree_expand(tree, node);
-        fold_new_nodes(overview);
+        overview_fold_new_nodes(overview);
         if (!tree_node(tree, tree_node(tree, node)->parent)->open)
-            open_path(overview, node);
-        struct node *own = change_node(overview, node);
+            overview_open_path(overview, node);
+        struct node *own = overview_change(overview, node);
         own->folded = false;
         if (own->edit == EDIT_OPENED)
             own->open = own->lists_rest = own->has_children;
@@ -381,13 +283,14 @@ void tree_lay_out(struct tree *tree, const struct thread_table *threads, uint32_
     struct overview overview = {
         .tree = tree, .threads = threads, .budget = budget, .known = TREE_ROOT + 1};
     enum heat heat = tree_leading_heat(tree);
-    fold_new_nodes(&overview);
+    overview_fold_new_nodes(&overview);
     use_heat(&overview, heat);
     show_selection(&overview, selected);
     show_places(&overview);
+    show_suspects(&overview);
     show_threads(&overview);
     open_edits(&overview);
-    bool edits_fit = settle(&overview);
+    bool edits_fit = overview_settle(&overview);
     spend_rows(&overview);
     if (heat != HEAT_SIZE) {
         show_threads(&overview);

@@ -165,18 +165,47 @@ static void add_minutes(const struct view *view, const struct thread *threads, s
     text_format(out, "%" PRId64 " minute%s", most, most == 1 ? "" : "s");
 }
 
-void describe_row_doing(const struct view *view, const struct thread_table *table,
-                        const struct thread_row *row, enum name_style style, struct text *out)
+static void add_row_doing(const struct view *view, const struct thread_table *table,
+                          const struct thread_row *row, const struct thread *leader,
+                          enum name_style style, struct text *out)
 {
-    const struct thread *leader = thread_row_leader(table, row);
     size_t start = out->length;
     add_doing(view, leader, &row->states, style, out);
     if (view->metric->subject == SUBJECT_THREADS)
-        add_minutes(view, leader, row->members, start, out);
+        add_minutes(view, thread_row_leader(table, row), row->members, start, out);
     if (leader->entry != NO_INDEX && leader->entry != leader->usual.function && !leader->is_main) {
         add_clause(out, start, "under ");
         group_name(&view->groups, leader->entry, style, out);
     }
+}
+
+void describe_row_doing(const struct view *view, const struct thread_table *table,
+                        const struct thread_row *row, enum name_style style, struct text *out)
+{
+    add_row_doing(view, table, row, thread_row_leader(table, row), style, out);
+}
+
+void describe_row_doing_beside(const struct view *view, const struct thread_table *table,
+                               const struct thread_row *row, uint32_t group, struct text *out)
+{
+    struct thread leader = *thread_row_leader(table, row);
+    leader.entry = NO_INDEX;
+    if (leader.usual.function == group)
+        leader.usual.function = NO_INDEX;
+    add_row_doing(view, table, row, &leader, NAMES_SHORT, out);
+}
+
+void describe_suspects(const struct thread_table *table, struct text *out)
+{
+    int64_t count = 0;
+    for (size_t i = 0; i < table->suspects.count; i++)
+        count += table->rows.items[table->suspects.items[i]].count;
+    if (!count)
+        return;
+    text_add_grouped(out, table->crowd);
+    text_add_string(out, " wait for a lock; ");
+    text_add_grouped(out, count);
+    text_format(out, " %s elsewhere, and may hold it", count == 1 ? "waits" : "wait");
 }
 
 void describe_thread_counts(const struct view *view, const struct thread_table *table,

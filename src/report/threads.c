@@ -75,6 +75,10 @@ static bool print_threads(struct printer *printer)
     else
         text_add_string(&words, "No sample in this view has a thread");
     print_remark(printer, "%s", text_string(&words));
+    text_clear(&words);
+    describe_suspects(&table, &words);
+    if (words.length)
+        print_remark(printer, "%s", text_string(&words));
     text_free(&words);
     thread_table_free(&table);
     return going;

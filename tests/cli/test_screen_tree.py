@@ -6,6 +6,7 @@ import shlex
 
 from screen_case import ScreenCase, tidy
 from support import FIXTURES
+from thread_dumps import DEADLOCK, LOCK, goroutine_dump
 
 CHAIN = ";".join(f"link{number}" for number in range(30))
 # Too many rows for the screen: a chain, and 40 small siblings at its end.
@@ -141,6 +142,26 @@ class Threads(ScreenCase):
                           "100 running 100% ├▾ painter", "500 idle - └▸ 5 threads: worker")
         self.press("G Space")
         self.wait_until(lambda lines: sum("idle" in line and "worker" in line for line in lines) == 5)
+
+    def test_the_few_goroutines_that_wait_for_a_lock_apart_from_the_crowd(self):
+        self.open(self.write("deadlock", DEADLOCK))
+        self.expect_words("300 blocked on a mutex, in main.lookup", "main.charge blocked on a mutex»",
+                          "main.restock blocked on a mutex", "300 wait for a lock; 2 wait elsewhere, and may hold it")
+        self.assertIn("main.worker idle on a select\n", "\n".join(map(tidy, self.lines())))
+
+    def test_and_the_few_threads(self):
+        self.open(self.write("deadlock", sample_report(
+            *[(f": reader{letter}", f"pump_{letter} __recvfrom") for letter in "abcdefghijklmnopqrst"],
+            *[(": view", "lookup __psynch_mutexwait")] * 30, (": painter", "paint"),
+            (": order", "charge __psynch_mutexwait"), (": refund", "restock __psynch_mutexwait"))))
+        self.expect_words("on a mutex, in charge", "charge»", "on a mutex, in restock", "30 threads: view",
+                          "30 wait for a lock; 2 wait elsewhere")
+
+    def test_a_deadlock_without_a_crowd_among_other_goroutines(self):
+        self.open(self.write("deadlock", goroutine_dump([
+            *[("chan receive", [f"main.page{i % 30}", "main.serve"]) for i in range(3000)],
+            *[("sync.Mutex.Lock", [*LOCK, name, "main.serve"]) for name in ("main.charge", "main.restock")]])))
+        self.expect_words("main.charge blocked on a mutex", "main.restock blocked on a mutex", "f focus")
 
     def test_a_step_on_like_threads_takes_them_all(self):
         self.open(self.write("hang", sample_report(

@@ -33,6 +33,15 @@ HANG = sample_report([
     ("indexer", {("index", "hash"): 90, ("scan", "compare"): 110}),
     (MAIN, {("main", "-[Doc save:]", *MUTEX): 200})])
 
+LOCK = ["internal/sync.(*Mutex).Lock", "sync.(*Mutex).Lock"]
+# The holders and their victims all started in one function, and many others outnumber the holders.
+DEADLOCK = goroutine_dump([
+    *[("sync.Mutex.Lock", [*LOCK, "main.lookup", "net/http.(*conn).serve"])] * 300,
+    *[("chan receive", [f"main.loop{i % 20}"]) for i in range(200)],
+    *[("select", ["main.worker"])] * 100,
+    ("sync.Mutex.Lock", [*LOCK, "main.charge", "main.reserve", "net/http.(*conn).serve"]),
+    ("sync.Mutex.Lock", [*LOCK, "main.restock", "main.refund", "net/http.(*conn).serve"])])
+
 LEAK = goroutine_dump([
     ("sync.Mutex.Lock", ["sync.(*Mutex).Lock", "main.credit", "main.main"]),
     *[(f"chan send, {1 + i % 12} minutes", ["main.deliver", "main.leak"]) for i in range(1899)],

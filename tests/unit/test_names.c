@@ -239,8 +239,10 @@ static void marks_what_tells_names_apart(void **state)
         {"List::size()", "List::size"},
         {"List::size() const", "List::size [const]"},
         {"math/rand.Int", "rand.Int"},
-        {"example.com/a/util.Do", "util.Do [a]"},
-        {"example.com/b/util.Do", "util.Do [b]"},
+        {"example.com/a/util.Do", "a/util.Do"},
+        {"example.com/b/util.Do", "b/util.Do"},
+        {"sync.(*Mutex).Lock", "sync.(*Mutex).Lock"},
+        {"internal/sync.(*Mutex).Lock", "internal/sync.(*Mutex).Lock"},
         {"f<a<b>, c>()", "f"},
         {"f<a<b, c> >()", "f [#2]"},
     };

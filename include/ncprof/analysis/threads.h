@@ -36,14 +36,20 @@ struct thread_row {
     uint32_t members;
 };
 
-/* Where waiting is counted the main thread leads; then come the blocked, the running, the unknown
- * and the idle. Elsewhere each thread has a row, the heaviest first. */
+/* Where waiting is counted the main thread leads; then come those that wait for a lock, the other
+ * blocked, the running, the unknown and the idle. Elsewhere each thread has a row, the heaviest
+ * first. */
 struct thread_table {
     VEC(struct thread_row) rows;
     VEC(struct thread) threads; /* row by row */
     struct id_map by_name;      /* see thread_table_find */
     bool has_states;            /* else the metric does not say, and every state is unknown */
     bool several_processes;
+
+    /* The most threads that wait for a lock in one function, and the rows of the few that wait for
+     * one elsewhere, the fewest first. In a deadlock, the holders are among those few. */
+    int64_t crowd;
+    index_vec suspects;
 };
 
 /* It has no rows if the profile neither names nor counts threads. False if cancelled; free the
@@ -54,6 +60,13 @@ void thread_table_free(struct thread_table *table);
 /* The thread that a group of the tree's first level stands for, or NULL. */
 const struct thread *thread_table_find(const struct thread_table *table, const struct view *view,
                                        uint32_t group);
+
+/* The row with the most goroutines that started in a group, or NULL. */
+const struct thread_row *thread_table_started_in(const struct thread_table *table, uint32_t group);
+
+/* The group at which the tree tells of a row of goroutines: their entry, or if they wait for a lock
+ * and more of another row started there, their own function. NO_INDEX for threads. */
+uint32_t thread_row_group(const struct thread_table *table, const struct thread_row *row);
 
 /* The member whose activity stands for the row's. */
 static inline const struct thread *thread_row_leader(const struct thread_table *table,

@@ -8,8 +8,8 @@
 /* Where a reader should start: the deepest frame of the program's own on the hot path. */
 uint32_t tree_arrival(struct tree *tree);
 
-/* Where a hang shows instead: the function in which the main thread is blocked, or the most
- * goroutines are. NO_INDEX if there is none. */
+/* Where a hang shows instead: the function in which the main thread is blocked, or else the
+ * first suspect, or else the most goroutines. NO_INDEX if there is none. */
 uint32_t tree_hang(struct tree *tree, const struct thread_table *threads);
 
 /* Opens and folds the tree afresh, so that it has at most `budget` rows. `selected`

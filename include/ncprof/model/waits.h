@@ -39,6 +39,13 @@ enum wait {
     WAIT_COUNT
 };
 
+/* Whether it is for something that another thread of the program holds, and should soon release. */
+static inline bool wait_is_for_lock(enum wait wait)
+{
+    return wait == WAIT_MUTEX || wait == WAIT_RW_LOCK || wait == WAIT_LOCK || wait == WAIT_ONCE ||
+           wait == WAIT_QUEUE;
+}
+
 /* Looks each name up once. It borrows the profile. */
 struct wait_finder {
     const struct profile *profile;

@@ -22,6 +22,12 @@ void describe_doing(const struct view *view, const struct thread *thread, enum n
 /* The same for a row, with how long its goroutines have waited and where they started. */
 void describe_row_doing(const struct view *view, const struct thread_table *table,
                         const struct thread_row *row, enum name_style style, struct text *out);
+/* The same beside the name of a group on their stack: without that, or where they started. */
+void describe_row_doing_beside(const struct view *view, const struct thread_table *table,
+                               const struct thread_row *row, uint32_t group, struct text *out);
+
+/* "300 wait for a lock; 2 wait elsewhere, and may hold it". Nothing if there are no suspects. */
+void describe_suspects(const struct thread_table *table, struct text *out);
 
 /* "12 threads: 2 blocked, 1 running, 9 idle". */
 void describe_thread_counts(const struct view *view, const struct thread_table *table,

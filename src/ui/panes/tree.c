@@ -1,6 +1,7 @@
 /* The call tree's rows and keys. */
 #include "ncprof/analysis/tree_edits.h"
 #include "ncprof/analysis/tree_overview.h"
+#include "ncprof/present/threads.h"
 #include "ncprof/ui/actions.h"
 #include "tree_state.h"
 
@@ -41,6 +42,12 @@ static void lay_out(struct browser *browser, bool arriving)
     if (hang != NO_INDEX) {
         selection->node = hang;
         selection->group = selected_node(selection)->row.group;
+    }
+    if (arriving && state->threads.suspects.count && !browser->session.message.length) {
+        struct text words = {0};
+        describe_suspects(&state->threads, &words);
+        session_say(&browser->session, "%s.  t threads  q quit", text_string(&words));
+        text_free(&words);
     }
     tree_lay_out(&selection->tree, &state->threads, selection->node, tree_pane_budget(browser));
     state->names_width = 0;

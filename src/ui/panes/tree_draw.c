@@ -1,5 +1,6 @@
 /* Draws the call tree. A chain of only children does not indent, and the indentation slides, so
  * that a stack hundreds deep stays readable. */
+#include "ncprof/analysis/tree_paths.h"
 #include "ncprof/present/threads.h"
 #include "tree_state.h"
 
@@ -81,8 +82,23 @@ static void draw_name_first(struct browser *browser, struct pen *pen, enum style
     pen->column = name.column;
 }
 
+/* The goroutines that wait in a row's node, and are told of there and not at their entry. */
+static const struct thread *waiter_at(struct tree *tree, const struct thread_table *threads,
+                                      const struct tree_row *row)
+{
+    uint32_t group = row->figures.group;
+    for (size_t i = 0; i < threads->rows.count; i++) {
+        const struct thread *leader = thread_row_leader(threads, &threads->rows.items[i]);
+        if (leader->usual.function == group &&
+            thread_row_group(threads, &threads->rows.items[i]) == group &&
+            tree_place_in_sample(tree, leader->sample, group) == row->node)
+            return leader;
+    }
+    return NULL;
+}
+
 /* The thread whose own row this is, or the goroutines that started in its function; else NULL. */
-static const struct thread *thread_of(const struct browser *browser, const struct tree_row *row)
+static const struct thread *thread_of(struct browser *browser, const struct tree_row *row)
 {
     const struct thread_table *threads = &((struct tree_state *)pane_state(browser))->threads;
     const struct view *view = browser->session.view;
@@ -90,14 +106,9 @@ static const struct thread *thread_of(const struct browser *browser, const struc
         return NULL;
     if (group_is_label(&view->groups, row->figures.group))
         return thread_table_find(threads, view, row->figures.group);
-    const struct thread_row *most = NULL;
-    for (size_t i = 0; i < threads->rows.count; i++) {
-        const struct thread_row *other = &threads->rows.items[i];
-        if (thread_row_leader(threads, other)->entry == row->figures.group &&
-            (!most || other->count > most->count))
-            most = other;
-    }
-    return most ? thread_row_leader(threads, most) : NULL;
+    const struct thread_row *started = thread_table_started_in(threads, row->figures.group);
+    return started ? thread_row_leader(threads, started)
+                   : waiter_at(&browser->selection.tree, threads, row);
 }
 
 /* Empty unless all the threads that are like this one have it. */
@@ -149,9 +160,7 @@ static void draw_thread(const struct table *table, struct pen *pen, const struct
     struct text lead = {0}, doing = {0};
     if (thread->entry != NO_INDEX) {
         const struct thread_row *goroutines = &threads->rows.items[thread->row];
-        describe_row_doing(view, threads, goroutines, NAMES_SHORT, &doing);
-        /* The row names the function that they are under. */
-        doing.length = MIN(doing.length, slice_find_last(text_slice(&doing), ", under "));
+        describe_row_doing_beside(view, threads, goroutines, row->figures.group, &doing);
         if (view_amount(view, goroutines->weight) != view_amount(view, row->figures.total)) {
             add_figure(&lead, view, goroutines->weight);
             text_add_char(&lead, ' ');
@@ -160,7 +169,8 @@ static void draw_thread(const struct table *table, struct pen *pen, const struct
         describe_doing(view, thread, NAMES_SHORT, &doing);
     }
     if (!table_has_column(table, COLUMN_THREAD_SHARE) && state != STATE_UNKNOWN)
-        text_format(&lead, "%s ", state_word(state));
+        text_format(&lead, "%s%s", state_word(state),
+                    slice_starts(text_slice(&doing), "down to ") ? ", " : " ");
     draw_thread_name(table->browser, pen, row, thread, (int)(lead.length + doing.length) + 2);
     pen_blanks(pen, STYLE_PLAIN, 2);
     pen_text(pen, state_style(state), text_slice(&lead));
