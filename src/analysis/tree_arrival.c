@@ -1,6 +1,24 @@
 #include "ncprof/analysis/tree_overview.h"
 #include "ncprof/analysis/tree_paths.h"
 
+enum grouping usual_grouping(const struct profile *profile)
+{
+    if (profile->recording.modules_split_functions)
+        return BY_FUNCTIONS;
+    for (size_t i = 0; i < profile->frames.count; i++)
+        if (profile->frames.items[i].line)
+            return BY_FUNCTIONS;
+    struct id_map files = {0};
+    bool differ = false;
+    for (size_t i = 0; i < profile->functions.count && !differ; i++) {
+        const struct function *function = &profile->functions.items[i];
+        differ =
+            function->file && id_map_add(&files, function->name, function->file) != function->file;
+    }
+    id_map_free(&files);
+    return differ ? BY_LINES : BY_FUNCTIONS;
+}
+
 uint32_t tree_arrival(struct tree *tree)
 {
     uint32_t end = tree_hot_path(tree, TREE_ROOT);

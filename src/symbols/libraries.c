@@ -61,9 +61,16 @@ static struct slice without_version(struct slice name)
     return has_version ? slice_head(name, dash) : name;
 }
 
+/* Julia gives a whole path for every file but those of Base. */
+static bool is_in_julia_base(struct slice path)
+{
+    slice_take_prefix(&path, "./");
+    return slice_ends(path, ".jl") && slice_base_name(path).length == path.length;
+}
+
 bool file_is_library(const struct libraries *libraries, struct slice path)
 {
-    return is_listed(libraries, LIBRARY_SOURCE_FOLDERS, path) ||
+    return is_listed(libraries, LIBRARY_SOURCE_FOLDERS, path) || is_in_julia_base(path) ||
            (slice_ends(path, ".py") &&
             is_listed(libraries, LIBRARY_PYTHON_MODULES, before_any(path, "./\\"))) ||
            (slice_starts(path, "internal/") && slice_ends(path, ".js"));
@@ -76,6 +83,7 @@ bool module_is_library(const struct libraries *libraries, struct slice path)
         return false; /* a script is judged as a file, whose path is more often whole */
     return is_listed(libraries, LIBRARY_MODULES, name) ||
            is_listed(libraries, LIBRARY_MODULES, without_version(name)) ||
+           is_listed(libraries, LIBRARY_ASSEMBLIES, name) ||
            is_listed(libraries, LIBRARY_MODULE_FOLDERS,
                      slice_head(path, path.length - name.length)) ||
            is_listed(libraries, LIBRARY_SOURCE_FOLDERS, path);
@@ -152,6 +160,14 @@ static bool go_is_library(const struct libraries *libraries, const struct code_n
     return listed;
 }
 
+/* Pyroscope writes a method as "Namespace!Class.Method", and its assembly as its file. */
+static bool dotnet_is_library(const struct libraries *libraries, const struct code_names *code)
+{
+    return is_listed(libraries, LIBRARY_ASSEMBLIES, code->function) ||
+           (slice_contains(code->function, "!") &&
+            is_listed(libraries, LIBRARY_ASSEMBLIES, code->file));
+}
+
 bool function_is_library(const struct libraries *libraries, const struct code_names *code)
 {
     if (is_placeholder(code))
@@ -162,7 +178,8 @@ bool function_is_library(const struct libraries *libraries, const struct code_na
     case LANGUAGE_JAVA:
         return java_is_library(libraries, code);
     case LANGUAGE_NATIVE:
-        return native_is_library(libraries, code);
+        return native_is_library(libraries, code) || dotnet_is_library(libraries, code) ||
+               slice_contains(code->function, "[c function]"); /* as rbspy has it */
     default:
         return false;
     }

@@ -10,7 +10,8 @@ const char *const library_lists[LIBRARY_LIST_COUNT] = {
     "libomp libz libssl libcrypto libglib libgobject libgio libgtk libgdk libQt* libtcmalloc* "
     "libjemalloc libprofiler libasan libtsan vgpreload_* libjvm libjava libjli libnio libnet "
     "libzip libpython* python python2 python3 Python node libnode *.cpython-* libblas libopenblas* "
-    "libasyncProfiler "
+    "libasyncProfiler ruby libruby* julia libjulia* dotnet libcoreclr libclrjit libhostfxr "
+    "libhostpolicy coreclr clr clrjit hostfxr hostpolicy "
     /* Apple, where a report gives no paths */
     "dyld libdyld libsystem_* libSystem libdispatch libobjc libswift* libxpc libsqlite3 "
     "libicucore libcorecrypto libBLAS libLAPACK libRIP kernel.* com.apple.* AppKit UIKit* "
@@ -40,7 +41,14 @@ const char *const library_lists[LIBRARY_LIST_COUNT] = {
         "*dist-packages* <frozen* builtins <__array_function__* ~ *node_modules* node:* ext:* "
         "native "
         "self-hosted extensions::* chrome-extension:* moz-extension:* resource:* chrome:* "
-        "node.js buffer.js events.js fs.js module.js net.js timers.js _http_* _stream_*",
+        "node.js buffer.js events.js fs.js module.js net.js timers.js _http_* _stream_* "
+        /* Ruby */
+        "*/lib/ruby/* */lib/gems/* */.gem/* */.rvm/* /usr/local/bundle/* gem:* rubylib:* <cfunc> "
+        "<internal:* "
+        /* Julia, and the folders that its releases are built in */
+        "*/share/julia/* *\\share\\julia\\* */lib/julia/* */.julia/packages/* "
+        "*\\.julia\\packages\\* */.julia/artifacts/* */julialang/julia-* */julialang.language-* "
+        "/buildworker/* /workspace/srcdir/* /usr/lib/system/* nothing",
 
     /* A native function, in a static program or a profile that names no modules. */
     [LIBRARY_FUNCTIONS] =
@@ -52,7 +60,8 @@ const char *const library_lists[LIBRARY_LIST_COUNT] = {
         "Builtins_* Builtin:* Interpreter call_stub JavaMain ThreadJavaMain thread_native_entry "
         "Stub:* RegExp:* BytecodeHandler:* unknown Unknown start_wqthread mach_* malloc_* szone_* "
         "nanov2_* small_malloc_* tiny_malloc_* _platform_* __psynch_* __semwait_* __workq_* "
-        "DYLD-STUB* _Zn* _Zd*",
+        "DYLD-STUB* _Zn* _Zd* gcWriteBarrier aeshashbody memeqbody cmpbody indexbytebody gogo "
+        "jl_* ijl_* CPU_TIME UNMANAGED_CODE_TIME",
 
     /* The outermost namespace in C++, or the crate in Rust. */
     [LIBRARY_NAMESPACES] =
@@ -72,6 +81,11 @@ const char *const library_lists[LIBRARY_LIST_COUNT] = {
         "akka reactor okhttp3 okio com.sun com.google com.fasterxml com.zaxxer ch.qos io.netty "
         "io.grpc org.apache org.eclipse org.springframework org.hibernate org.junit org.slf4j "
         "org.openjdk org.graalvm org.gradle org.json org.glassfish org.antlr com.datadog datadog",
+
+    /* A .NET assembly, or a method's name, which starts with its assembly or its namespace. */
+    [LIBRARY_ASSEMBLIES] = "System System.* System!* Microsoft.* mscorlib* netstandard* Datadog.* "
+                           "Newtonsoft.* Npgsql* "
+                           "Serilog* Swashbuckle.* Grpc.* *[System.* *[Microsoft.*",
 
     /* The first element of a script's path, where the profiler has dropped the folders above. */
     [LIBRARY_PYTHON_MODULES] =

@@ -107,7 +107,16 @@ struct slice script_in_name(struct slice name)
     slice_take_suffix(&place, ")");
     while (place.length && is_one_of(place.start[place.length - 1], ":" DIGITS))
         place.length--;
-    return slice_ends(place, ".py") || file_is_javascript(place) ? place : SLICE("");
+    return has_extension(place, "py rb") || file_is_javascript(place) ? place : SLICE("");
+}
+
+/* Some of its functions have no package in their names. */
+static bool is_go_assembly(struct slice file)
+{
+    return slice_take_suffix(&file, ".s") &&
+           (slice_contains(file, "/go/src/") || slice_starts(file, "runtime/") ||
+            slice_contains(file, "/src/runtime/") || slice_ends(file, "_amd64") ||
+            slice_ends(file, "_arm64"));
 }
 
 enum language code_language(const struct code_names *code)
@@ -120,7 +129,11 @@ enum language code_language(const struct code_names *code)
         return LANGUAGE_JAVA;
     if (file_is_javascript(code->file))
         return LANGUAGE_JAVASCRIPT;
-    if (slice_ends(code->file, ".s") && slice_contains(code->file, "/src/"))
+    if (slice_ends(code->file, ".rb"))
+        return LANGUAGE_RUBY;
+    if (slice_ends(code->file, ".jl"))
+        return LANGUAGE_JULIA;
+    if (is_go_assembly(code->file))
         return LANGUAGE_GO;
     return language_of_name(code->function);
 }
@@ -168,6 +181,25 @@ static struct slice javascript_module(struct slice file)
     size_t scope = slice_starts(file, "@") ? slice_find(file, "/") + 1 : 0;
     size_t end = slice_find(slice_from(file, scope), "/");
     return end == SLICE_NOT_FOUND ? file : slice_head(file, scope + end);
+}
+
+/* The outermost module or class, or else the script. */
+static struct slice ruby_module(const struct code_names *code)
+{
+    struct slice name = code->function;
+    size_t end = MIN(MIN(slice_find(name, "::"), slice_find(name, "#")), slice_find(name, "."));
+    bool has_module = end != SLICE_NOT_FOUND && is_upper(*name.start);
+    return has_module ? slice_head(name, end) : slice_base_name(code->file);
+}
+
+/* A package's code is in NAME/src, or once installed in packages/NAME/HASH/src. */
+static struct slice julia_package(struct slice file)
+{
+    if (slice_contains(file, "/julia/base/"))
+        return SLICE("Base");
+    if (take_through_folder(&file, ".julia/packages"))
+        return slice_head(file, slice_find(file, "/"));
+    return slice_base_name(slice_head(file, slice_find_last(file, "/src/")));
 }
 
 /* Takes "scope::" from the start of a name. */
@@ -231,6 +263,12 @@ void code_package(const struct code_names *code, struct text *out)
         break;
     case LANGUAGE_JAVASCRIPT:
         text_add(out, javascript_module(code->file));
+        break;
+    case LANGUAGE_RUBY:
+        text_add(out, ruby_module(code));
+        break;
+    case LANGUAGE_JULIA:
+        text_add(out, julia_package(code->file));
         break;
     default:
         add_namespace(code->function, out);

@@ -11,6 +11,8 @@ OWN = [
     "/usr/lib/firefox/libxul.so!mozilla::dom::Run()", "/bin/app!_ZN4shop4Cart3addEv", "Shop!-[Doc save:]",
     "net.shop.Cart.add", "io/shop/Cart.add", "com/shop/Cart:.add_[j]", "Main.fib", "work@/srv/app/json.py",
     "<module>@app.py", "run@file:///srv/app/index.js", "/tmp/perf-1.map!LazyCompile:*run /srv/app.js:3",
+    "add@/src/vector.s", "/bin/app!boot@System.cpp", "Shop!Shop.Cart.Add()", "Cart#add@/srv/app/cart.rb",
+    "add - /srv/app/cart.rb:3", "solve@/home/a/.julia/dev/Heat/src/solve.jl",
 ]
 LIBRARY = [
     "runtime.mallocgc", "net/http.(*conn).serve", "net.IP.String", "memeqbody@/go/src/internal/bytealg/equal.s",
@@ -22,7 +24,12 @@ LIBRARY = [
     "/System/Library/Frameworks/MapKit.framework/MapKit!draw", "org/apache/Log.info", "java/lang/String:.trim",
     "loads@/usr/lib/python3.12/json/__init__.py", "get@/v/site-packages/yaml/a.py", "run@threading.py",
     "emit@node:events", "next@/srv/node_modules/express/router.js", "(garbage collector)", "StubRoutines",
-    "/tmp/perf-1.map!LazyCompile:*use /srv/node_modules/a/b.js:3",
+    "/tmp/perf-1.map!LazyCompile:*use /srv/node_modules/a/b.js:3", "gcWriteBarrier", "asyncPreempt@runtime/preempt_amd64.s",
+    "System.Private.CoreLib!Dispatch", "System.Threading.Thread.Sleep(int32)", "/app/Newtonsoft.Json.dll!Parse",
+    "/tmp/perf-1.map!void [System.Net.Http] System.Net.Http.HttpClient::Send()", "Kernel#require@<cfunc>",
+    "Rack::Lint#call@gem:rack-3.0.0:lib/rack/lint.rb", "parse - /usr/lib/ruby/3.1.0/json/common.rb:216",
+    "each [c function] - (unknown)", "getindex@./array.jl", "map@/opt/julia-1.10/share/julia/base/tuple.jl",
+    "mul@/home/a/.julia/packages/StaticArrays/MSJcA/src/mul.jl", "ijl_apply_generic",
 ]
 
 
@@ -66,6 +73,8 @@ class OwnCode(Stacks):
 class Groupings(Stacks):
     def test_packages(self):
         for frame, package in {
+            "Rack::Lint#call@lib/rack/lint.rb": "Rack", "solve@/a/Heat/src/solve.jl": "Heat",
+            "mul@/a/.julia/packages/StaticArrays/MSJcA/src/mul.jl": "StaticArrays",
             "net/http.(*conn).serve": "net/http", "example.com/a/b.Map[example.com/c.T]": "example.com/a/b",
             "github.com/Shop/cart.Add": "github.com/Shop/cart", "java.util.Map$Entry.key": "java.util",
             "com/shop/Cart.add": "com.shop", "void shop::cart::Item<int>::add(a::b)": "shop::cart",

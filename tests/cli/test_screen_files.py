@@ -52,6 +52,7 @@ class Chooser(ScreenCase):
                                            time=1_700_000_000 * 10**9, duration=10**10))
         self.write("in/heap", pprof({"main;cache": (256, 256)}, HEAP))
         self.write("in/notes", "To do: profile it.\n")
+        self.write("in/work.o", b"\x7fELF" + bytes(60))  # neither listed nor counted
         self.open("in", size=(100, 24))
         self.expect_words("other: 1 file", "CPU: 2 files", "[ ] 2023-11-14 22:13:20 10.0s", "HEAP: 1 file", "notes cannot be read")
 

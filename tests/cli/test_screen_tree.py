@@ -1,5 +1,6 @@
 """The tree's first screen, its folded rows, and the places that commands lead to."""
 import collections
+import json
 import random
 import re
 import shlex
@@ -102,6 +103,17 @@ class FirstScreen(ScreenCase):
         self.resize(80, 60)
         self.wait_until(lambda lines: len(lines) == 60 and "q quit" in lines[-1])
         self.expect_words("▸ fan", "part2")
+
+    def test_a_trace_opens_with_the_file_of_each_span(self):
+        self.write("trace.json", json.dumps([
+            {"ph": "X", "pid": 1, "tid": 1, "ts": start, "dur": 100 - 2 * start, "name": "Source", "args": {"detail": file}}
+            for start, file in ((0, "/src/cart.h"), (10, "/usr/include/regex"))]))
+        self.open("trace.json")
+        self.expect_words("▾ Source cart.h", "· Source regex")
+        self.open("--by=functions", "trace.json")
+        self.expect_words("· Source»")
+        self.press("Y")
+        self.expect_words("--by=functions")
 
     def test_a_wide_screen_has_the_top_functions_and_the_callers_beside_the_tree(self):
         self.open_shop(size=(140, 30))

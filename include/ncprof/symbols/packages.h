@@ -16,7 +16,9 @@ enum language {
     LANGUAGE_GO,
     LANGUAGE_JAVA,
     LANGUAGE_PYTHON,
-    LANGUAGE_JAVASCRIPT
+    LANGUAGE_JAVASCRIPT,
+    LANGUAGE_RUBY,
+    LANGUAGE_JULIA
 };
 
 enum language code_language(const struct code_names *code);
@@ -25,8 +27,8 @@ bool file_is_javascript(struct slice file);
 /* The script at the end of a name such as "LazyCompile:*run /app/main.js:3"; empty if none. */
 struct slice script_in_name(struct slice name);
 
-/* Appends a Go or Java package, a C++ namespace, a Rust module, or a Python or
- * JavaScript module. Code with none of these is in its program or library, if that is known. */
+/* Appends a Go, Java or Julia package, a C++ namespace, or a Rust, Python, JavaScript or Ruby
+ * module. Code with none of these is in its program or library, if that is known. */
 void code_package(const struct code_names *code, struct text *out);
 
 #endif

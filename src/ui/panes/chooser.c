@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "ncprof/sources/catalog.h"
+#include "ncprof/symbols/symbols.h"
 #include "ncprof/ui/frame.h"
 #include "ncprof/ui/wrap.h"
 
@@ -17,6 +18,8 @@ enum mark {
 struct file_line {
     uint32_t group;
     uint32_t entry; /* NO_INDEX for the group's heading */
+    size_t count;   /* in a heading: of the files below it, and their size */
+    uint64_t size;
 };
 
 struct chooser_state {
@@ -24,6 +27,7 @@ struct chooser_state {
     struct catalog *catalog;
     struct error error;
     unsigned char *marks; /* by entry */
+    bool *is_program;     /* by entry: it is a program or an object file, and is not listed */
     VEC(struct file_line) lines;
     size_t examined; /* every entry before this one is */
 };
@@ -34,6 +38,7 @@ static void free_state(void *opaque)
     catalog_free(state->catalog);
     error_clear(&state->error);
     free(state->marks);
+    free(state->is_program);
     VEC_FREE(&state->lines);
 }
 
@@ -44,12 +49,18 @@ static void list_lines(struct chooser_state *state)
     uint32_t current = state->lines.count ? state->lines.items[state->list.cursor].entry : NO_INDEX;
     state->lines.count = 0;
     for (uint32_t group = 0; group < catalog->groups.count; group++) {
-        VEC_PUSH(&state->lines, (struct file_line){group, NO_INDEX});
+        size_t heading = state->lines.count;
         for (size_t i = 0; i < catalog->groups.items[group].count; i++) {
             uint32_t entry = catalog->order.items[catalog->groups.items[group].first + i];
+            if (state->is_program[entry])
+                continue;
+            if (state->lines.count == heading)
+                VEC_PUSH(&state->lines, (struct file_line){.group = group, .entry = NO_INDEX});
+            state->lines.items[heading].count++;
+            state->lines.items[heading].size += catalog->entries.items[entry].size;
             if (entry == current)
                 list_jump(&state->list, state->lines.count);
-            VEC_PUSH(&state->lines, (struct file_line){group, entry});
+            VEC_PUSH(&state->lines, (struct file_line){.group = group, .entry = entry});
         }
     }
     state->list.count = state->lines.count;
@@ -96,6 +107,7 @@ static bool prepare(struct browser *browser, bool place)
     state->catalog = catalog_open(folder_of(browser), &state->error);
     if (state->catalog) {
         state->marks = allocate(state->catalog->entries.count, 1);
+        state->is_program = allocate(state->catalog->entries.count, sizeof *state->is_program);
         list_lines(state);
         skip_known(state);
     }
@@ -126,6 +138,9 @@ static bool idle(struct browser *browser)
             break;
         regroup |= catalog_examine(state->catalog, entry, &browser->session.settings->sources,
                                    &browser->session.progress);
+        const struct catalog_entry *examined = &state->catalog->entries.items[entry];
+        if (examined->state == ENTRY_UNREADABLE && symbols_is_program_file(examined->path))
+            regroup = state->is_program[entry] = true;
         skip_known(state);
         worked = true;
     }
@@ -145,8 +160,8 @@ static void add_line_text(const struct chooser_state *state, const struct file_l
         if (!*type)
             type = is_sorting(state) ? "not yet read" : "other";
         text_format(out, " %s%s%s: %zu file%s, ", group->service, *group->service ? " " : "", type,
-                    group->count, group->count == 1 ? "" : "s");
-        text_add_amount(out, (amount)group->size, (struct unit){UNIT_BYTES, 1, 0});
+                    line->count, line->count == 1 ? "" : "s");
+        text_add_amount(out, (amount)line->size, (struct unit){UNIT_BYTES, 1, 0});
         text_add_string(out, " on disk ");
         return;
     }
@@ -233,7 +248,7 @@ static void draw(struct browser *browser, struct area area)
     if (!state->lines.count) {
         draw_notice(&browser->chrome.screen, area,
                     state->error.failed ? text_string(&state->error.message)
-                                        : "This folder has no files.");
+                                        : "This folder has no profiles.");
         return;
     }
     struct text text = {0};
