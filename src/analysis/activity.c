@@ -76,7 +76,7 @@ static enum state state_of(const struct activity_finder *finder, uint32_t sample
 }
 
 /* It goes by the stack as recorded, since a step may have hidden the call that waits. */
-static enum wait sample_wait(struct activity_finder *finder, uint32_t index)
+static enum wait_kind sample_wait(struct activity_finder *finder, uint32_t index)
 {
     const struct sample *sample = view_sample(finder->view, index);
     if (!finder->has_states || sample->state == STATE_RUNNING)
@@ -148,7 +148,7 @@ static struct activity activity_in(struct activity_finder *finder, const uint32_
     for (size_t i = 0; i < count; i++)
         if (state_of(finder, samples[i]) == state)
             sizes[sample_wait(finder, samples[i])] += size_of(finder->view, samples[i]);
-    for (enum wait wait = 0; wait < WAIT_COUNT; wait++)
+    for (enum wait_kind wait = 0; wait < WAIT_COUNT; wait++)
         if (sizes[wait] > sizes[activity.wait])
             activity.wait = wait;
     for (size_t i = 0; i < count; i++) {

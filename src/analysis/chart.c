@@ -89,16 +89,20 @@ static size_t bin_at(struct charter *charter, int64_t time)
     return charter->at = low;
 }
 
+/* Unsigned, since a file may have weights that overflow. */
+static inline void add_to_bin(struct bin_weight *sum, int64_t weight, bool marked)
+{
+    sum->all = (int64_t)((uint64_t)sum->all + (uint64_t)weight);
+    sum->marked = (int64_t)((uint64_t)sum->marked + (uint64_t)(marked ? weight : 0));
+}
+
 static inline void add_weight(struct charter *charter, size_t index, struct timed_sample sample,
                               int64_t weight)
 {
     struct bin *bin = &charter->bins->items[index];
-    struct bin_weight *weights[] = {&bin->weight, &bin->lanes[sample.lane % MOST_LANES]};
-    for (size_t i = 0; i < 1U + (sample.lane < MOST_LANES); i++) {
-        weights[i]->all = (int64_t)((uint64_t)weights[i]->all + (uint64_t)weight);
-        weights[i]->marked =
-            (int64_t)((uint64_t)weights[i]->marked + (uint64_t)(sample.marked ? weight : 0));
-    }
+    add_to_bin(&bin->weight, weight, sample.marked);
+    if (sample.lane < MOST_LANES)
+        add_to_bin(&bin->lanes[sample.lane], weight, sample.marked);
     charter->watched[index][sample.watched] += (double)weight;
 }
 

@@ -112,7 +112,8 @@ static bool choose_time(struct choice *choice, const struct step *step, uint32_t
         return error_set(error, "this is a comparison already");
     else
         choice->compared = span;
-    return choice->by_time = true;
+    choice->by_time = true;
+    return true;
 }
 
 static bool is_chosen(const struct choice *choice, size_t file, struct interval span)
@@ -260,12 +261,18 @@ static struct excerpt *make_excerpt(const struct choice *choice, uint32_t metric
     return excerpt;
 }
 
+/* Free its `files`. */
+static struct choice choice_of_all(const struct profile *profile)
+{
+    bool *files = allocate(profile->series.count, sizeof *files);
+    memset(files, true, profile->series.count);
+    return (struct choice){profile, {0, INT64_MAX}, .files = files};
+}
+
 struct excerpt *excerpt_open(const struct profile *profile, const step_list *steps, uint32_t metric,
                              struct error *error)
 {
-    struct choice choice = {
-        profile, {0, INT64_MAX}, .files = allocate(profile->series.count, sizeof(bool))};
-    memset(choice.files, true, profile->series.count);
+    struct choice choice = choice_of_all(profile);
     for (size_t i = 0; i < steps->count && !error->failed; i++) {
         const struct step *step = &steps->items[i];
         if (profile->series.count && (step->kind == STEP_TAGFOCUS || step->kind == STEP_TAGIGNORE))
@@ -302,9 +309,7 @@ struct excerpt *excerpt_with_counts(const struct profile *profile, struct excerp
         return NULL;
     }
     if (!excerpt) {
-        struct choice all = {
-            profile, {0, INT64_MAX}, .files = allocate(profile->series.count, sizeof(bool))};
-        memset(all.files, true, profile->series.count);
+        struct choice all = choice_of_all(profile);
         excerpt = make_excerpt(&all, metric);
         free(all.files);
     }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "ncprof/analysis/summary.h"
-#include "ncprof/analysis/tree.h"
+#include "ncprof/analysis/tree_paths.h"
 #include "ncprof/base/sort.h"
 
 /* Fewer samples than this make no path hot, whatever their share. */
@@ -13,17 +13,12 @@
  * those of the coarser. */
 static const double least_shares[] = {0.15, 0.05};
 
-static double size_of(const struct tree *tree, uint32_t node)
-{
-    return fabs((double)view_amount(tree->view, tree_node(tree, node)->row.total));
-}
-
 static bool is_hot(const struct tree *tree, uint32_t node, double least)
 {
     struct weight total = tree_node(tree, node)->row.total;
     double samples =
         sample_count(tree->view, total, SIDE_AFTER) + sample_count(tree->view, total, SIDE_BEFORE);
-    return size_of(tree, node) >= least &&
+    return tree_heat(tree, node, HEAT_SIZE) >= least &&
            (!view_is_sampled(tree->view) || round(samples) >= LEAST_SAMPLES);
 }
 
@@ -45,7 +40,7 @@ static void add_ends(struct tree *tree, double least, index_vec *ends)
         size_t before = pending.count;
         if (is_listed(ends, node))
             continue;
-        tree_open(tree, node);
+        tree_expand(tree, node);
         for (size_t rank = 0; rank < tree_node(tree, node)->child_count; rank++)
             if (is_hot(tree, tree_child(tree, node, rank), least))
                 VEC_PUSH(&pending, tree_child(tree, node, rank));
@@ -57,15 +52,13 @@ static void add_ends(struct tree *tree, double least, index_vec *ends)
 
 static void list_paths(struct hot_paths *paths, struct tree *tree, size_t most)
 {
-    double all = 0;
-    for (size_t rank = 0; rank < tree_node(tree, TREE_ROOT)->child_count; rank++)
-        all += size_of(tree, tree_child(tree, TREE_ROOT, rank));
+    double all = tree_whole_heat(tree, HEAT_SIZE);
     index_vec ends = {0};
     for (size_t i = 0; all > 0 && i < COUNT_OF(least_shares); i++)
         add_ends(tree, least_shares[i] * all, &ends);
     struct ranked *ranks = allocate(ends.count, sizeof *ranks);
     for (size_t i = 0; i < ends.count; i++)
-        ranks[i] = (struct ranked){size_of(tree, ends.items[i]), ends.items[i]};
+        ranks[i] = (struct ranked){tree_heat(tree, ends.items[i], HEAT_SIZE), ends.items[i]};
     sort_ranked(ranks, ends.count);
     for (size_t i = 0; i < MIN(ends.count, most); i++) {
         struct hot_path path = {.weight = tree_node(tree, ranks[i].index)->row.total};

@@ -24,7 +24,7 @@ double busy_share(const struct state_sums *sums)
     return state_share(sums, STATE_UNKNOWN) < 0.5 ? state_share(sums, STATE_RUNNING) : -1;
 }
 
-struct state_sums *states_by_label_set(const struct view *view)
+static struct state_sums *states_by_label_set(const struct view *view)
 {
     struct state_sums *sums = allocate(view->profile->label_sets.count, sizeof *sums);
     for (size_t i = 0; metric_counts_waiting(view->metric) && i < view->samples->list.count; i++)

@@ -82,7 +82,8 @@ static void find_lanes(struct timeline *timeline, uint32_t *classes)
         timeline->samples[i].lane = classes[i] == NO_INDEX ? MOST_LANES : ranks[classes[i]];
     for (size_t i = 0; threads.labels.count && i < timeline->lanes.count; i++)
         timeline->lanes.items[i] = threads.labels.items[timeline->lanes.items[i]];
-    timeline->lanes.count *= threads.labels.count > 1;
+    if (threads.labels.count <= 1)
+        timeline->lanes.count = 0;
     label_numbers_free(&threads);
     free(ranks);
 }

@@ -4,6 +4,8 @@
 
 #include "ncprof/base/sort.h"
 
+#define NEVER_ZERO (UINT64_C(1) << 63)
+
 struct trace_summer {
     const struct view *view;
     struct traces *traces;
@@ -47,10 +49,10 @@ static void hash_batch(void *context, const struct batch *batch)
     const struct trace_summer *summer = context;
     for (size_t sample = batch->begin; sample < batch->end; sample++) {
         struct slice key = key_of(summer, sample, batch->buffer);
-        if (key.length)
-            summer->hashes[sample] =
-                hash_mix(hash_bytes(key.start, key.length), labels_of(summer, sample)) | UINT64_C(1)
-                                                                                             << 63;
+        if (!key.length)
+            continue;
+        uint64_t hash = hash_mix(hash_bytes(key.start, key.length), labels_of(summer, sample));
+        summer->hashes[sample] = hash | NEVER_ZERO;
     }
 }
 

@@ -247,6 +247,17 @@ static void spend_spare_rows(struct overview *overview)
     }
 }
 
+/* Rows that are still spare go to the nearest callers of the selection. */
+static void show_callers(struct overview *overview, uint32_t node)
+{
+    const struct tree *tree = overview->tree;
+    while (overview->used < overview->budget && tree_node(tree, node)->depth > 1) {
+        node = tree_node(tree, node)->parent;
+        if (tree_node(tree, node)->folded && !overview_try_row(overview, node))
+            break;
+    }
+}
+
 static void show_selection(struct overview *overview, uint32_t selected)
 {
     struct tree *tree = overview->tree;
@@ -302,6 +313,7 @@ void tree_lay_out(struct tree *tree, const struct thread_table *threads, uint32_
     spend_rows(&overview);
     unfold_chains(&overview);
     spend_spare_rows(&overview);
+    show_callers(&overview, selected);
     /* The tree must scroll in any case, so the rest of it need not give way. */
     if (!edits_fit)
         open_edits(&overview);

@@ -14,7 +14,7 @@ enum evidence {
 };
 
 static const struct {
-    enum wait wait;
+    enum wait_kind wait;
     enum evidence evidence;
     const char *names; /* between commas */
 } rules[] = {
@@ -94,7 +94,7 @@ static const struct {
 /* How a goroutine's state starts. A traceback leaves out the runtime's frames, which would say. */
 static const struct {
     const char *start;
-    enum wait wait;
+    enum wait_kind wait;
 } goroutine_states[] = {
     {"chan send (nil", WAIT_NIL_CHANNEL},
     {"chan receive (nil", WAIT_NIL_CHANNEL},
@@ -111,7 +111,7 @@ static const struct {
 };
 
 /* These states say less than the stack may. */
-static enum wait wait_of_vague_state(struct slice state)
+static enum wait_kind wait_of_vague_state(struct slice state)
 {
     if (slice_starts(state, "semacquire"))
         return WAIT_SEMAPHORE;
@@ -148,13 +148,13 @@ static uint32_t rule_of_frame(struct wait_finder *finder, uint32_t frame)
     return *known == NO_INDEX ? NO_INDEX : *known - 1;
 }
 
-static enum wait wait_of_stack(struct wait_finder *finder, struct stack locations)
+static enum wait_kind wait_of_stack(struct wait_finder *finder, struct stack locations)
 {
-    enum wait mechanism = WAIT_UNKNOWN, in_kernel = WAIT_UNKNOWN;
+    enum wait_kind mechanism = WAIT_UNKNOWN, in_kernel = WAIT_UNKNOWN;
     for (size_t i = 0, seen = 0; i < locations.depth && seen < TELLING_FRAMES; i++) {
         const struct location *location = &finder->profile->locations.items[locations.items[i]];
         bool is_kernel = location->address > INT64_MAX;
-        enum wait *nearest = is_kernel ? &in_kernel : &mechanism;
+        enum wait_kind *nearest = is_kernel ? &in_kernel : &mechanism;
         seen += !is_kernel;
         for (uint32_t at = 0; at < location->frame_count; at++) {
             uint32_t rule = rule_of_frame(finder, location->first_frame + at);
@@ -169,7 +169,8 @@ static enum wait wait_of_stack(struct wait_finder *finder, struct stack location
     return mechanism != WAIT_UNKNOWN ? mechanism : in_kernel;
 }
 
-enum wait wait_of(struct wait_finder *finder, const struct sample *sample, struct stack locations)
+enum wait_kind wait_of(struct wait_finder *finder, const struct sample *sample,
+                       struct stack locations)
 {
     const struct profile *profile = finder->profile;
     struct slice state =
@@ -177,7 +178,7 @@ enum wait wait_of(struct wait_finder *finder, const struct sample *sample, struc
     for (size_t i = 0; state.length && i < COUNT_OF(goroutine_states); i++)
         if (slice_starts(state, goroutine_states[i].start))
             return goroutine_states[i].wait;
-    enum wait wait = wait_of_stack(finder, locations);
+    enum wait_kind wait = wait_of_stack(finder, locations);
     return wait != WAIT_UNKNOWN ? wait : wait_of_vague_state(state);
 }
 
@@ -204,10 +205,7 @@ static bool starts_with(struct slice text, struct slice start)
 
 static bool holds(struct slice text, struct slice part)
 {
-    for (size_t at = 0; at + part.length <= text.length; at++)
-        if (text.start[at] == part.start[0] && starts_with(slice_from(text, at), part))
-            return true;
-    return false;
+    return memmem(text.start, text.length, part.start, part.length) != NULL;
 }
 
 bool is_thread_primitive(const struct profile *profile, uint32_t frame)

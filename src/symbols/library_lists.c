@@ -61,7 +61,7 @@ const char *const library_lists[LIBRARY_LIST_COUNT] = {
         "Stub:* RegExp:* BytecodeHandler:* unknown Unknown start_wqthread mach_* malloc_* szone_* "
         "nanov2_* small_malloc_* tiny_malloc_* _platform_* __psynch_* __semwait_* __workq_* "
         "DYLD-STUB* _Zn* _Zd* gcWriteBarrier aeshashbody memeqbody cmpbody indexbytebody gogo "
-        "jl_* ijl_* CPU_TIME UNMANAGED_CODE_TIME",
+        "jl_* ijl_* (Base.* (Core.* CPU_TIME UNMANAGED_CODE_TIME",
 
     /* The outermost namespace in C++, or the crate in Rust. */
     [LIBRARY_NAMESPACES] =

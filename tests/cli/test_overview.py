@@ -3,7 +3,7 @@ import random
 from decimal import Decimal
 
 from support import FIXTURES, Case
-from thread_dumps import CONDITION, HANG, LEAK, MAIN, MUTEX, QUEUE, sample_report
+from thread_dumps import CONDITION, DEADLOCK, HANG, LEAK, MAIN, MUTEX, QUEUE, sample_report
 
 
 class Threads(Case):
@@ -33,6 +33,12 @@ class Threads(Case):
             ("1", "1 goroutine", "", "on a system call, in main.copy", "1"),
             ("1", "1 goroutine", "idle", "for a connection, in main.serve", "1")])
         self.assertIn("1,902 goroutines: 1,900 blocked, 1 idle, 1 unknown\n", self.output("--threads", "leak"))
+
+    def test_those_that_wait_for_a_lock_come_before_the_other_blocked(self):
+        lines = self.output("--threads", self.write("deadlock", DEADLOCK)).splitlines()
+        self.assertEqual([line.split(", in ")[1].split(",")[0] for line in lines if ", in " in line][:4],
+                         ["main.lookup", "main.charge", "main.restock", "main.loop0"])
+        self.assertEqual(lines[-1], "300 wait for a lock; 2 wait elsewhere, and may hold it")
 
     def test_no_threads(self):
         self.assertEqual(self.rows(self.write("folded", "main;work 3\n")), [])

@@ -14,10 +14,9 @@ void state_sums_add(struct state_sums *sum, const struct state_sums *part);
 double state_share(const struct state_sums *sums, enum state part);
 /* The share that runs; negative if too much of it is unknown for that to mean anything. */
 double busy_share(const struct state_sums *sums);
-/* By label set, of all its samples whatever the steps leave. For the caller to free. */
-struct state_sums *states_by_label_set(const struct view *view);
 
-/* The same by group, for those that stand for a label's value. */
+/* By group, for those that stand for a label's value: of all its samples, whatever the steps leave.
+ * For the caller to free. */
 struct state_sums *states_by_label_group(const struct view *view);
 
 /* Sets a mark for each sample that the steps leave. False if cancelled. */

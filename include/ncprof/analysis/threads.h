@@ -9,7 +9,7 @@
  * either may be NO_INDEX. */
 struct activity {
     enum state state; /* STATE_UNSETTLED for no activity */
-    enum wait wait;
+    enum wait_kind wait;
     uint32_t function; /* the deepest of the program's own; failing that, of a library's */
     uint32_t inner;    /* the deepest library function below it, unless the thread idles */
 };

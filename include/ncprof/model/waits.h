@@ -4,7 +4,7 @@
 
 #include "ncprof/model/profile.h"
 
-enum wait {
+enum wait_kind {
     WAIT_UNKNOWN,
     WAIT_MUTEX,
     WAIT_RW_LOCK,
@@ -40,7 +40,7 @@ enum wait {
 };
 
 /* Whether it is for something that another thread of the program holds, and should soon release. */
-static inline bool wait_is_for_lock(enum wait wait)
+static inline bool wait_is_for_lock(enum wait_kind wait)
 {
     return wait == WAIT_MUTEX || wait == WAIT_RW_LOCK || wait == WAIT_LOCK || wait == WAIT_ONCE ||
            wait == WAIT_QUEUE;
@@ -58,7 +58,8 @@ struct wait_finder {
 
 void wait_finder_start(struct wait_finder *finder, const struct profile *profile);
 /* `locations` is the sample's whole stack. */
-enum wait wait_of(struct wait_finder *finder, const struct sample *sample, struct stack locations);
+enum wait_kind wait_of(struct wait_finder *finder, const struct sample *sample,
+                       struct stack locations);
 void wait_finder_free(struct wait_finder *finder);
 
 /* Whether a function only implements waiting, locking or the start of a thread, and so does not

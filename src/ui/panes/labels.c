@@ -178,13 +178,14 @@ static void draw_detail(struct screen *screen, const struct labels_state *state,
     if (!line_thread(&state->lines, line))
         return;
     struct text words = {0};
-    for (int row = 1; row < DETAIL_ROWS; row++) {
-        struct pen pen = pen_at(screen, area, row);
-        text_clear(&words);
-        (row == 1 ? add_line_name : add_line_doing)(&state->lines, line, &words);
-        pen_take(&pen, 1);
-        pen_text(&pen, row == 1 ? STYLE_BOLD : STYLE_PLAIN, text_slice(&words));
-    }
+    struct pen name = pen_at(screen, area, 1), doing = pen_at(screen, area, 2);
+    add_line_name(&state->lines, line, &words);
+    pen_take(&name, 1);
+    pen_text(&name, STYLE_BOLD, text_slice(&words));
+    text_clear(&words);
+    add_line_doing(&state->lines, line, &words);
+    pen_take(&doing, 1);
+    pen_text(&doing, STYLE_PLAIN, text_slice(&words));
     text_free(&words);
 }
 

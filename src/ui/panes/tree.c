@@ -87,7 +87,6 @@ static void forget(void *opaque)
     free(state->label_states);
     state->label_states = NULL;
     thread_table_free(&state->threads);
-    state->threads = (struct thread_table){0};
     state->names_width = 0;
     sidebar_free(&state->sidebar);
 }
@@ -260,14 +259,18 @@ void tree_open_hot_path(struct browser *browser)
 
 void tree_open_everything(struct browser *browser)
 {
+    struct tree *tree = &browser->selection.tree;
+    uint32_t top = browser->selection.node;
     index_vec heaviest = {0};
-    if (!tree_heaviest(&browser->selection.tree, browser->selection.node, MOST_OPENED, &heaviest))
+    if (!tree_heaviest(tree, top, MOST_OPENED, &heaviest))
         session_say(&browser->session, "Opened the %zu heaviest nodes; there are more below them",
                     heaviest.count);
-    tree_close_all(&browser->selection.tree, browser->selection.node);
-    tree_open_by_hand(&browser->selection.tree, browser->selection.node);
-    for (size_t i = 0; i < heaviest.count; i++)
-        tree_open_by_hand(&browser->selection.tree, heaviest.items[i]);
+    if (!progress_cancelled(&browser->session.progress)) {
+        tree_close_all(tree, top);
+        tree_open_by_hand(tree, top);
+        for (size_t i = 0; i < heaviest.count; i++)
+            tree_open_by_hand(tree, heaviest.items[i]);
+    }
     VEC_FREE(&heaviest);
 }
 

@@ -82,6 +82,12 @@ static void draw_name_first(struct browser *browser, struct pen *pen, enum style
     pen->column = name.column;
 }
 
+static const struct thread_table *threads_of(const struct browser *browser)
+{
+    const struct tree_state *state = pane_state(browser);
+    return &state->threads;
+}
+
 /* The goroutines that wait in a row's node, and are told of there and not at their entry. */
 static const struct thread *waiter_at(struct tree *tree, const struct thread_table *threads,
                                       const struct tree_row *row)
@@ -100,7 +106,7 @@ static const struct thread *waiter_at(struct tree *tree, const struct thread_tab
 /* The thread whose own row this is, or the goroutines that started in its function; else NULL. */
 static const struct thread *thread_of(struct browser *browser, const struct tree_row *row)
 {
-    const struct thread_table *threads = &((struct tree_state *)pane_state(browser))->threads;
+    const struct thread_table *threads = threads_of(browser);
     const struct view *view = browser->session.view;
     if (!threads->has_states || row->kind == TREE_ROW_REST)
         return NULL;
@@ -114,7 +120,7 @@ static const struct thread *thread_of(struct browser *browser, const struct tree
 /* Empty unless all the threads that are like this one have it. */
 static struct slice common_stem(const struct browser *browser, const struct thread *thread)
 {
-    const struct thread_table *threads = &((struct tree_state *)pane_state(browser))->threads;
+    const struct thread_table *threads = threads_of(browser);
     const struct profile *profile = browser->session.view->profile;
     const struct thread_row *row = &threads->rows.items[thread->row];
     struct slice stem = thread_stem(profile, thread);
@@ -153,8 +159,7 @@ static void draw_thread_name(struct browser *browser, struct pen *pen, const str
 static void draw_thread(const struct table *table, struct pen *pen, const struct tree_row *row,
                         const struct thread *thread)
 {
-    const struct thread_table *threads =
-        &((struct tree_state *)pane_state(table->browser))->threads;
+    const struct thread_table *threads = threads_of(table->browser);
     const struct view *view = table->figures.view;
     enum state state = thread->usual.state;
     struct text lead = {0}, doing = {0};
