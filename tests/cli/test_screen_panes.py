@@ -74,7 +74,8 @@ class Tree(ScreenCase):
         names = [f"function_at_depth_{depth}" for depth in range(1, 701)]
         sides = "".join(f"{';'.join(names[:depth])};side 1\n" for depth in range(1, 700))
         self.open(self.write("deep", f"{sides}{';'.join(names)} 9301\n"))
-        self.expect_words("10,000 100% - ▾ function_at_depth_1", "«9,301 93.0% 9,301 │├· …697 function_at_depth_700")
+        self.expect_words("10,000 100% - ▾ function_at_depth_1", "▾ …686 function_at_depth_689",
+                          "«9,301 93.0% 9,301 ││· function_at_depth_700")
         self.press("Right")
         self.expect_words("· function_at_depth_700»", "▾ function_at_depth_695")
         self.press("g")

@@ -2,7 +2,6 @@
 #include "ncprof/analysis/tree_edits.h"
 #include "ncprof/analysis/tree_overview.h"
 #include "ncprof/present/threads.h"
-#include "ncprof/ui/actions.h"
 #include "tree_state.h"
 
 #define MOST_OPENED 20000
@@ -206,44 +205,39 @@ bool tree_find(struct browser *browser, int direction)
     return true;
 }
 
-/* Appends the labels of a row's threads. False if it has anything else. */
-static bool add_thread_labels(const struct tree *tree, const struct tree_row *row, struct text *out)
+/* Lists none unless the row has only threads with labels. */
+static void list_thread_labels(const struct tree *tree, const struct tree_row *row,
+                               index_vec *labels)
 {
     index_vec nodes = {0};
     tree_row_siblings(tree, row, &nodes);
-    bool all = true;
-    for (size_t i = 0; i < nodes.count && all; i++) {
+    for (size_t i = 0; i < nodes.count; i++) {
         uint32_t group = tree_node(tree, nodes.items[i])->row.group;
         uint32_t label = tree->view->groups.list.items[group].label;
-        all = view_is_thread(tree->view, group) && label != NO_INDEX;
-        if (all)
-            add_label_argument(out, tree->view->profile, label);
+        if (view_is_thread(tree->view, group) && label != NO_INDEX)
+            VEC_PUSH(labels, label);
     }
+    if (labels->count < nodes.count)
+        labels->count = 0;
     VEC_FREE(&nodes);
-    return all;
 }
 
 /* A step on a function acts on all its calls, so one on many unseen functions could take any part
  * of the profile with it. Threads are only where their row is. */
-bool tree_step_on_several(struct browser *browser, int kind)
+bool tree_choose_several(struct browser *browser, bool by_label, index_vec *labels)
 {
     bool in_tree = browser->selection.pane == PANE_TREE && !neighbours_have_focus(browser);
     const struct tree_row *row = in_tree ? selected_row(browser) : NULL;
-    if (!row || row->kind == TREE_ROW_NODE)
+    if (!row || row->kind == TREE_ROW_NODE ||
+        (!by_label && view_is_thread(browser->session.view, row->figures.group)))
         return false;
-    bool by_label = kind == STEP_FOCUS || kind == STEP_IGNORE;
-    if (!by_label && view_is_thread(browser->session.view, row->figures.group))
-        return false;
-    struct text labels = {0};
-    if (add_thread_labels(&browser->selection.tree, row, &labels)) {
-        add_step(browser, kind == STEP_FOCUS ? STEP_TAGFOCUS : STEP_TAGIGNORE, text_slice(&labels));
-    } else {
+    list_thread_labels(&browser->selection.tree, row, labels);
+    if (!labels->count) {
         unfold(browser);
         session_say(&browser->session,
                     "That was %u rows in one. Choose one, and press the key again",
                     (unsigned)row->count);
     }
-    text_free(&labels);
     return true;
 }
 
