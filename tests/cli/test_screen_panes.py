@@ -76,7 +76,7 @@ class Tree(ScreenCase):
         self.open(self.write("deep", f"{sides}{';'.join(names)} 9301\n"))
         self.expect_words("10,000 100% - ▾ function_at_depth_1", "▾ …686 function_at_depth_689",
                           "«9,301 93.0% 9,301 ││· function_at_depth_700")
-        self.press("Right")
+        self.press("g j j Right /_700 Enter")
         self.expect_words("· function_at_depth_700»", "▾ function_at_depth_695")
         self.press("g")
         self.expect_words("▾ function_at_depth_1»", "▾ function_at_depth_5")
