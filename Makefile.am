@@ -90,6 +90,7 @@ libncprof_a_SOURCES = \
 	src/analysis/lines.c \
 	src/analysis/match.c \
 	src/analysis/match_labels.c \
+	src/analysis/overview.c \
 	src/analysis/own.c \
 	src/analysis/parts.c \
 	src/analysis/rows.c \
@@ -100,6 +101,8 @@ libncprof_a_SOURCES = \
 	src/analysis/timeline.c \
 	src/analysis/traces.c \
 	src/analysis/tree.c \
+	src/analysis/tree_arrival.c \
+	src/analysis/tree_edits.c \
 	src/analysis/tree_members.c \
 	src/analysis/tree_names.c \
 	src/analysis/tree_overview.c \
@@ -366,6 +369,7 @@ noinst_HEADERS = \
 	include/ncprof/analysis/timeline.h \
 	include/ncprof/analysis/traces.h \
 	include/ncprof/analysis/tree.h \
+	include/ncprof/analysis/tree_edits.h \
 	include/ncprof/analysis/tree_names.h \
 	include/ncprof/analysis/tree_overview.h \
 	include/ncprof/analysis/tree_paths.h \
@@ -479,6 +483,7 @@ noinst_HEADERS = \
 	include/ncprof/ui/wrap.h \
 	src/analysis/activity.h \
 	src/analysis/line_shifts.h \
+	src/analysis/overview.h \
 	src/analysis/timed_sample.h \
 	src/analysis/tree_members.h \
 	src/analysis/view_stacks.h \

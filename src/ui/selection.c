@@ -1,6 +1,7 @@
 #include "ncprof/ui/selection.h"
 
 #include "ncprof/analysis/flat.h"
+#include "ncprof/analysis/tree_edits.h"
 #include "ncprof/analysis/tree_overview.h"
 #include "ncprof/analysis/tree_paths.h"
 
@@ -44,7 +45,6 @@ bool selection_need_tree(struct selection *selection, struct view *view, bool in
     struct tree *tree = &selection->tree;
     if (!tree->view) {
         selection->node = selection->zoom = TREE_ROOT;
-        selection->laid_out = false;
         if (!tree_build(tree, view, inverted, sort)) {
             tree_free(tree);
             return false;

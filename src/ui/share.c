@@ -1,5 +1,6 @@
 /* Copying the pane, and the command line that reproduces the view. */
 #include "ncprof/analysis/tree_names.h"
+#include "ncprof/analysis/tree_overview.h"
 #include "ncprof/base/printable.h"
 #include "ncprof/ui/actions.h"
 #include "ncprof/ui/frame.h"
@@ -63,7 +64,7 @@ static void add_view_options(const struct browser *browser, struct text *out)
     const struct settings *settings = browser->session.settings;
     const struct view_spec *spec = &browser->session.view->spec;
     add_metric(browser->session.view, out);
-    if (spec->grouping != BY_FUNCTIONS)
+    if (spec->grouping != BY_FUNCTIONS || usual_grouping(browser->session.profile) != BY_FUNCTIONS)
         add_option(out, "by", grouping_names[spec->grouping]);
     if (spec->own && *spec->own)
         add_option(out, "own", spec->own);

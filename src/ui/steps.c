@@ -36,11 +36,27 @@ static void choose_thread(step_list *steps, const struct view *view, uint32_t gr
     text_free(&argument);
 }
 
+/* False unless the cursor's row of several siblings has dealt with the key. */
+static bool step_on_several(struct browser *browser, int kind)
+{
+    index_vec labels = {0};
+    struct text argument = {0};
+    bool several = tree_choose_several(browser, kind == STEP_FOCUS || kind == STEP_IGNORE, &labels);
+    for (size_t i = 0; i < labels.count; i++)
+        add_label_argument(&argument, browser->session.view->profile, labels.items[i]);
+    if (labels.count)
+        add_step(browser, kind == STEP_FOCUS ? STEP_TAGFOCUS : STEP_TAGIGNORE,
+                 text_slice(&argument));
+    text_free(&argument);
+    VEC_FREE(&labels);
+    return several;
+}
+
 void step_at_cursor(struct browser *browser, int kind)
 {
     const struct view *view = browser->session.view;
     struct cursor cursor;
-    if (!browser_cursor(browser, &cursor))
+    if (step_on_several(browser, kind) || !browser_cursor(browser, &cursor))
         return;
     step_list steps = {0};
     struct text argument = {0};
@@ -71,6 +87,8 @@ void step_on_path(struct browser *browser)
             "A path is a row of the tree (1) or the flame graph (4); f focuses on a function");
         return;
     }
+    if (step_on_several(browser, STEP_FOCUS))
+        return;
     step_list steps = {0};
     index_vec path = {0};
     for (uint32_t node = browser->selection.node; node != TREE_ROOT;
@@ -112,7 +130,7 @@ void step_on_module(struct browser *browser)
 {
     const struct groups *groups = &browser->session.view->groups;
     struct cursor cursor;
-    if (!browser_cursor(browser, &cursor))
+    if (step_on_several(browser, STEP_COLLAPSE_MODULE) || !browser_cursor(browser, &cursor))
         return;
     struct text argument = {0}, package = {0};
     add_package_to_collapse(groups, cursor.row.group, &package);

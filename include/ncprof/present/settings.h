@@ -39,6 +39,7 @@ struct settings {
     int names;
     int export;
     int pane;
+    bool has_grouping; /* --by was given */
     const char *output;
 
     int64_t refresh;    /* nanoseconds between fetches of a live endpoint; 0 for none */
