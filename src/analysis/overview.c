@@ -30,6 +30,7 @@ bool node_keeps_its_row(const struct tree *tree, uint32_t node)
 struct node *overview_change(struct overview *overview, uint32_t node)
 {
     VEC_PUSH(&overview->saved, (struct saved_node){node, *tree_node(overview->tree, node)});
+    overview->last_rank = MAX(overview->last_rank, tree_node(overview->tree, node)->rank);
     return tree_node(overview->tree, node);
 }
 
@@ -70,10 +71,10 @@ static void undo_changes(struct overview *overview)
 
 bool overview_settle(struct overview *overview)
 {
-    tree_list_rows(overview->tree, NO_INDEX, &overview->rows);
-    bool fits = overview->rows.count <= MAX(overview->budget, overview->used);
+    size_t count = tree_count_rows(overview->tree, overview->last_rank);
+    bool fits = count <= MAX(overview->budget, overview->used);
     if (fits)
-        overview->used = overview->rows.count;
+        overview->used = count;
     else
         undo_changes(overview);
     overview->saved.count = 0;

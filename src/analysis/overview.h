@@ -22,8 +22,8 @@ struct overview {
     double whole;
     size_t budget;
     size_t used;
-    size_t known; /* the count of nodes that have been folded */
-    tree_row_list rows;
+    size_t known;                 /* the count of nodes that have been folded */
+    uint32_t last_rank;           /* of the nodes that have been changed since */
     VEC(struct saved_node) saved; /* as they were before the row that is being tried */
 };
 

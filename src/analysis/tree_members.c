@@ -1,6 +1,7 @@
 #include "tree_members.h"
 
 #define BATCH_MEMBERS 4096
+#define PIVOTS_TRIED 12
 /* Each member's stack is elsewhere in memory, so ask for it this many members ahead. */
 #define PREFETCH_AHEAD 8
 
@@ -83,11 +84,38 @@ static void sort_by_shared(const struct alignment *alignment)
         members[starts[moved[i].shared]++] = moved[i];
 }
 
-/* A pivot taken at random is likely to be on the path that most members take. */
+static struct member random_member(const struct alignment *alignment, size_t draw)
+{
+    return alignment->members[hash_mix(alignment->count, draw) % alignment->count];
+}
+
+/* The longer the prefixes that are shared with it, the fewer members are ever read again. A large
+ * node tries a few at random, each on the others. */
+static uint32_t choose_pivot(struct alignment *alignment)
+{
+    struct tree *tree = alignment->tree;
+    size_t best = 0, most = 0;
+    for (size_t draw = 0; alignment->count > BATCH_MEMBERS && draw < PIVOTS_TRIED; draw++) {
+        alignment->pivot = read_stack(tree, random_member(alignment, draw).sample);
+        size_t shared = 0;
+        for (size_t other = 0; other < PIVOTS_TRIED; other++) {
+            struct member member = random_member(alignment, other);
+            compare_with_pivot(alignment, &member,
+                               tree_stack(tree, member.sample, buffer_of(tree, 0)));
+            shared += other == draw ? 0 : member.shared;
+        }
+        best = shared > most ? draw : best;
+        most = MAX(most, shared);
+    }
+    return random_member(alignment, best).sample;
+}
+
 static bool compare_members(struct alignment *alignment, struct progress *progress)
 {
-    size_t pivot = hash_mix(alignment->count, alignment->depth) % alignment->count;
-    alignment->pivot = read_stack(alignment->tree, alignment->members[pivot].sample);
+    for (size_t i = 0; i < MIN(alignment->count, PREFETCH_AHEAD); i++)
+        view_prefetch(alignment->tree->view, alignment->members[i].sample,
+                      !alignment->tree->inverted);
+    alignment->pivot = read_stack(alignment->tree, choose_pivot(alignment));
     return parallel_run(&(struct parallel_loop){alignment->count, BATCH_MEMBERS, compare_batch,
                                                 alignment, progress, "counting"});
 }

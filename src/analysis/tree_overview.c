@@ -324,6 +324,5 @@ void tree_lay_out(struct tree *tree, const struct thread_table *threads, uint32_
     }
     tree->budget = budget;
     tree->generation++;
-    VEC_FREE(&overview.rows);
     VEC_FREE(&overview.saved);
 }

@@ -6,6 +6,7 @@
 struct row_lister {
     const struct tree *tree;
     uint32_t selected;
+    size_t ranks; /* how many of each node's children to look at */
     tree_row_list pending;
 };
 
@@ -22,7 +23,7 @@ static uint32_t next_link(const struct row_lister *lister, uint32_t node)
     uint32_t next = NO_INDEX;
     if (!own->folded || !own->open || node == lister->selected)
         return NO_INDEX;
-    for (size_t rank = 0; rank < own->child_count; rank++) {
+    for (size_t rank = 0; rank < MIN(own->child_count, lister->ranks); rank++) {
         uint32_t child = tree_child(lister->tree, node, rank);
         if (!is_in_sight(lister, child))
             continue;
@@ -65,7 +66,7 @@ static uint32_t push_children(struct row_lister *lister, uint32_t node, uint32_t
     size_t start = pending->count;
     struct tree_row rest = {.kind = TREE_ROW_REST};
     struct id_map alike_rows = {0};
-    for (size_t rank = 0; own->open && rank < own->child_count; rank++) {
+    for (size_t rank = 0; own->open && rank < MIN(own->child_count, lister->ranks); rank++) {
         uint32_t child = tree_child(tree, node, rank), like = tree_node(tree, child)->like;
         if (is_in_sight(lister, child)) {
             VEC_PUSH(pending, row_through_chain(lister, child));
@@ -97,9 +98,8 @@ static uint32_t push_children(struct row_lister *lister, uint32_t node, uint32_t
     return lists_rest ? 0 : rest.count;
 }
 
-void tree_list_rows(const struct tree *tree, uint32_t selected, tree_row_list *rows)
+static void list_rows(struct row_lister lister, tree_row_list *rows)
 {
-    struct row_lister lister = {.tree = tree, .selected = selected};
     rows->count = 0;
     push_children(&lister, TREE_ROOT, NO_INDEX);
     while (lister.pending.count) {
@@ -116,6 +116,21 @@ void tree_list_rows(const struct tree *tree, uint32_t selected, tree_row_list *r
         VEC_PUSH(rows, row);
     }
     VEC_FREE(&lister.pending);
+}
+
+void tree_list_rows(const struct tree *tree, uint32_t selected, tree_row_list *rows)
+{
+    list_rows((struct row_lister){tree, selected, .ranks = SIZE_MAX}, rows);
+}
+
+/* One child past those is enough to show that there is a rest. */
+size_t tree_count_rows(const struct tree *tree, uint32_t last_rank)
+{
+    tree_row_list rows = {0};
+    list_rows((struct row_lister){tree, NO_INDEX, .ranks = (size_t)last_rank + 2}, &rows);
+    size_t count = rows.count;
+    VEC_FREE(&rows);
+    return count;
 }
 
 void tree_row_siblings(const struct tree *tree, const struct tree_row *row, index_vec *nodes)

@@ -40,8 +40,6 @@ static size_t skip_decoration(struct slice name, size_t at)
                                         "__Cr::",
                                         "go.shape.",
                                         "non-virtual "};
-    if (!is_one_of(name.start[at], "[ @;:(`_gn"))
-        return at;
     if (text_is_at(name, at, "[abi:"))
         return piece_end(name, at);
     if (text_is_at(name, at, " [clone "))

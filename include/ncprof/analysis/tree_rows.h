@@ -34,6 +34,10 @@ typedef VEC(struct tree_row) tree_row_list;
 /* Replaces the list's rows. The `selected` node, unless NO_INDEX, has one even if it is folded. */
 void tree_list_rows(const struct tree *tree, uint32_t selected, tree_row_list *rows);
 
+/* How many that would list, given that every node past this rank is folded, closed and like none.
+ */
+size_t tree_count_rows(const struct tree *tree, uint32_t last_rank);
+
 static inline bool tree_row_is_folded(const struct tree_row *row)
 {
     return row->kind != TREE_ROW_NODE || row->chain || row->unseen;
