@@ -68,6 +68,12 @@ APPLY(set_basis)
     return set_choice(settings, option, value, error);
 }
 
+APPLY(set_grouping)
+{
+    settings->has_grouping = true;
+    return set_choice(settings, option, value, error);
+}
+
 APPLY(set_refresh)
 {
     return (parse_duration(slice_of(value), &settings->refresh) &&
@@ -230,7 +236,7 @@ static const struct option_row rows[] = {
     {"invert", NULL, set_flag, FIELD(invert), BOTH, .help = "Start the tree at the leaves"},
     {"metric", "NAME", set_string, FIELD(metric), BOTH, "The metric to show, by name or number",
      .value = VALUE_METRIC},
-    {"by", "GROUPING", set_choice, FIELD(spec.grouping), BOTH, "What a row is",
+    {"by", "GROUPING", set_grouping, FIELD(spec.grouping), BOTH, "What a row is",
      .choices = grouping_names},
     {"names", "STYLE", set_choice, FIELD(names), BOTH, "How names are spelled",
      .choices = name_style_names},

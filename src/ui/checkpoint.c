@@ -49,6 +49,19 @@ static void restore_session(const struct checkpoint *checkpoint, struct session 
     steps_copy(&session->undone, &checkpoint->undone);
 }
 
+static void restore_open_nodes(struct tree *tree, const index_vec *open_nodes)
+{
+    size_t next = 0;
+    for (uint32_t node = 0; node < tree->nodes.count; node++) {
+        bool was_open = next < open_nodes->count && open_nodes->items[next] == node;
+        next += was_open;
+        if (tree_node(tree, node)->open == was_open)
+            continue;
+        tree_node(tree, node)->edit = EDIT_NONE;
+        (was_open ? tree_open : tree_close)(tree, node);
+    }
+}
+
 static void restore_tree(const struct checkpoint *checkpoint, struct selection *selection)
 {
     const struct tree *saved = &checkpoint->selection.tree;
@@ -64,12 +77,9 @@ static void restore_tree(const struct checkpoint *checkpoint, struct selection *
     }
     if (tree->nodes.count != saved->nodes.count || tree->sort != saved->sort)
         tree->sort = SORT_KEY_COUNT; /* what was sorted since may be in any order */
-    if (tree->generation == saved->generation)
-        return;
-    for (uint32_t node = 0; node < tree->nodes.count; node++)
-        tree_close(tree, node);
-    for (size_t i = 0; i < checkpoint->open_nodes.count; i++)
-        tree_open(tree, checkpoint->open_nodes.items[i]);
+    if (tree->generation != saved->generation)
+        restore_open_nodes(tree, &checkpoint->open_nodes);
+    tree->budget = saved->budget;
 }
 
 static void restore_selection(const struct checkpoint *checkpoint, struct selection *selection)
@@ -82,7 +92,6 @@ static void restore_selection(const struct checkpoint *checkpoint, struct select
     selection->generation = saved->generation;
     selection->node = saved->node;
     selection->zoom = saved->zoom;
-    selection->laid_out = saved->laid_out;
     selection->chosen = saved->chosen;
     selection->trail.count = 0;
     VEC_APPEND(&selection->trail, checkpoint->trail.items, checkpoint->trail.count);

@@ -1,5 +1,6 @@
 #include "ncprof/ui/session.h"
 
+#include "ncprof/analysis/tree_overview.h"
 #include "ncprof/present/facts.h"
 #include "ncprof/symbols/names.h"
 
@@ -81,7 +82,7 @@ void session_release_former(struct session *session)
     session->former.view = NULL;
 }
 
-/* A metric that the user chose stays, if the new profile has it. */
+/* A metric that the user chose stays, if the new profile has it, and so does a grouping. */
 struct view_spec session_spec_for(const struct session *session, const struct profile *profile)
 {
     struct view_spec spec = session->settings->spec;
@@ -94,6 +95,9 @@ struct view_spec session_spec_for(const struct session *session, const struct pr
             profile, profile_string(session->profile, session->view->metric->name));
     if (spec.metric == NO_INDEX)
         spec.metric = profile->recording.default_metric;
+    if (session->view ? spec.grouping == usual_grouping(session->profile)
+                      : !session->settings->has_grouping)
+        spec.grouping = usual_grouping(profile);
     bool compares = profile_compares(profile) || steps_have(&spec.steps, STEP_DIFF_TIME);
     spec.normalize &= compares;
     spec.has_basis &= compares;

@@ -5,16 +5,20 @@
 #include "ncprof/analysis/threads.h"
 #include "ncprof/analysis/tree.h"
 
+/* What the browser first makes a row of. In a trace with no line numbers, where spans of one name
+ * work on many files, BY_LINES gives a row to each name and file: `Source vector`. */
+enum grouping usual_grouping(const struct profile *profile);
+
 /* Where a reader should start: the deepest frame of the program's own on the hot path. */
 uint32_t tree_arrival(struct tree *tree);
 
-/* Where a hang shows instead: the function in which the main thread is blocked, or the most
- * goroutines are. NO_INDEX if there is none. */
+/* Where a hang shows instead: the function in which the main thread is blocked, or else the
+ * first suspect, or else the most goroutines. NO_INDEX if there is none. */
 uint32_t tree_hang(struct tree *tree, const struct thread_table *threads);
 
 /* Opens and folds the tree afresh, so that it has at most `budget` rows. `selected`
- * has one, and so has every place where 15% of the weight ends up, given 14 rows or more. The table
- * of threads may be empty. */
+ * has one, and so has every place where 15% of the weight ends up, given 14 rows or more. The
+ * user's edits hold, even if they take more rows. The table of threads may be empty. */
 void tree_lay_out(struct tree *tree, const struct thread_table *threads, uint32_t selected,
                   size_t budget);
 

@@ -34,10 +34,17 @@ typedef VEC(struct tree_row) tree_row_list;
 /* Replaces the list's rows. The `selected` node, unless NO_INDEX, has one even if it is folded. */
 void tree_list_rows(const struct tree *tree, uint32_t selected, tree_row_list *rows);
 
+/* How many that would list, given that every node past this rank is folded, closed and like none.
+ */
+size_t tree_count_rows(const struct tree *tree, uint32_t last_rank);
+
 static inline bool tree_row_is_folded(const struct tree_row *row)
 {
     return row->kind != TREE_ROW_NODE || row->chain || row->unseen;
 }
+
+/* Appends the nodes that a row of several siblings stands for. */
+void tree_row_siblings(const struct tree *tree, const struct tree_row *row, index_vec *nodes);
 
 /* Gives a row of its own to each node that this one folds away. */
 void tree_unfold_row(struct tree *tree, const struct tree_row *row);

@@ -68,6 +68,9 @@ extern const struct pane tree_pane, flat_pane, callers_pane, flame_pane, source_
 void tree_open_hot_path(struct browser *browser);
 void tree_open_everything(struct browser *browser);
 void tree_close_everything(struct browser *browser);
+/* For a step on a row of several siblings: lists the labels of threads, if the step is `by_label`,
+ * or opens a row of functions to choose from. False if it did neither. */
+bool tree_choose_several(struct browser *browser, bool by_label, index_vec *labels);
 bool tree_cursor(struct browser *browser, struct cursor *cursor);
 bool tree_find(struct browser *browser, int direction);
 void flame_zoom_out(struct browser *browser);

@@ -21,7 +21,7 @@ struct bookmark {
     size_t step_count;
     uint32_t metric;
     enum grouping grouping;
-    struct tree tree; /* only its nodes, and whether it is inverted */
+    struct tree tree; /* only its nodes, its budget, and whether it is inverted */
     uint32_t places[2];
     uint32_t selected;
     uint32_t selected_after; /* the step; if that has changed, the user has moved on */
@@ -41,8 +41,7 @@ struct selection {
     struct tree former_tree; /* the first that was dropped, until released */
     uint32_t node;
     uint32_t zoom;
-    bool laid_out; /* the tree pane has chosen what is open at first */
-    bool chosen;   /* the group is the user's choice, and not just where the cursor arrived */
+    bool chosen; /* the group is the user's choice, and not just where the cursor arrived */
     VEC(struct place) trail;
     VEC(struct bookmark) bookmarks;
 };
