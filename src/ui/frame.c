@@ -175,13 +175,14 @@ static struct area draw_body(struct browser *browser)
 bool draw_frame(struct browser *browser)
 {
     /* A name may turn out to look like one that was drawn above it. */
-    struct area bottom;
-    do {
-        if (progress_cancelled(&browser->session.progress))
-            return false;
+    struct area bottom = {0};
+    browser->names.outdated = true;
+    while (browser->names.outdated && !progress_cancelled(&browser->session.progress)) {
         browser->names.outdated = false;
         bottom = draw_body(browser);
-    } while (browser->names.outdated || progress_cancelled(&browser->session.progress));
+    }
+    if (progress_cancelled(&browser->session.progress))
+        return false;
     if (browser->chrome.prompt.kind) {
         struct pen cursor = draw_prompt(browser, screen_size());
         screen_show(&cursor);
