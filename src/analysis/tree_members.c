@@ -59,7 +59,7 @@ static void compare_batch(void *context, size_t worker, size_t begin, size_t end
     uint32_t *buffer = buffer_of(tree, worker);
     for (size_t i = begin; i < end; i++) {
         if (i + PREFETCH_AHEAD < end)
-            view_prefetch(tree->view, members[i + PREFETCH_AHEAD].sample, !tree->inverted);
+            view_prefetch(tree->view, members[i + PREFETCH_AHEAD].sample);
         compare_with_pivot(alignment, &members[i], tree_stack(tree, members[i].sample, buffer));
     }
 }
@@ -113,8 +113,7 @@ static uint32_t choose_pivot(struct alignment *alignment)
 static bool compare_members(struct alignment *alignment, struct progress *progress)
 {
     for (size_t i = 0; i < MIN(alignment->count, PREFETCH_AHEAD); i++)
-        view_prefetch(alignment->tree->view, alignment->members[i].sample,
-                      !alignment->tree->inverted);
+        view_prefetch(alignment->tree->view, alignment->members[i].sample);
     alignment->pivot = read_stack(alignment->tree, choose_pivot(alignment));
     return parallel_run(&(struct parallel_loop){alignment->count, BATCH_MEMBERS, compare_batch,
                                                 alignment, progress, "counting"});

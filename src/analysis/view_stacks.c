@@ -22,9 +22,15 @@ enum fate {
     FATE_DROPPED
 };
 
+/* Each worker adds to a store of its own. */
+struct kept_stack {
+    stack_id id; /* NO_INDEX for none */
+    uint32_t worker;
+};
+
 struct kept_stacks {
-    struct stack *stacks;
-    struct arena arenas[MAX_WORKERS];
+    struct kept_stack *of_sample;
+    struct stacks *stores[MAX_WORKERS];
 };
 
 struct pass {
@@ -39,8 +45,8 @@ static void free_kept(struct kept_stacks *kept)
     if (!kept)
         return;
     for (size_t i = 0; i < MAX_WORKERS; i++)
-        arena_free(&kept->arenas[i]);
-    free(kept->stacks);
+        stacks_free(kept->stores[i]);
+    free(kept->of_sample);
     free(kept);
 }
 
@@ -172,8 +178,11 @@ static size_t merge_repeats(uint32_t *groups, size_t depth)
 
 struct stack view_rooted_stack(const struct view *view, size_t sample, uint32_t *buffer)
 {
-    if (view->kept)
-        return view->kept->stacks[sample];
+    if (view->kept) {
+        struct kept_stack kept = view->kept->of_sample[sample];
+        return kept.id == NO_INDEX ? (struct stack){0}
+                                   : stacks_read(view->kept->stores[kept.worker], kept.id, buffer);
+    }
     if (!view->own_values[sample] || (view->fates && view->fates[sample] == FATE_DROPPED))
         return (struct stack){0};
     struct stack locations = locations_of(view, sample, buffer);
@@ -198,15 +207,15 @@ bool view_keeps_sample(const struct view *view, size_t sample, uint32_t *buffer)
            view_stack(view, sample, buffer).depth;
 }
 
-void view_prefetch(const struct view *view, size_t sample, bool from_root)
+void view_prefetch(const struct view *view, size_t sample)
 {
     if (!view->kept) {
         stacks_prefetch(view->samples->stacks, view_sample(view, sample)->stack);
         return;
     }
-    struct stack stack = view->kept->stacks[sample];
-    if (stack.depth)
-        __builtin_prefetch(stack.items + (from_root ? stack.depth - 1 : 0));
+    struct kept_stack kept = view->kept->of_sample[sample];
+    if (kept.id != NO_INDEX)
+        stacks_prefetch(view->kept->stores[kept.worker], kept.id);
 }
 
 static void visit_batch(void *context, size_t worker, size_t begin, size_t end)
@@ -232,15 +241,13 @@ bool view_pass(const struct view *view, view_visitor *visit, void *context)
 static void keep_batch(void *context, const struct batch *batch)
 {
     struct kept_stacks *kept = context;
-    struct arena arena = kept->arenas[batch->worker];
+    if (!kept->stores[batch->worker])
+        kept->stores[batch->worker] = stacks_new();
     for (size_t sample = batch->begin; sample < batch->end; sample++) {
         struct stack stack = view_rooted_stack(batch->view, sample, batch->buffer);
-        size_t size = stack.depth * sizeof *stack.items;
-        if (size)
-            kept->stacks[sample] = (struct stack){
-                memcpy(arena_allocate(&arena, size), stack.items, size), stack.depth};
+        stack_id id = stack.depth ? stacks_append(kept->stores[batch->worker], stack) : NO_INDEX;
+        kept->of_sample[sample] = (struct kept_stack){id, (uint32_t)batch->worker};
     }
-    kept->arenas[batch->worker] = arena;
 }
 
 bool view_keep_stacks(struct view *view)
@@ -250,7 +257,7 @@ bool view_keep_stacks(struct view *view)
         view->samples->locations > stacks_stored(view->samples->stacks) + MOST_UNSHARED)
         return true;
     struct kept_stacks *kept = allocate(1, sizeof *kept);
-    kept->stacks = allocate(view->samples->list.count, sizeof *kept->stacks);
+    kept->of_sample = allocate(view->samples->list.count, sizeof *kept->of_sample);
     if (view_pass(view, keep_batch, kept))
         view->kept = kept;
     else

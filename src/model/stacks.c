@@ -27,6 +27,7 @@ struct stacks {
     VEC(struct run) runs; /* by id */
     struct hash_index index;
     size_t deepest;
+    char apart[64]; /* keeps the stores of two threads off each other's cache lines */
 };
 
 struct wanted_run {

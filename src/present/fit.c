@@ -10,11 +10,11 @@ static void shorten_to_fit(const struct groups *groups, uint32_t group, struct n
                            struct text *printable)
 {
     const struct function *function = group_function(groups, group);
-    struct text full = {0}, name = {0};
+    struct text full = {0}, cleaned = {0}, name = {0};
     spell_name(profile_string(groups->profile, function->name), room.style, &full);
     for (int level = 0; level <= NAME_SHORTEST_LEVEL; level++) {
         text_clear(&name);
-        name_shorten(text_slice(&full), level, &name);
+        name_shorten_again(text_slice(&full), &cleaned, level, &name);
         group_place(groups, group, NAMES_SHORT, &name);
         text_clear(printable);
         text_add_printable(printable, text_slice(&name), room.ascii);
@@ -22,6 +22,7 @@ static void shorten_to_fit(const struct groups *groups, uint32_t group, struct n
             break;
     }
     text_free(&full);
+    text_free(&cleaned);
     text_free(&name);
 }
 

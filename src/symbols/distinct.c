@@ -56,7 +56,8 @@ static bool lacks_only_folders(struct slice full, struct slice spelling)
            (!start || full.start[start - 1] == '/');
 }
 
-bool name_distinguish(struct distinct_names *names, struct slice full, struct text *spelling)
+/* Enters a name word by word, and marks the words at which it parts from others. */
+static bool enter_words(struct distinct_names *names, struct slice full, struct text *spelling)
 {
     struct text marks = {0};
     struct slice rest = full;
@@ -94,8 +95,30 @@ bool name_distinguish(struct distinct_names *names, struct slice full, struct te
     return shared;
 }
 
+/* Most spellings belong to one name, which is only set aside until a second comes. */
+bool name_distinguish(struct distinct_names *names, struct slice full, struct text *spelling)
+{
+    uint32_t index = interner_add(&names->spellings, text_slice(spelling));
+    if (index == names->lone.count)
+        VEC_PUSH(&names->lone, arena_copy(&names->lone_names, full));
+    struct slice lone = names->lone.items[index];
+    if (lone.start && slice_equal(lone, full))
+        return false;
+    if (lone.start) {
+        struct text unmarked = {0};
+        text_add(&unmarked, text_slice(spelling));
+        enter_words(names, lone, &unmarked);
+        text_free(&unmarked);
+        names->lone.items[index].start = NULL;
+    }
+    return enter_words(names, full, spelling);
+}
+
 void distinct_names_free(struct distinct_names *names)
 {
+    interner_free(&names->spellings);
+    VEC_FREE(&names->lone);
+    arena_free(&names->lone_names);
     interner_free(&names->nodes);
     VEC_FREE(&names->children);
     text_free(&names->key);

@@ -1,5 +1,7 @@
 /* Shortens a name by a series of steps, each of which drops one kind of thing. Names carry no mark
  * of their language, so a step goes by shape and leaves alone what it does not recognise. */
+#include <limits.h>
+
 #include "spelling.h"
 
 static void drop_unstable(struct slice name, struct text *out)
@@ -57,16 +59,20 @@ static size_t skip_decoration(struct slice name, size_t at)
 
 static void drop_decorations(struct slice name, struct text *out)
 {
+    /* The first bytes of all that skip_decoration knows. */
+    static const bool may_start[UCHAR_MAX + 1] = {
+        ['['] = 1, [' '] = 1, ['@'] = 1, [';'] = 1, [':'] = 1,
+        ['('] = 1, ['`'] = 1, ['_'] = 1, ['g'] = 1, ['n'] = 1};
+    size_t copied = 0;
     for (size_t at = 0; at < name.length;) {
-        size_t end = skip_decoration(name, at);
-        if (end == at) {
-            /* None starts inside a word. */
-            for (end++; is_word(name.start[at]) && is_word(byte_at(name, end));)
-                end++;
-            text_add(out, slice_between(name, at, end));
+        size_t end = may_start[(unsigned char)name.start[at]] ? skip_decoration(name, at) : at;
+        if (end > at) {
+            text_add(out, slice_between(name, copied, at));
+            copied = end;
         }
-        at = end;
+        at = MAX(end, at + 1);
     }
+    text_add(out, slice_from(name, copied));
 }
 
 /* A slash need not mean a path: `I/O`, `kworker/0`, `operator/`, Erlang's `map/2`. */
@@ -102,7 +108,7 @@ static void drop_folders(struct slice name, struct text *out)
         return;
     size_t start = 0;
     for (size_t at = 0; at <= name.length; at++) {
-        if (at < name.length && !ends_path(name, at))
+        if (at < name.length && (is_word(name.start[at]) || !ends_path(name, at)))
             continue;
         add_without_folders(slice_between(name, start, at), out);
         text_add(out, slice_between(name, at, at + 1));
@@ -340,7 +346,27 @@ static bool is_indivisible(struct slice name)
             !slice_contains(name, "::"));
 }
 
-void name_shorten(struct slice full, int level, struct text *out)
+/* Applies the steps from the level `first` to `last`. */
+static void apply_steps(struct slice name, int first, int last, struct text *out)
+{
+    struct text buffers[2] = {{0}};
+    size_t spare = 0;
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        if (steps[i].level < first || steps[i].level > last)
+            continue;
+        text_clear(&buffers[spare]);
+        steps[i].apply(name, &buffers[spare]);
+        if (buffers[spare].length) {
+            name = text_slice(&buffers[spare]);
+            spare = 1 - spare;
+        }
+    }
+    text_add(out, name);
+    text_free(&buffers[0]);
+    text_free(&buffers[1]);
+}
+
+void name_shorten_again(struct slice full, struct text *cleaned, int level, struct text *out)
 {
     if (level <= 0 || is_indivisible(full)) {
         text_add(out, full);
@@ -348,21 +374,16 @@ void name_shorten(struct slice full, int level, struct text *out)
     }
     if (shorten_objective_c(full, level, out))
         return;
-    struct text buffers[2] = {{0}};
-    size_t spare = 0;
-    for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        if (steps[i].level > level)
-            continue;
-        text_clear(&buffers[spare]);
-        steps[i].apply(full, &buffers[spare]);
-        if (buffers[spare].length) {
-            full = text_slice(&buffers[spare]);
-            spare = 1 - spare;
-        }
-    }
-    text_add(out, full);
-    text_free(&buffers[0]);
-    text_free(&buffers[1]);
+    if (!cleaned->length)
+        apply_steps(full, 1, 1, cleaned);
+    apply_steps(text_slice(cleaned), 2, level, out);
+}
+
+void name_shorten(struct slice full, int level, struct text *out)
+{
+    struct text cleaned = {0};
+    name_shorten_again(full, &cleaned, level, out);
+    text_free(&cleaned);
 }
 
 /* The instances of a Rust function may differ only in their hashes. */

@@ -10,7 +10,7 @@
 static bool fit_function(struct browser *browser, struct slice raw, int room, struct text *out)
 {
     int style = browser->session.settings->names;
-    struct text full = {0}, longer = {0};
+    struct text full = {0}, cleaned = {0}, longer = {0};
     spell_name(raw, style == NAMES_RAW ? NAMES_RAW : NAMES_FULL, &full);
     int last = style == NAMES_RAW ? 0 : NAME_SHORTEST_LEVEL;
     bool shared = false;
@@ -18,8 +18,10 @@ static bool fit_function(struct browser *browser, struct slice raw, int room, st
         text_clear(&longer);
         text_add(&longer, text_slice(out));
         text_clear(out);
-        name_shorten(text_slice(&full), level, out);
-        if (level && (level < last || shared))
+        name_shorten_again(text_slice(&full), &cleaned, level, out);
+        bool may_show =
+            level + 1 >= last || screen_width_of(&browser->chrome.screen, text_slice(out)) <= room;
+        if (level && may_show && (level < last || shared))
             shared = name_distinguish(&browser->names, text_slice(&full), out);
         if (screen_width_of(&browser->chrome.screen, text_slice(out)) <= room)
             break;
@@ -33,6 +35,7 @@ static bool fit_function(struct browser *browser, struct slice raw, int room, st
         text_add(out, text_slice(&longer));
     }
     text_free(&full);
+    text_free(&cleaned);
     text_free(&longer);
     return cut;
 }

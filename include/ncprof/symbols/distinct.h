@@ -11,6 +11,9 @@
 
 /* A trie of the names' words, with a root for each spelling. Zeroed, it is empty. */
 struct distinct_names {
+    struct interner spellings;
+    VEC(struct slice) lone; /* by spelling: its one name, or a null slice once it has several */
+    struct arena lone_names;
     struct interner nodes; /* each is its parent's number and a word */
     index_vec children;    /* by node: how many; for a whole name, its place among its siblings */
     struct text key;

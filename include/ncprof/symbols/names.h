@@ -19,6 +19,9 @@ bool name_demangle(struct slice raw, struct text *out);
  * empty. */
 void name_shorten(struct slice full, int level, struct text *out);
 
+/* The same, for one name at several levels. `cleaned` starts empty, and keeps the first level. */
+void name_shorten_again(struct slice full, struct text *cleaned, int level, struct text *out);
+
 /* The name that all instances of a generic function or a template have: demangled, and without type
  * arguments or parameters. False, appending nothing, if it is no instance. */
 bool name_of_generic(struct slice raw, struct text *out);

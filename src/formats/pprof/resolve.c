@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#define PREFETCH_AHEAD 8
+
 struct resolver {
     struct pprof_reader *reader;
     struct id_table modules;   /* to the module plus one */
@@ -66,26 +68,23 @@ static uint32_t placeholder(struct builder *builder, const char *name, string_id
     return builder_function(builder, function);
 }
 
-/* A location none of whose lines names a function is as good as an unsymbolized address. */
-static void gather_frames(struct resolver *resolver, const struct raw_location *raw)
+/* Puts functions in place of their ids. False if no line names one: the location is then as good
+ * as an unsymbolized address. */
+static bool resolve_lines(struct resolver *resolver, const struct raw_location *raw)
 {
-    struct builder *builder = resolver->reader->builder;
+    struct pprof_reader *reader = resolver->reader;
     bool named = false;
-    resolver->frames.count = 0;
     for (size_t i = 0; i < raw->line_count; i++) {
-        const struct raw_line *line = &resolver->reader->lines.items[raw->first_line + i];
+        struct raw_line *line = &reader->lines.items[raw->first_line + i];
         uint32_t index = id_table_get(&resolver->functions, line->function);
         struct function function =
-            index ? resolver->reader->functions.items[index - 1].function : (struct function){0};
+            index ? reader->functions.items[index - 1].function : (struct function){0};
         resolver->missing_functions += !index;
         named |= function.name || (function.file && !raw->address);
-        if (!function.name)
-            index = placeholder(builder, "[unknown]", function.file);
-        VEC_PUSH(&resolver->frames,
-                 (struct frame){.function = index, .line = line->line, .column = line->column});
+        line->function =
+            function.name ? index : placeholder(reader->builder, "[unknown]", function.file);
     }
-    if (!named)
-        resolver->frames.count = 0;
+    return named;
 }
 
 static bool is_script(struct slice file)
@@ -99,38 +98,55 @@ static bool is_script(struct slice file)
 
 /* A script's names are not qualified: `(anonymous)` and `<module>` are in every file. So the file
  * is the module of a location that has none, and tells its functions from their namesakes. */
-static uint32_t module_of(struct resolver *resolver, const struct raw_location *raw)
+static uint32_t module_of(struct resolver *resolver, const struct raw_location *raw, string_id file)
 {
-    struct pprof_reader *reader = resolver->reader;
-    struct builder *builder = reader->builder;
+    struct builder *builder = resolver->reader->builder;
     uint32_t module = id_table_get(&resolver->modules, raw->mapping);
-    if (module > 1 || resolver->is_ours || !resolver->frames.count)
+    if (module > 1 || resolver->is_ours || !raw->line_count)
         return module ? module - 1 : 0;
-    uint32_t index =
-        id_table_get(&resolver->functions, reader->lines.items[raw->first_line].function);
-    string_id file = index ? reader->functions.items[index - 1].function.file : 0;
     if (!is_script(builder_text(builder, file)))
         return 0;
     builder->recording->modules_split_functions = builder->recording->places_split_functions = true;
     return builder_module(builder, (struct module){.path = file});
 }
 
+/* Leaves a module in place of its mapping's id. */
+static void resolve_location(struct resolver *resolver, struct raw_location *raw)
+{
+    struct pprof_reader *reader = resolver->reader;
+    if (!raw->id)
+        builder_note(reader->builder,
+                     "a location has id 0, which pprof refuses; it was taken as an ordinary id");
+    uint32_t innermost =
+        raw->line_count
+            ? id_table_get(&resolver->functions, reader->lines.items[raw->first_line].function)
+            : 0;
+    if (!resolve_lines(resolver, raw))
+        raw->line_count = 0;
+    raw->mapping = module_of(resolver, raw,
+                             innermost ? reader->functions.items[innermost - 1].function.file : 0);
+}
+
 static void append_location(struct resolver *resolver, const struct raw_location *raw)
 {
-    struct builder *builder = resolver->reader->builder;
-    if (!raw) {
-        resolver->missing_locations++;
-        builder_append_location(
-            builder, 0, 0,
-            &(struct frame){.function = placeholder(builder, "[missing location]", 0)}, 1);
-        return;
+    resolver->frames.count = 0;
+    for (size_t i = 0; i < raw->line_count; i++) {
+        struct raw_line line = resolver->reader->lines.items[raw->first_line + i];
+        VEC_PUSH(&resolver->frames, (struct frame){.function = (uint32_t)line.function,
+                                                   .line = line.line,
+                                                   .column = line.column});
     }
-    if (!raw->id)
-        builder_note(builder,
-                     "a location has id 0, which pprof refuses; it was taken as an ordinary id");
-    gather_frames(resolver, raw);
-    builder_append_location(builder, module_of(resolver, raw), raw->address, resolver->frames.items,
-                            resolver->frames.count);
+    builder_append_location(resolver->reader->builder, (uint32_t)raw->mapping, raw->address,
+                            resolver->frames.items, resolver->frames.count);
+}
+
+static void append_missing_location(struct resolver *resolver)
+{
+    struct builder *builder = resolver->reader->builder;
+    resolver->missing_locations++;
+    builder_append_location(
+        builder, 0, 0, &(struct frame){.function = placeholder(builder, "[missing location]", 0)},
+        1);
 }
 
 static bool locations_agree(const struct pprof_reader *reader, const struct raw_location *a,
@@ -144,11 +160,11 @@ static bool locations_agree(const struct pprof_reader *reader, const struct raw_
     return agree;
 }
 
-/* They are appended in the order in which the samples numbered them; unused ones are left out. */
-static void resolve_locations(struct resolver *resolver)
+/* For each location in use, the place of its record plus one, or 0. Some spare ones follow. */
+static uint32_t *find_definitions(struct pprof_reader *reader)
 {
-    struct pprof_reader *reader = resolver->reader;
-    uint32_t *definitions = allocate((size_t)reader->used_locations + 1, sizeof *definitions);
+    uint32_t *definitions =
+        allocate((size_t)reader->used_locations + 1 + 2 * PREFETCH_AHEAD, sizeof *definitions);
     for (uint32_t i = 0; i < reader->locations.count; i++) {
         const struct raw_location *raw = &reader->locations.items[i];
         uint32_t index = id_table_get(&reader->location_ids, raw->id);
@@ -157,9 +173,32 @@ static void resolve_locations(struct resolver *resolver)
             refuse_repeated_id(reader, "location", raw->id);
         definitions[index] = i + 1;
     }
-    for (uint32_t index = 1; index <= reader->used_locations; index++)
-        append_location(
-            resolver, definitions[index] ? &reader->locations.items[definitions[index] - 1] : NULL);
+    definitions[0] = 0;
+    return definitions;
+}
+
+/* They are resolved in the file's order, which reads memory straight through, and then appended in
+ * the order in which the samples numbered them. Unused ones are left out. */
+static void resolve_locations(struct resolver *resolver)
+{
+    struct pprof_reader *reader = resolver->reader;
+    struct raw_location *raws = reader->locations.items;
+    uint32_t *definitions = find_definitions(reader);
+    for (uint32_t i = 0; i < reader->locations.count; i++)
+        if (definitions[id_table_get(&reader->location_ids, raws[i].id)] == i + 1)
+            resolve_location(resolver, &raws[i]);
+    for (uint32_t index = 1; index <= reader->used_locations; index++) {
+        uint32_t later = definitions[index + 2 * PREFETCH_AHEAD],
+                 soon = definitions[index + PREFETCH_AHEAD];
+        if (later)
+            __builtin_prefetch(&raws[later - 1]);
+        if (soon && raws[soon - 1].line_count)
+            __builtin_prefetch(&reader->lines.items[raws[soon - 1].first_line]);
+        if (definitions[index])
+            append_location(resolver, &raws[definitions[index] - 1]);
+        else
+            append_missing_location(resolver);
+    }
     free(definitions);
 }
 
