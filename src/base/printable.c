@@ -51,8 +51,9 @@ static bool is_unsafe(uint32_t c)
 
 static void add_escaped(struct text *text, uint32_t c)
 {
-    if (c == '\t' || c == '\n' || c == '\r')
-        text_add_string(text, c == '\t' ? "\\t" : c == '\n' ? "\\n" : "\\r");
+    static const char letters[] = {['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r'};
+    if (c < sizeof letters && letters[c])
+        text_format(text, "\\%c", letters[c]);
     else if (c < 0x80)
         text_format(text, "\\x%02x", c);
     else if (c < 0x10000)

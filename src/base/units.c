@@ -71,7 +71,10 @@ static void add_fixed(struct text *text, double value, unsigned places)
 
 static void add_significant(struct text *text, double value)
 {
-    add_fixed(text, value, value < 9.995 ? 2 : value < 999.95 ? 1 : 0);
+    if (value < 9.995)
+        add_fixed(text, value, 2);
+    else
+        add_fixed(text, value, value < 999.95 ? 1 : 0);
 }
 
 static void add_count(struct text *text, double count)
@@ -151,7 +154,9 @@ void text_add_exact(struct text *text, amount value)
         return;
     }
     /* More places than the type holds would show its rounding. */
-    int places = fabs(value) < 1e6 ? 9 : fabs(value) < 1e12 ? 3 : 1;
+    int places = fabs(value) < 1e12 ? 3 : 1;
+    if (fabs(value) < 1e6)
+        places = 9;
     size_t start = text->length;
     text_format(text, "%.*f", places, value);
     while (text->bytes[text->length - 1] == '0')

@@ -307,12 +307,6 @@ struct sample builder_sample_at(const struct builder *builder, uint32_t sample)
     return draft_profile(builder)->samples.list.items[sample];
 }
 
-uint32_t builder_leaf(const struct builder *builder, uint32_t sample)
-{
-    return stacks_leaf(draft_profile(builder)->samples.stacks,
-                       builder_sample_at(builder, sample).stack);
-}
-
 const int64_t *builder_values(const struct builder *builder, uint32_t metric)
 {
     return draft_profile(builder)->samples.values.items[metric].items;

@@ -122,17 +122,18 @@ TEST(kept_and_streamed_stacks_agree)
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         struct random_case *random_case = random_random_case(seed, 3);
         struct view *streamed = open_view(random_case), *kept = open_view(random_case);
-        uint32_t *buffer = view_buffer(streamed);
+        uint32_t *buffer = view_buffer(streamed), *other = view_buffer(kept);
         assert_true(view_keep_stacks(kept));
         for (size_t sample = 0; sample < random_case->samples.count; sample++) {
             struct stack a = view_stack(streamed, sample, buffer),
-                         b = view_stack(kept, sample, NULL);
+                         b = view_stack(kept, sample, other);
             assert_int_equal(a.depth, b.depth);
             assert_memory_equal(a.items, b.items, a.depth * sizeof *a.items);
             assert_int_equal(view_frames(kept, sample, buffer).depth,
                              random_case->samples.items[sample].stack.depth);
         }
         free(buffer);
+        free(other);
         view_free(streamed);
         view_free(kept);
         random_case_free(random_case);

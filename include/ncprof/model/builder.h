@@ -109,7 +109,6 @@ void builder_add_event(struct builder *builder, const struct event *event);
 /* The samples so far. Values are by sample, and valid until another is added. */
 size_t builder_sample_count(const struct builder *builder);
 struct sample builder_sample_at(const struct builder *builder, uint32_t sample);
-uint32_t builder_leaf(const struct builder *builder, uint32_t sample);
 const int64_t *builder_values(const struct builder *builder, uint32_t metric);
 /* For a format that explains its samples only after the last of them. */
 void builder_revise_sample(struct builder *builder, uint32_t index, struct sample sample);

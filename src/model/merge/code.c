@@ -11,17 +11,22 @@ string_id part_string(struct merge *merge, struct part *part, string_id string)
     return part->strings[string];
 }
 
+static struct module with_merged_strings(struct merge *merge, struct part *part,
+                                         struct module module)
+{
+    module.path = part_string(merge, part, module.path);
+    module.build_id = part_string(merge, part, module.build_id);
+    module.program = part_string(merge, part, module.program);
+    module.debug_file = part_string(merge, part, module.debug_file);
+    return module;
+}
+
 /* Each run loads a module at another address. The first run's mapping stands for them all. */
 static uint32_t part_module(struct merge *merge, struct part *part, uint32_t index)
 {
     if (!index || part->modules[index])
         return part->modules[index];
-    struct module module = part->profile->modules.items[index];
-    module.path = part_string(merge, part, module.path);
-    module.build_id = part_string(merge, part, module.build_id);
-    module.program = part_string(merge, part, module.program);
-    module.debug_file = part_string(merge, part, module.debug_file);
-
+    struct module module = with_merged_strings(merge, part, part->profile->modules.items[index]);
     struct module key = module;
     if (module.path && module.limit > module.start) {
         key.limit = (module.limit - module.start - 1) / PAGE_BYTES;
@@ -53,15 +58,8 @@ static uint32_t copy_location(struct merge *merge, struct part *part,
     uint64_t address = location->address;
     if (address && address >= own->start && address < own->limit)
         address += merge->merged->modules.items[module].start - own->start;
-    else if (location->unsymbolized &&
-             location->module) { /* its name depends on this very mapping */
-        struct module exact = *own;
-        exact.path = part_string(merge, part, own->path);
-        exact.build_id = part_string(merge, part, own->build_id);
-        exact.program = part_string(merge, part, own->program);
-        exact.debug_file = part_string(merge, part, own->debug_file);
-        module = builder_module(&merge->builder, exact);
-    }
+    else if (location->unsymbolized && location->module) /* its name depends on this mapping */
+        module = builder_module(&merge->builder, with_merged_strings(merge, part, *own));
 
     /* An unsymbolized location goes without its frame, and is named again when the builder
      * finishes. */
