@@ -8,13 +8,13 @@
 /* Kept small, since the pass jumps about among these. */
 struct tally {
     int64_t total;
-    int64_t self;
     uint32_t last_sample; /* plus one */
-};
+} __attribute__((packed));
 
-/* For each worker and side, a tally for each group. */
+/* For each worker and side, by group. */
 struct tallies {
     struct tally *of[MAX_WORKERS][SIDE_COUNT];
+    int64_t *selves[MAX_WORKERS][SIDE_COUNT];
 };
 
 /* Adds each sample once to every group on its stack, however often it recurs. */
@@ -22,6 +22,7 @@ static void tally_batch(void *context, const struct batch *batch)
 {
     const struct view *view = batch->view;
     struct tally **sides = ((struct tallies *)context)->of[batch->worker];
+    int64_t **selves = ((struct tallies *)context)->selves[batch->worker];
     for (size_t sample = batch->begin; sample < batch->end; sample++) {
         struct stack stack = view->values[sample] || view->has_file_roots
                                  ? view_stack(view, sample, batch->buffer)
@@ -29,12 +30,14 @@ static void tally_batch(void *context, const struct batch *batch)
         if (!stack.depth)
             continue;
         enum side side = view_sample(view, sample)->side;
-        if (!sides[side])
+        if (!sides[side]) {
             sides[side] = allocate(view->groups.list.count, sizeof **sides);
+            selves[side] = allocate(view->groups.list.count, sizeof **selves);
+        }
         struct tally *tallies = sides[side];
         int64_t value = view->values[sample];
         uint32_t stamp = (uint32_t)sample + 1;
-        tallies[stack.items[0]].self += value;
+        selves[side][stack.items[0]] += value;
         uint32_t root = stack.items[stack.depth - 1];
         if (view->has_file_roots && group_is_label(&view->groups, root))
             tallies[root].total += view_own_value(view, sample) - value;
@@ -54,10 +57,11 @@ static bool count_samples(struct row *rows, const struct view *view)
         for (size_t side = 0; side < SIDE_COUNT; side++) {
             struct tally *part = tallies.of[worker][side];
             for (size_t group = 0; part && group < view->groups.list.count; group++) {
-                rows[group].self.side[side] += part[group].self;
+                rows[group].self.side[side] += tallies.selves[worker][side][group];
                 rows[group].total.side[side] += part[group].total;
             }
             free(part);
+            free(tallies.selves[worker][side]);
         }
     }
     return done;

@@ -11,40 +11,45 @@
 #endif
 
 #define PAGE_BYTES ((uintptr_t)4096)
-#define LARGE_BYTES (((size_t)2 << 20) - PAGE_BYTES)
-#define SMALL_BYTES (120 << 10)
-#define FIRST_HEAP_BYTES (6 << 20)
+#define LARGE_BYTES (512 << 10)
+#define HEAP_STEP_BYTES (12 << 20)
 
-/* Touching a large array a small page at a time costs more than filling it does. */
+/* Where a block ends; or the heap, if the block is in the part that was last added to it. */
+static uintptr_t end_of_region(uintptr_t end)
+{
+#ifdef __GLIBC__
+    uintptr_t heap_end = (uintptr_t)sbrk(0);
+    if (heap_end > end && heap_end - end <= HEAP_STEP_BYTES + LARGE_BYTES)
+        return heap_end;
+#endif
+    return end;
+}
+
+/* Touching memory a small page at a time costs more than filling it does: it is a quarter of the
+ * load of a middling profile. */
 static void *prefer_huge_pages(void *memory, size_t bytes)
 {
 #ifdef MADV_HUGEPAGE
     if (bytes >= LARGE_BYTES) {
-        size_t lead = (uintptr_t)memory % PAGE_BYTES;
-        madvise((char *)memory - lead, bytes + lead, MADV_HUGEPAGE);
+        char *start = (char *)memory - (uintptr_t)memory % PAGE_BYTES;
+        madvise(start, end_of_region((uintptr_t)memory + bytes) - (uintptr_t)start, MADV_HUGEPAGE);
     }
 #else
+    (void)end_of_region;
     (void)bytes;
 #endif
     return memory;
 }
 
-/* A profile of middling size is thousands of small pages, and a quarter of its load is faults. So
- * the heap starts large, in huge pages, and serves all but the largest blocks. */
 void prepare_allocator(void)
 {
 #ifdef __GLIBC__
-    char *start = sbrk(0);
-    mallopt(M_MMAP_THRESHOLD, 4 * SMALL_BYTES);
-    mallopt(M_TRIM_THRESHOLD, 4 * FIRST_HEAP_BYTES);
-    mallopt(M_TOP_PAD, FIRST_HEAP_BYTES);
-    /* Together these outgrow the heap that the C library has begun. */
-    void *volatile first = malloc(SMALL_BYTES), *volatile second = malloc(SMALL_BYTES);
-    /* A tiny profile stays within the first small pages. */
-    start += 8 * SMALL_BYTES;
-    if ((char *)sbrk(0) > start)
-        prefer_huge_pages(start, (size_t)((char *)sbrk(0) - start));
-    free(second);
+    mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 3 * HEAP_STEP_BYTES);
+    mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
+    /* This makes the heap. A tiny profile stays within its first small pages. */
+    char *volatile first = malloc(2 * LARGE_BYTES);
+    prefer_huge_pages(first + 2 * LARGE_BYTES, LARGE_BYTES);
     free(first);
 #endif
 }

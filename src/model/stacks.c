@@ -174,7 +174,9 @@ stack_id stacks_intern(struct stacks *stacks, struct stack stack)
     return intern_hashed(stacks, stack, hash_run(outermost_run(stack), NO_CALLERS));
 }
 
-void stacks_prefetch(const struct stacks *stacks, stack_id id)
+/* It must be inlined: gcc drops a call to a function that only prefetches. */
+__attribute__((always_inline)) static inline void prefetch_items(const struct stacks *stacks,
+                                                                 stack_id id)
 {
     struct run run = stacks->runs.items[id];
     size_t size = stacks->is_wide ? sizeof(uint32_t) : sizeof(uint16_t);
@@ -182,6 +184,11 @@ void stacks_prefetch(const struct stacks *stacks, stack_id id)
         stacks->is_wide ? (const char *)stacks->wide.items : (const char *)stacks->narrow.items;
     __builtin_prefetch(items + run.first * size);
     __builtin_prefetch(items + (run.first + run.length - 1) * size);
+}
+
+void stacks_prefetch(const struct stacks *stacks, stack_id id)
+{
+    prefetch_items(stacks, id);
 }
 
 /* Finding a stack waits for memory three times over, so the whole batch takes each step at once. */
@@ -200,7 +207,7 @@ void stacks_intern_batch(struct stacks *stacks, const struct stack *batch, size_
     }
     for (size_t i = 0; i < count; i++)
         if (ids[i] != NO_INDEX)
-            stacks_prefetch(stacks, ids[i]);
+            prefetch_items(stacks, ids[i]);
     for (size_t i = 0; i < count; i++)
         ids[i] = intern_hashed(stacks, batch[i], hashes[i]);
 }

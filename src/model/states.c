@@ -256,23 +256,25 @@ static bool is_main_thread(const struct state_rules *rules, const struct sample 
 
 /* STATE_UNSETTLED if the leaf has no name to go by. */
 static enum state state_of(const struct state_rules *rules, const struct sample *sample,
-                           struct stack stack, struct slice said)
+                           struct slice said, uint32_t *buffer)
 {
-    const struct location *leaf = location_at(rules, stack, 0);
+    const struct stacks *stacks = rules->profile->samples.stacks;
+    uint32_t innermost = stacks_leaf(stacks, sample->stack);
+    const struct location *leaf = &rules->profile->locations.items[innermost];
     unsigned clue = clue_of(rules, leaf->first_frame);
     if (clue & CLUE_HALTS)
         return STATE_IDLE;
     if (slice_is(said, "running") || slice_is(said, "runnable"))
         return STATE_RUNNING;
     if (!(clue & (CLUE_BLOCKS | CLUE_IDLES)) && !slice_is(said, "waiting")) {
-        if (stack.items[0] == NO_STACK)
+        if (innermost == NO_STACK)
             return STATE_UNKNOWN;
         if (!leaf->unsymbolized)
             return STATE_RUNNING;
         return makes_system_calls(module_of(rules->profile, leaf)) ? STATE_UNKNOWN
                                                                    : STATE_UNSETTLED;
     }
-    stack = without_kernel(rules, stack);
+    struct stack stack = without_kernel(rules, stacks_read(stacks, sample->stack, buffer));
     const struct location *call = location_at(rules, stack, 0);
     unsigned call_clue = clue_of(rules, call->first_frame);
     if (call_clue & (CLUE_BLOCKS | CLUE_IDLES))
@@ -333,9 +335,8 @@ void settle_states(struct profile *profile)
         struct sample *sample = &table->list.items[i];
         if (sample->state != STATE_UNSETTLED)
             continue;
-        sample->state =
-            state_of(&rules, sample, stacks_read(table->stacks, sample->stack, buffer),
-                     profile_string(profile, profile_label_text(profile, sample->label_set, key)));
+        string_id said = key ? profile_label_text(profile, sample->label_set, key) : 0;
+        sample->state = state_of(&rules, sample, profile_string(profile, said), buffer);
         unnamed_run |= state_waits(sample->state);
     }
     for (size_t i = 0; i < table->list.count; i++)

@@ -5,13 +5,23 @@
 
 #define ROWS_AHEAD 32
 
-/* Sorted rows have their names all over memory. Fetched together, the waits overlap. */
-static void prefetch_names(const struct view *view, const struct flat *flat, size_t first)
+/* Sorted rows have their names all over memory. Fetched together, the waits overlap. It must
+ * be inlined: gcc drops a call to a function that only prefetches. */
+__attribute__((always_inline)) static inline void
+prefetch_names(const struct view *view, const struct flat *flat, size_t first)
 {
-    for (size_t i = first; i < MIN(first + ROWS_AHEAD, flat->rows.count); i++) {
-        const struct function *function = group_function(&view->groups, flat->rows.items[i].group);
-        if (function)
-            __builtin_prefetch(profile_string(view->profile, function->name).start);
+    const struct group *groups = view->groups.list.items;
+    const struct profile *profile = view->profile;
+    uint32_t next[ROWS_AHEAD];
+    size_t count = MIN(flat->rows.count - first, ROWS_AHEAD);
+    for (size_t i = 0; i < count; i++)
+        next[i] = groups[flat->rows.items[first + i].group].function;
+    for (size_t i = 0; i < count; i++)
+        next[i] = profile->functions.items[next[i]].name;
+    for (size_t i = 0; i < count; i++) {
+        struct slice name = profile_string(profile, next[i]);
+        __builtin_prefetch(name.start);
+        __builtin_prefetch(name.start + name.length);
     }
 }
 

@@ -5,6 +5,9 @@
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+/* A block of this size has a mapping of its own. Smaller ones share the heap, and reuse it. */
+#define OWN_MAPPING_BYTES (4000 << 10)
+
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
