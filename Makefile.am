@@ -29,6 +29,7 @@ ncprof_SOURCES = \
 	src/ui/about.c \
 	src/ui/actions.c \
 	src/ui/browser.c \
+	src/ui/checkpoint.c \
 	src/ui/command.c \
 	src/ui/complete.c \
 	src/ui/find.c \
@@ -67,6 +68,7 @@ ncprof_SOURCES = \
 	src/ui/steps.c \
 	src/ui/table.c \
 	src/ui/terminal.c \
+	src/ui/turn.c \
 	src/ui/undo.c \
 	src/ui/when.c \
 	src/ui/wrap.c
@@ -117,6 +119,7 @@ libncprof_a_SOURCES = \
 	src/base/error.c \
 	src/base/hash.c \
 	src/base/heap.c \
+	src/base/memo.c \
 	src/base/number.c \
 	src/base/parallel.c \
 	src/base/pattern.c \
@@ -383,6 +386,7 @@ noinst_HEADERS = \
 	include/ncprof/base/hash.h \
 	include/ncprof/base/heap.h \
 	include/ncprof/base/limits.h \
+	include/ncprof/base/memo.h \
 	include/ncprof/base/number.h \
 	include/ncprof/base/parallel.h \
 	include/ncprof/base/pattern.h \
@@ -462,6 +466,7 @@ noinst_HEADERS = \
 	include/ncprof/symbols/table.h \
 	include/ncprof/ui/actions.h \
 	include/ncprof/ui/browser.h \
+	include/ncprof/ui/checkpoint.h \
 	include/ncprof/ui/frame.h \
 	include/ncprof/ui/header.h \
 	include/ncprof/ui/last_resort.h \
@@ -479,6 +484,7 @@ noinst_HEADERS = \
 	include/ncprof/ui/sparkline.h \
 	include/ncprof/ui/table.h \
 	include/ncprof/ui/terminal.h \
+	include/ncprof/ui/turn.h \
 	include/ncprof/ui/when.h \
 	include/ncprof/ui/wrap.h \
 	src/analysis/activity.h \
@@ -573,7 +579,7 @@ ncprof_fetch_SOURCES = \
 endif
 
 if BUILD_UNIT_TESTS
-check_LIBRARIES = tests/libsupport.a
+check_LIBRARIES = tests/libsupport.a tests/libbrowser.a
 # The library calls back into the support code, for out_of_memory.
 LDADD = tests/libsupport.a libncprof.a tests/libsupport.a $(LIBRARY_LIBS) $(CURSES_LIBS) $(CMOCKA_LIBS)
 
@@ -585,9 +591,13 @@ tests_libsupport_a_SOURCES = \
 	tests/unit/random_case.c \
 	tests/unit/random_steps.c
 
+tests_libbrowser_a_SOURCES = $(ncprof_SOURCES)
+tests_unit_test_cancel_LDADD = tests/libbrowser.a $(LDADD)
+
 check_PROGRAMS = \
 	tests/unit/test_base \
 	tests/unit/test_builder \
+	tests/unit/test_cancel \
 	tests/unit/test_catalog \
 	tests/unit/test_chains \
 	tests/unit/test_csv \
@@ -671,7 +681,7 @@ SUFFIXES = .fuzz .tidy
 EXTRA_DIST = .clang-format .clang-tidy bootstrap docs examples proto/profile.proto \
 	README.md screenshots scripts \
 	bench/__init__.py bench/__main__.py bench/batch.py bench/browser.py bench/features.py bench/inputs.py \
-	bench/markdown.py bench/suite.py bench/terminal.py bench/timeline.py bench/timing.py bench/workload.py \
+	bench/mangled.py bench/markdown.py bench/suite.py bench/terminal.py bench/timeline.py bench/timing.py bench/workload.py \
 	bench/writers tests/cli tests/fixtures tests/fuzz/campaign tests/fuzz/findings \
 	tests/fuzz/seeds tests/run
 

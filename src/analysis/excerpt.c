@@ -87,7 +87,7 @@ static void choose_files(struct choice *choice, const struct step *step)
 {
     const struct profile *profile = choice->profile;
     struct error unused = {0}; /* the view reports a bad step */
-    bool *marks = match_label_sets(profile, slice_of(step->argument), &unused), any = false;
+    bool *marks = match_label_sets(profile, slice_of(step->argument), NULL, &unused), any = false;
     for (size_t i = 0; marks && i < profile->series.count; i++)
         any |= marks[profile->series.items[i].label_set];
     for (size_t i = 0; any && i < profile->series.count; i++)

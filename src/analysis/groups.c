@@ -3,7 +3,10 @@
 #include <inttypes.h>
 
 #include "ncprof/analysis/own.h"
+#include "ncprof/base/parallel.h"
 #include "ncprof/symbols/names.h"
+
+#define BATCH_GROUPS 4096
 
 const char *const grouping_names[] = {"functions", "lines",    "files",    "modules",
                                       "addresses", "packages", "generics", NULL};
@@ -53,29 +56,32 @@ static struct slice place_in_module(const struct profile *profile, const struct 
 
 /* What a name has in common with its counterpart in another build, or in an export, which demangles
  * it and may add its module. */
-static struct slice comparable_name(struct slice name, struct text *demangled, struct text *stable)
+static struct slice comparable_name(const struct profile *profile, string_id raw,
+                                    struct text *demangled, struct text *stable)
 {
     text_clear(demangled);
     text_clear(stable);
-    name = name_without_module(name);
-    if (name_demangle(name, demangled))
-        name = text_slice(demangled);
+    struct slice name = name_without_module(profile_demangle(profile, raw, demangled)
+                                                ? text_slice(demangled)
+                                                : profile_string(profile, raw));
     return name_make_stable(name, stable) ? text_slice(stable) : name;
 }
 
 /* Numbers the functions' names, and returns a bound on the numbers. */
-static size_t number_names(const struct profile *profile, uint32_t *numbers)
+static size_t number_names(const struct profile *profile, uint32_t *numbers,
+                           struct progress *progress)
 {
     struct interner names = {0};
     struct text demangled = {0}, stable = {0};
     interner_add(&names, SLICE("")); /* as among the strings, 0 is no name */
-    for (size_t i = 0; i < profile->functions.count; i++) {
+    size_t count = profile->functions.count;
+    for (size_t i = 0; i < count && progress_step(progress, "reading names", i, count); i++) {
         const struct function *function = &profile->functions.items[i];
         numbers[i] =
             place_in_module(profile, function).length ? function->system_name : function->name;
         if (profile_compares(profile))
-            numbers[i] = interner_add(
-                &names, comparable_name(profile_string(profile, numbers[i]), &demangled, &stable));
+            numbers[i] =
+                interner_add(&names, comparable_name(profile, numbers[i], &demangled, &stable));
     }
     interner_free(&names);
     text_free(&demangled);
@@ -180,19 +186,24 @@ static uint32_t find_group(struct grouper *grouper, uint32_t frame)
     return group;
 }
 
-void groups_build(struct groups *groups, const struct profile *profile, enum grouping grouping)
+void groups_build(struct groups *groups, const struct profile *profile, enum grouping grouping,
+                  struct progress *progress)
 {
-    *groups = (struct groups){.profile = profile, .grouping = grouping};
+    *groups = (struct groups){.profile = profile, .grouping = grouping, .progress = progress};
     groups->ownership = ownership_new(profile);
     interner_add(&groups->names, SLICE(""));
     struct grouper grouper = {.groups = groups, .name_of_module = number_modules(profile)};
     grouper.name_of_function = allocate(profile->functions.count, sizeof *grouper.name_of_function);
-    grouper.group_of_name =
-        allocate(number_names(profile, grouper.name_of_function), sizeof *grouper.group_of_name);
+    grouper.group_of_name = allocate(number_names(profile, grouper.name_of_function, progress),
+                                     sizeof *grouper.group_of_name);
     VEC_RESERVE(&groups->of_frame, profile->frames.count);
     VEC_RESERVE(&groups->list, profile->functions.count);
-    for (uint32_t frame = 0; frame < profile->frames.count; frame++)
+    size_t count = profile->frames.count;
+    for (uint32_t frame = 0;
+         frame < count && (frame == NO_STACK || progress_step(progress, "grouping", frame, count));
+         frame++)
         VEC_PUSH(&groups->of_frame, find_group(&grouper, frame));
+    VEC_PAD(&groups->of_frame, count);
     free(grouper.name_of_function);
     free(grouper.name_of_module);
     free(grouper.group_of_name);
@@ -297,8 +308,12 @@ struct slice group_function_name(const struct groups *groups, uint32_t group)
 void group_name(const struct groups *groups, uint32_t group, enum name_style style,
                 struct text *out)
 {
-    if (group_function(groups, group)) {
-        spell_name(group_function_name(groups, group), style, out);
+    const struct function *function = group_function(groups, group);
+    if (function) {
+        if (style != NAMES_FULL || groups->list.items[group].name)
+            spell_name(group_function_name(groups, group), style, out);
+        else if (!profile_demangle(groups->profile, function->name, out))
+            text_add(out, profile_string(groups->profile, function->name));
         group_place(groups, group, style, out);
     } else if (group_is_label(groups, group)) {
         add_label_name(groups->profile, &groups->list.items[group], out);
@@ -348,11 +363,23 @@ void group_key(const struct groups *groups, uint32_t group, struct text *out)
         text_format(out, " (in %.*s)", SLICE_ARGS(module));
 }
 
-uint32_t *groups_look_up(const struct groups *groups, const struct interner *names)
+struct look_up {
+    const struct groups *groups;
+    const struct interner *names;
+    uint32_t *found;
+};
+
+static void look_up_batch(void *context, size_t worker, size_t begin, size_t end)
 {
-    uint32_t *found = allocate(groups->list.count, sizeof *found);
+    (void)worker;
+    const struct look_up *look_up = context;
+    const struct groups *groups = look_up->groups;
+    const struct interner *names = look_up->names;
+    uint32_t *found = look_up->found;
     struct text name = {0};
-    for (uint32_t group = 0; group < groups->list.count; group++) {
+    for (uint32_t group = (uint32_t)begin;
+         group < end && progress_step(groups->progress, "matching", group, groups->list.count);
+         group++) {
         text_clear(&name);
         group_key(groups, group, &name);
         found[group] = interner_find(names, text_slice(&name));
@@ -363,7 +390,14 @@ uint32_t *groups_look_up(const struct groups *groups, const struct interner *nam
         }
     }
     text_free(&name);
-    return found;
+}
+
+uint32_t *groups_look_up(const struct groups *groups, const struct interner *names)
+{
+    struct look_up look_up = {groups, names, allocate(groups->list.count, sizeof(uint32_t))};
+    parallel_run(&(struct parallel_loop){groups->list.count, BATCH_GROUPS, look_up_batch, &look_up,
+                                         groups->progress, "matching"});
+    return look_up.found;
 }
 
 uint32_t *groups_translate(const struct groups *from, const struct groups *to)
@@ -373,7 +407,9 @@ uint32_t *groups_translate(const struct groups *from, const struct groups *to)
     struct interner keys = {0};
     index_vec group_of_key = {0};
     struct text key = {0};
-    for (uint32_t group = 0; group < to->list.count; group++) {
+    for (uint32_t group = 0;
+         group < to->list.count && progress_step(to->progress, "matching", group, to->list.count);
+         group++) {
         if (same_frames && !group_is_label(to, group))
             continue;
         text_clear(&key);
@@ -381,7 +417,9 @@ uint32_t *groups_translate(const struct groups *from, const struct groups *to)
         if (interner_add(&keys, text_slice(&key)) == group_of_key.count)
             VEC_PUSH(&group_of_key, group);
     }
-    for (uint32_t group = 0; group < from->list.count; group++) {
+    for (uint32_t group = 0; group < from->list.count &&
+                             progress_step(to->progress, "matching", group, from->list.count);
+         group++) {
         if (same_frames && !group_is_label(from, group)) {
             counterparts[group] = to->of_frame.items[from->list.items[group].frame];
             continue;

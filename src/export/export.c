@@ -28,7 +28,7 @@ const char *export_caveat(const struct profile *profile)
 
 bool export_goes_on(const struct view *view, size_t done, size_t total, struct error *error)
 {
-    if (done % PROGRESS_INTERVAL == 0 && !progress_tick(view->progress, "Exporting", done, total))
+    if (done % PROGRESS_INTERVAL == 0 && !progress_tick(view->progress, "exporting", done, total))
         error_record(error, "the export was cancelled");
     return !error->failed;
 }
@@ -37,7 +37,9 @@ bool spelled_traces_build(struct spelled_traces *spelled, struct view *view, str
 {
     struct text spelling = {0};
     spelled->of_group = allocate(view->groups.list.count, sizeof *spelled->of_group);
-    for (uint32_t group = 0; group < view->groups.list.count; group++) {
+    size_t count = view->groups.list.count;
+    for (uint32_t group = 0;
+         group < count && progress_step(view->progress, "reading names", group, count); group++) {
         text_clear(&spelling);
         spelled->spell(spelled->context, group, &spelling);
         spelled->of_group[group] = interner_add(&spelled->spellings, text_slice(&spelling));
@@ -65,6 +67,7 @@ bool export_view(struct view *view, const struct export_request *request, struct
     struct output output;
     if (!output_open(&output, request->path, &request->settings->sources, error))
         return false;
+    output.progress = view->progress;
     if (exporters[request->format] == export_pprof && isatty(output.descriptor))
         error_record(error, "a pprof export is binary and would garble the terminal; use -o FILE");
     else

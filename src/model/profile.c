@@ -121,6 +121,7 @@ void profile_free(struct profile *profile)
     for (size_t i = 0; i < profile->graph.values.count; i++)
         graph_values_free(&profile->graph.values.items[i]);
     interner_free(&profile->strings);
+    memo_free(profile->demangled);
     VEC_FREE(&profile->modules);
     VEC_FREE(&profile->module_names);
     VEC_FREE(&profile->functions);

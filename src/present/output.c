@@ -81,8 +81,20 @@ size_t output_columns(const struct output *output)
     return ioctl(output->descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
+/* What is not written to a file may reach the terminal, and is then its own sign of progress. */
+static void tell_progress(struct output *output)
+{
+    struct stat status;
+    if (output->progress && (fstat(output->descriptor, &status) != 0 || !S_ISREG(status.st_mode)))
+        progress_silence(output->progress);
+    if (!progress_tick(output->progress, "writing", output->written, 0))
+        error_record(output->error, "cancelled");
+    output->written += output->buffer.length;
+}
+
 static void flush(struct output *output)
 {
+    tell_progress(output);
     if (!output->error->failed &&
         !write_all(output->descriptor, text_slice(&output->buffer), output->error))
         error_add_context(output->error, output->path ? output->path : "standard output");

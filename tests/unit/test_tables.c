@@ -197,6 +197,22 @@ static bool cancel(void *context, const char *activity, uint64_t done, uint64_t 
     return false;
 }
 
+TEST(a_cancelled_estimate_is_not_kept)
+{
+    struct fixture fixture = fixture_of_graph();
+    struct progress progress;
+    progress_start(&progress, cancel, NULL);
+    fixture.profile->estimate = allocate(1, sizeof *fixture.profile->estimate);
+    fixture.view->progress = &progress;
+    view_need_stacks(fixture.view);
+    assert_ptr_equal(fixture.view->samples, &fixture.profile->samples);
+    fixture.view->progress = NULL;
+    view_need_stacks(fixture.view);
+    assert_ptr_equal(fixture.view->samples, fixture.profile->estimate);
+    assert_true(fixture.view->samples->list.count > 0);
+    fixture_free(&fixture);
+}
+
 TEST(a_cancelled_pass_says_so)
 {
     struct fixture fixture = fixture_of("a;b 1\n");
@@ -242,6 +258,7 @@ int main(void)
         cmocka_unit_test(levels_are_averaged),
         cmocka_unit_test(a_graph_shows_its_own_figures),
         cmocka_unit_test(after_a_step_a_graph_shows_estimates),
+        cmocka_unit_test(a_cancelled_estimate_is_not_kept),
         cmocka_unit_test(a_cancelled_pass_says_so),
         cmocka_unit_test(exact_names_survive_being_listed),
     };

@@ -6,13 +6,17 @@
 #define NCPROF_MODEL_BUILDER_H
 
 #include "ncprof/base/error.h"
+#include "ncprof/base/progress.h"
 #include "ncprof/model/profile.h"
+
+#define BUILDER_TICK_ITEMS 4096
 
 struct builder {
     struct error *error;
     struct recording *recording; /* a loader assigns these */
     struct graph *graph;         /* and the figures of the nodes and arcs that it has added */
     struct draft *draft;
+    struct progress *progress; /* may be NULL; cancelling it sets the error */
 };
 
 /* A frame as text formats give it. Any part may be empty; with no name, it is an unsymbolized
@@ -156,6 +160,9 @@ bool builder_refuse(struct builder *builder, size_t limit, const char *what);
 static inline bool builder_within(struct builder *builder, size_t count, size_t limit,
                                   const char *what)
 {
+    /* All that grows is counted here, so a loader ticks even when it has read its whole file. */
+    if (count % BUILDER_TICK_ITEMS == BUILDER_TICK_ITEMS - 1 && !progress_repeat(builder->progress))
+        error_record(builder->error, "cancelled");
     return count <= limit || builder_refuse(builder, limit, what);
 }
 

@@ -6,6 +6,7 @@
 #define NCPROF_MODEL_PROFILE_H
 
 #include "ncprof/base/hash.h"
+#include "ncprof/base/memo.h"
 #include "ncprof/base/units.h"
 #include "ncprof/model/events.h"
 #include "ncprof/model/samples.h"
@@ -191,7 +192,8 @@ struct profile {
     struct graph graph;
     /* Set where each sample is only a node's self. profile_with_stacks fills it in. */
     struct sample_table *estimate;
-    bool several_modules; /* of different names, among those in use, and not counting [vdso] */
+    struct memo *demangled; /* NULL unless names are kept: see symbols/names.h */
+    bool several_modules;   /* of different names, among those in use, and not counting [vdso] */
     VEC(struct detail) details;
     index_vec notes; /* strings: what was repaired, skipped or looks wrong */
 };

@@ -33,6 +33,7 @@ struct piece {
 
 struct spreading {
     struct routes routes;
+    struct progress *progress;
     uint64_t smallest_divided;
     uint64_t smallest_distributed;
     size_t max_frames;
@@ -183,7 +184,8 @@ static bool climb(struct spreading *spreading, struct min_share min_share)
     spreading->smallest_distributed = (uint64_t)MIN(total * min_share.distributed, 0x1p63) + 1;
     if (min_share.distributed == 1)
         spreading->max_depth = spreading->max_frames / MAX(spreading->pieces.count, 1);
-    for (size_t i = order->count; i-- > 0 && !is_too_large(spreading);)
+    for (size_t i = order->count;
+         i-- > 0 && !is_too_large(spreading) && progress_repeat(spreading->progress);)
         climb_from(spreading, order->items[i]);
     return !is_too_large(spreading);
 }
@@ -191,7 +193,7 @@ static bool climb(struct spreading *spreading, struct min_share min_share)
 static void add_samples(struct sample_table *table, struct spreading *spreading, uint32_t metric)
 {
     index_vec stack = {0};
-    for (size_t i = 0; i < spreading->pieces.count; i++) {
+    for (size_t i = 0; i < spreading->pieces.count && progress_repeat(spreading->progress); i++) {
         const struct piece *piece = &spreading->pieces.items[i];
         struct stack root_first = call_tree_path(&spreading->inverted, piece->call);
         for (stack.count = 0; root_first.depth;)
@@ -207,9 +209,10 @@ static void add_samples(struct sample_table *table, struct spreading *spreading,
 }
 
 static void spread_metric(struct sample_table *table, const struct graph *graph,
-                          const struct cycles *cycles, uint32_t metric)
+                          const struct cycles *cycles, uint32_t metric, struct progress *progress)
 {
     struct spreading spreading = {
+        .progress = progress,
         .max_frames = SHARED_FRAMES / graph->values.count +
                       FRAMES_PER_NODE * MAX(graph->nodes.count, graph->lines.count),
         .first_piece = allocate(graph->nodes.count + 1, sizeof *spreading.first_piece),
@@ -229,7 +232,8 @@ static void spread_metric(struct sample_table *table, const struct graph *graph,
     VEC_FREE(&spreading.small);
 }
 
-const struct sample_table *profile_with_stacks(const struct profile *profile)
+const struct sample_table *profile_with_stacks(const struct profile *profile,
+                                               struct progress *progress)
 {
     struct sample_table *table = profile->estimate;
     if (!table || table->stacks)
@@ -237,12 +241,19 @@ const struct sample_table *profile_with_stacks(const struct profile *profile)
     struct cycles cycles;
     cycles_find(&cycles, &profile->graph);
     samples_start(table, profile->metrics.count);
-    for (uint32_t metric = 0; metric < profile->metrics.count; metric++)
-        spread_metric(table, &profile->graph, &cycles, metric);
+    for (uint32_t metric = 0;
+         metric < profile->metrics.count &&
+         progress_tick(progress, "estimating stacks", metric, profile->metrics.count);
+         metric++)
+        spread_metric(table, &profile->graph, &cycles, metric, progress);
     /* The profile's own samples are one location each, so their bound is that of a location. */
     table->depth_bound = stacks_deepest(table->stacks) * profile->samples.depth_bound;
     table->locations = stacks_stored(table->stacks);
     samples_drop_index(table);
     cycles_free(&cycles);
-    return table;
+    if (!progress_cancelled(progress))
+        return table;
+    samples_free(table);
+    *table = (struct sample_table){0};
+    return &profile->samples;
 }
