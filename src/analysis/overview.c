@@ -71,6 +71,7 @@ static void undo_changes(struct overview *overview)
 
 bool overview_settle(struct overview *overview)
 {
+    progress_repeat(overview->tree->view->progress);
     size_t count = tree_count_rows(overview->tree, overview->last_rank);
     bool fits = count <= MAX(overview->budget, overview->used);
     if (fits)

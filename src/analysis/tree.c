@@ -8,6 +8,8 @@
 #include "ncprof/base/number.h"
 #include "ncprof/base/sort.h"
 
+#define TICK_NODES 16384
+
 bool tree_build(struct tree *tree, struct view *view, bool inverted, enum sort_key sort)
 {
     view_need_stacks(view);
@@ -66,6 +68,9 @@ static inline void add_member(const struct tree *tree, struct node *node,
 static struct node *add_child(struct tree *tree, uint32_t parent, uint32_t group)
 {
     static const struct node blank = {.row.calls = CALLS_UNKNOWN}; /* quicker than zeroing */
+    /* A node is expanded whole even once the work is cancelled. */
+    if (tree->nodes.count % TICK_NODES == 0)
+        progress_repeat(tree->view->progress);
     VEC_PUSH(&tree->nodes, blank);
     struct node *child = &VEC_LAST(&tree->nodes);
     child->row.group = group;

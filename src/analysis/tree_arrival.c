@@ -22,10 +22,14 @@ enum grouping usual_grouping(const struct profile *profile)
 uint32_t tree_arrival(struct tree *tree)
 {
     uint32_t end = tree_hot_path(tree, TREE_ROOT);
-    bool by_code = !tree->inverted && !profile_compares(tree->view->profile);
-    for (uint32_t node = end; node != TREE_ROOT && by_code; node = tree_node(tree, node)->parent)
+    for (uint32_t node = end; node != TREE_ROOT && !tree->inverted;
+         node = tree_node(tree, node)->parent) {
+        /* In a comparison, a caller may have shrunk while what it calls grew. */
+        if (tree_heat(tree, node, HEAT_GROWTH) * tree_heat(tree, end, HEAT_GROWTH) < 0)
+            break;
         if (tree_is_own(tree, node))
             return node;
+    }
     return end;
 }
 

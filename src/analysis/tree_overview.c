@@ -88,6 +88,14 @@ static void show_suspects(struct overview *overview)
         if (!overview_settle(overview))
             break;
     }
+    for (size_t i = 0; i < MIN(suspects->count, overview->budget); i++) {
+        const struct thread *thread = thread_row_leader(
+            overview->threads, &overview->threads->rows.items[suspects->items[i]]);
+        uint32_t waiter =
+            tree_place_in_sample(overview->tree, thread->sample, thread->usual.function);
+        if (waiter != NO_INDEX && !overview_try_row(overview, waiter))
+            break;
+    }
 }
 
 /* Threads come in the order of their table. Where there is work to see, they leave it half of the

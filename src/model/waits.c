@@ -169,8 +169,22 @@ static enum wait_kind wait_of_stack(struct wait_finder *finder, struct stack loc
     return mechanism != WAIT_UNKNOWN ? mechanism : in_kernel;
 }
 
-enum wait_kind wait_of(struct wait_finder *finder, const struct sample *sample,
-                       struct stack locations)
+/* A writer queues on a mutex inside a read-write lock. */
+static bool is_in_rw_lock(struct wait_finder *finder, struct stack locations)
+{
+    for (size_t i = 0; i < MIN(locations.depth, TELLING_FRAMES); i++) {
+        const struct location *location = &finder->profile->locations.items[locations.items[i]];
+        for (uint32_t at = 0; at < location->frame_count; at++) {
+            uint32_t rule = rule_of_frame(finder, location->first_frame + at);
+            if (rule != NO_INDEX && rules[rule].wait == WAIT_RW_LOCK)
+                return true;
+        }
+    }
+    return false;
+}
+
+static enum wait_kind nearest_wait(struct wait_finder *finder, const struct sample *sample,
+                                   struct stack locations)
 {
     const struct profile *profile = finder->profile;
     struct slice state =
@@ -180,6 +194,13 @@ enum wait_kind wait_of(struct wait_finder *finder, const struct sample *sample,
             return goroutine_states[i].wait;
     enum wait_kind wait = wait_of_stack(finder, locations);
     return wait != WAIT_UNKNOWN ? wait : wait_of_vague_state(state);
+}
+
+enum wait_kind wait_of(struct wait_finder *finder, const struct sample *sample,
+                       struct stack locations)
+{
+    enum wait_kind wait = nearest_wait(finder, sample, locations);
+    return wait == WAIT_MUTEX && is_in_rw_lock(finder, locations) ? WAIT_RW_LOCK : wait;
 }
 
 void wait_finder_free(struct wait_finder *finder)

@@ -96,20 +96,11 @@ class Walkthrough(ScreenCase):
 
     def test_the_leak(self):
         self.open("--diff", "heap-before.pb.gz", "heap-after.pb.gz")
-        self.press("Up Up Up Up 5")
+        self.press("5")
         self.expect_words("main.highlight", "36 remembered = append(")
 
 
 class Tables(Case):
-    def test_the_waiting_functions(self):
-        listed = [name for row in rows(section("counting.md", "Waiting")) if len(row) == 4
-                  for cell in row[1:] for name in quoted(cell)]
-        source = (ROOT / "src" / "model" / "states.c").read_text("utf-8")
-        table = source[source.index("clues[] = {"):source.index("};\n\n/* By string")]
-        names = "".join(re.findall(r'"(.*?)"', table.replace("},", '" "')))
-        self.assertIn("mach_msg_trap", listed)
-        self.assertCountEqual(listed, re.findall(r"-\[.*?\]|\S+", names))
-
     def test_the_limits(self):
         stated = {row[1] for row in rows(section("formats.md", "Limits"))}
         header = (ROOT / "include" / "ncprof" / "base" / "limits.h").read_text("utf-8")

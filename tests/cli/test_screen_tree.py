@@ -169,6 +169,15 @@ class Threads(ScreenCase):
         self.expect_words("on a mutex, in charge", "charge»", "on a mutex, in restock", "30 threads: view",
                           "30 wait for a lock; 2 wait elsewhere")
 
+    def test_both_sides_of_a_deadlock_show_where_they_wait(self):
+        dump = self.write("deadlock", goroutine_dump([
+            *[("sync.RWMutex.RLock", ["sync.(*RWMutex).RLock", "main.lookup", "main.handle"])] * 700,
+            ("sync.Mutex.Lock", [*LOCK, "main.rate", "main.reindex"]),
+            ("sync.Mutex.Lock", [*LOCK, "sync.(*RWMutex).Lock", "main.touch", "main.refresh"])]))
+        self.open(dump)
+        self.expect_words("main.refresh blocked on a read-write lock", "▸ main.touch", "▸ main.rate")
+        self.assertIn("700 wait for a lock; 2 wait elsewhere", self.output("--summary", dump))
+
     def test_a_deadlock_without_a_crowd_among_other_goroutines(self):
         self.open(self.write("deadlock", goroutine_dump([
             *[("chan receive", [f"main.page{i % 30}", "main.serve"]) for i in range(3000)],

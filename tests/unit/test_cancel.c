@@ -5,7 +5,6 @@
 
 #include "fixture.h"
 #include "ncprof/cli/options.h"
-#include "ncprof/formats/format.h"
 #include "ncprof/symbols/names.h"
 #include "ncprof/ui/run.h"
 #include "ncprof/ui/turn.h"
@@ -229,10 +228,10 @@ TEST(a_cancelled_export_writes_no_file)
     assert_non_null(mkdtemp(folder));
     struct text path = {0}, command = {0};
     text_format(&path, "%s/out", folder);
-    static const char *const formats[] = {"pprof", "folded", "speedscope", "svg"};
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+    static const char *const kinds[] = {"pprof", "folded", "speedscope", "svg"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         text_clear(&command);
-        text_format(&command, ":export %s %s\r", formats[i], text_string(&path));
+        text_format(&command, ":export %s %s\r", kinds[i], text_string(&path));
         struct trial trial;
         start(&trial, FEW_FUNCTIONS, "");
         size_t tick = 0;

@@ -76,6 +76,8 @@ static void print_threads(struct summary_writer *writer)
         return;
     summary_start_section(writer, "");
     describe_thread_counts(view, table, &writer->line);
+    text_add_string(&writer->line, table->suspects.count ? ". " : "");
+    describe_suspects(table, &writer->line);
     summary_end_line(writer);
     struct text name = {0};
     size_t count = MIN(table->rows.count, MOST_THREAD_ROWS), widest = 0;
