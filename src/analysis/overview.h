@@ -22,8 +22,11 @@ struct overview {
     double whole;
     size_t budget;
     size_t used;
-    size_t known;                 /* the count of nodes that have been folded */
-    uint32_t last_rank;           /* of the nodes that have been changed since */
+    size_t known; /* the count of nodes that have been folded */
+    /* The ranks of the nodes that have been changed since, the one after each, and 0. A node may
+     * have thousands of children, too many to look at for each row that is tried. */
+    index_vec ranks;
+    struct id_map known_ranks;
     VEC(struct saved_node) saved; /* as they were before the row that is being tried */
 };
 

@@ -34,9 +34,9 @@ typedef VEC(struct tree_row) tree_row_list;
 /* Replaces the list's rows. The `selected` node, unless NO_INDEX, has one even if it is folded. */
 void tree_list_rows(const struct tree *tree, uint32_t selected, tree_row_list *rows);
 
-/* How many that would list, given that every node past this rank is folded, closed and like none.
- */
-size_t tree_count_rows(const struct tree *tree, uint32_t last_rank);
+/* How many that would list, looking only at the nodes of some ranks. All others must be folded,
+ * closed and like none. So must those of a rank that is given, and lower than theirs. */
+size_t tree_count_rows(const struct tree *tree, const index_vec *ranks);
 
 static inline bool tree_row_is_folded(const struct tree_row *row)
 {
