@@ -2,16 +2,17 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/include -isystem proto $(ZLIB_CFLAGS
 	$(PROTOBUF_CFLAGS) $(PCRE2_CFLAGS) $(CURSES_CFLAGS) $(LIBIBERTY_CFLAGS) $(ISAL_CFLAGS) \
 	$(ZSTD_CFLAGS) $(LZ4_CFLAGS) $(LIBDW_CFLAGS) $(JANSSON_CFLAGS) $(EXPAT_CFLAGS) $(CURL_CFLAGS) \
 	$(CMOCKA_CFLAGS)
-AM_CFLAGS = -std=c11 $(WARNING_CFLAGS)
+# clang would fuse a multiply and an add on AArch64, and so round figures differently there.
+AM_CFLAGS = -std=c11 -ffp-contract=off $(WARNING_CFLAGS)
 ARFLAGS = cr
 
 # What libncprof.a needs. Only ncprof-fetch links a network library.
-LIBRARY_LIBS = $(LIBIBERTY_LIBS) $(LIBDW_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) $(LZ4_LIBS) \
+LIBRARY_LIBS = libproto.a $(LIBIBERTY_LIBS) $(LIBDW_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) $(LZ4_LIBS) \
 	$(EXPAT_LIBS) $(PCRE2_LIBS) $(PROTOBUF_LIBS) $(ZLIB_LIBS)
 ncprof_LDADD = libncprof.a $(LIBRARY_LIBS) $(CURSES_LIBS)
 
 bin_PROGRAMS = ncprof
-noinst_LIBRARIES = libncprof.a
+noinst_LIBRARIES = libncprof.a libproto.a
 dist_man_MANS = docs/ncprof.1
 
 bashcompletiondir = $(datadir)/bash-completion/completions
@@ -589,17 +590,16 @@ check_PROGRAMS = \
 
 endif
 
-nodist_libncprof_a_SOURCES = proto/profile.pb-c.c proto/profile.pb-c.h
-BUILT_SOURCES = $(nodist_libncprof_a_SOURCES)
+# Generated code is a library of its own, since it is not held to our warnings.
+nodist_libproto_a_SOURCES = proto/profile.pb-c.c proto/profile.pb-c.h
+libproto_a_CFLAGS = -std=c11
+BUILT_SOURCES = $(nodist_libproto_a_SOURCES)
 CLEANFILES = $(BUILT_SOURCES)
 DISTCLEANFILES = libiberty/demangle.h
 
 proto/profile.pb-c.c: proto/profile.proto
 	$(AM_V_GEN)$(MKDIR_P) proto && $(PROTOC) --proto_path=$(srcdir)/proto --c_out=proto profile.proto
 proto/profile.pb-c.h: proto/profile.pb-c.c
-
-# Generated code is not held to our warnings.
-proto/profile.pb-c.$(OBJEXT): WARNING_CFLAGS =
 
 if STATIC
 ncprof_SOURCES += packaging/terminals.c
@@ -615,8 +615,11 @@ tests_fuzz_replay_SOURCES = tests/fuzz/harness.c tests/fuzz/replay.c
 tests_fuzz_replay_LDADD = libncprof.a $(LIBRARY_LIBS)
 CLEANFILES += $(EXTRA_PROGRAMS) packaging/terminals.inc tests/fuzz/fuzzer $(FUZZ_OBJS)
 
+# Builds every program, and runs none.
+programs: $(bin_PROGRAMS) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
+
 # make check [ONLY='NAME...'] runs every test, or those in the files test_NAME.
-check-local: $(bin_PROGRAMS) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
+check-local: programs
 	$(AM_V_at)$(PYTHON) $(srcdir)/tests/run --only='$(ONLY)' ncprof$(EXEEXT) $(check_PROGRAMS)
 
 installcheck-local:
@@ -635,10 +638,10 @@ bench: ncprof$(EXEEXT) bench/measure$(EXEEXT)
 # make fuzz [FUZZ_FORMATS='NAME...'] [FUZZ_SECONDS=60]
 FUZZ_SECONDS = 300
 FUZZ_CC = clang -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-FUZZ_OBJS = $(libncprof_a_SOURCES:.c=.fuzz) proto/profile.pb-c.fuzz tests/fuzz/harness.fuzz
+FUZZ_OBJS = $(libncprof_a_SOURCES:.c=.fuzz) tests/fuzz/harness.fuzz
 fuzz: tests/fuzz/fuzzer
 	$(AM_V_at)$(srcdir)/tests/fuzz/campaign tests/fuzz/fuzzer $(FUZZ_SECONDS) $(FUZZ_FORMATS)
-tests/fuzz/fuzzer: $(FUZZ_OBJS)
+tests/fuzz/fuzzer: $(FUZZ_OBJS) libproto.a
 	$(AM_V_CCLD)$(FUZZ_CC) -o $@ $(FUZZ_OBJS) $(LIBRARY_LIBS) $(LIBS)
 $(FUZZ_OBJS): $(noinst_HEADERS) $(BUILT_SOURCES) config.h
 .c.fuzz:
@@ -652,7 +655,7 @@ $(TIDY_CHECKS): $(BUILT_SOURCES)
 	    { echo "$$report"; exit 1; }
 
 SUFFIXES = .fuzz .tidy
-.PHONY: bench fuzz lists tidy
+.PHONY: bench fuzz lists programs tidy
 
 EXTRA_DIST = .clang-format .clang-tidy bootstrap docs examples proto/profile.proto \
 	README.md screenshots scripts \

@@ -11,6 +11,7 @@ AC_SYS_LARGEFILE
 AM_PROG_AR
 AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
+AS_IF([test "$cross_compiling" = no], [. "$srcdir/scripts/search-paths"])
 
 AC_CHECK_PROGS([PROTOC], [protoc-c protoc])
 AS_IF([test -z "$PROTOC"], [AC_MSG_ERROR([the protobuf-c compiler is required])])
@@ -75,7 +76,7 @@ NCPROF_OPTION([LIBIBERTY], [libiberty], [-liberty], [libiberty/demangle.h], [rus
 NCPROF_OPTION([ISAL], [libisal], [-lisal], [isa-l/igzip_lib.h], [isal_inflate], [faster gzip reading])
 NCPROF_OPTION([ZSTD], [libzstd], [-lzstd], [zstd.h], [ZSTD_decompressStream], [zstd input])
 NCPROF_OPTION([LZ4], [liblz4], [-llz4], [lz4frame.h], [LZ4F_decompress], [LZ4 input])
-NCPROF_OPTION([LIBDW], [libdw libelf], [-ldw -lelf], [elfutils/libdwfl.h], [dwfl_report_offline], [symbols from programs])
+NCPROF_OPTION([LIBDW], [libdw libelf], [-ldw -lelf -lz], [elfutils/libdwfl.h], [dwfl_report_offline], [symbols from programs])
 NCPROF_OPTION([JANSSON], [jansson], [-ljansson], [jansson.h], [json_loadb], [ncprof-fetch])
 NCPROF_OPTION([EXPAT], [expat], [-lexpat], [expat.h], [XML_Parse], [XML input])
 NCPROF_OPTION([CURL], [libcurl], [-lcurl], [curl/curl.h], [curl_easy_init], [ncprof-fetch])
