@@ -12,11 +12,9 @@
 #include "ncprof/base/vec.h"
 
 #define MESSAGE_BYTES 600
-#define BLOCK_BYTES 65536
 
-#ifdef __APPLE__
-extern char **environ;
-#endif
+/* POSIX leaves this for the program to declare. */
+extern char **environ; /* NOLINT(readability-redundant-declaration) */
 
 /* Without DEBUGINFOD_URLS, which would have perf ask a server for symbols. */
 static char **child_environment(void)
@@ -54,8 +52,8 @@ static int spawn(struct process *process, const char *const *arguments, int inpu
     return cause;
 }
 
-static bool start(struct process *process, const char *const *arguments, int input,
-                  struct error *error)
+bool process_start_reading(struct process *process, const char *const *arguments, int input,
+                           struct error *error)
 {
     int ends[2] = {-1, -1};
     process->errors = tmpfile();
@@ -79,7 +77,7 @@ static bool start(struct process *process, const char *const *arguments, int inp
 
 bool process_start(struct process *process, const char *const *arguments, struct error *error)
 {
-    return start(process, arguments, -1, error);
+    return process_start_reading(process, arguments, -1, error);
 }
 
 static bool report_failure(FILE *errors, int status, struct error *error)
@@ -111,14 +109,10 @@ bool process_finish(struct process *process, bool abandoned, struct error *error
 
 static bool collect(struct process *process, struct text *output, struct error *error)
 {
-    ssize_t length = 0;
-    do {
-        length = read(process->output, text_extend(output, BLOCK_BYTES), BLOCK_BYTES);
-        output->length -= BLOCK_BYTES - (size_t)MAX(length, 0);
-    } while ((length > 0 || (length < 0 && errno == EINTR)) && output->length < LIMIT_WHOLE_BYTES);
-    if (length != 0)
+    bool whole = read_all(process->output, LIMIT_WHOLE_BYTES, output);
+    if (!whole)
         error_record(error, "its output cannot be read to the end");
-    return process_finish(process, length != 0, error) && length == 0;
+    return process_finish(process, !whole, error) && whole;
 }
 
 bool process_filter(const char *const *arguments, struct slice input, struct text *output,
@@ -131,7 +125,7 @@ bool process_filter(const char *const *arguments, struct slice input, struct tex
     struct process process;
     int cause = 0;
     if (file && write_all(fileno(file), input, error) && lseek(fileno(file), 0, SEEK_SET) == 0) {
-        if (!start(&process, arguments, fileno(file), error))
+        if (!process_start_reading(&process, arguments, fileno(file), error))
             cause = errno;
         else if (!collect(&process, output, error))
             error_add_context(error, arguments[0]);

@@ -12,6 +12,8 @@
 #include "ncprof/base/alloc.h"
 #include "ncprof/base/number.h"
 
+#define BLOCK_BYTES 65536
+#define RETRY_MILLISECONDS 100 /* poll on macOS does not wake when a FIFO's other end is closed */
 #define MAX_LINKS 40
 #define MAX_NAME_TRIES 1000
 #define OWN_DESCRIPTORS "/proc/self/fd/"
@@ -28,11 +30,25 @@ bool write_all(int descriptor, struct slice bytes, struct error *error)
         if (written >= 0)
             bytes = slice_from(bytes, (size_t)written);
         else if (errno == EAGAIN)
-            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
+            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, RETRY_MILLISECONDS);
         else if (errno != EINTR)
             return system_error(error);
     }
     return true;
+}
+
+bool read_all(int descriptor, size_t limit, struct text *out)
+{
+    char bytes[BLOCK_BYTES];
+    while (out->length <= limit) {
+        ssize_t count = read(descriptor, bytes, sizeof bytes);
+        if (count > 0)
+            text_add(out, (struct slice){bytes, (size_t)count});
+        else if (count == 0 || errno != EINTR)
+            return count == 0;
+    }
+    errno = EFBIG;
+    return false;
 }
 
 /* The length of the path up to and including its last slash. */

@@ -11,6 +11,7 @@
 
 #define STATUS_BAD_REQUEST 400
 #define MAX_EMPTY_PAGES 100 /* in a row */
+#define MAX_SHOWN_NAME 200
 
 struct download {
     const struct cloud_options *options;
@@ -61,10 +62,10 @@ static void save_profile(struct download *download, const json_t *profile)
     interner_add(&download->names_listed, text_slice(&entry.name));
     if (!usable) {
         say("%.*s: its profileBytes are missing or not base64",
-            SLICE_ARGS(slice_head(text_slice(&entry.name), 200)));
+            SLICE_ARGS(slice_head(text_slice(&entry.name), MAX_SHOWN_NAME)));
         download->unusable++;
-    } else {
-        download->added += folder_add(&download->folder, &entry, download->error);
+    } else if (folder_add(&download->folder, &entry, download->error)) {
+        download->added++;
     }
     entry_free(&entry);
 }
@@ -99,14 +100,19 @@ static void write_bookmark(struct download *download, const char *next)
     text_free(&tokens);
 }
 
+static int64_t profiles_missed(const struct download *download)
+{
+    return download->skipped + (int64_t)download->unusable;
+}
+
 static void take_page(struct download *download, const json_t *page)
 {
     interner_add(&download->tokens_used, slice_of(download->page_token));
     size_t listed = download->names_listed.keys.count;
-    int64_t missed = download->skipped + (int64_t)download->unusable;
+    int64_t missed = profiles_missed(download);
     if (!save_page(download, page))
         return;
-    if (download->skipped + (int64_t)download->unusable > missed)
+    if (profiles_missed(download) > missed)
         text_format(&download->gaps, "%s\n", download->page_token);
     const char *next = json_text(page, "nextPageToken");
     download->finished = !*next;

@@ -37,15 +37,11 @@ static bool read_file(const char *path, struct text *contents)
     int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
         return false;
-    char bytes[65536];
-    ssize_t got = 1;
-    while (contents->length <= LIMIT_WHOLE_BYTES &&
-           (got = read(descriptor, bytes, sizeof bytes)) > 0)
-        text_add(contents, (struct slice){bytes, (size_t)got});
-    int cause = got > 0 ? EFBIG : errno;
+    bool whole = read_all(descriptor, LIMIT_WHOLE_BYTES, contents);
+    int cause = errno;
     close(descriptor);
     errno = cause;
-    return got == 0;
+    return whole;
 }
 
 static bool make_folders(const char *path, struct error *error)
@@ -129,7 +125,7 @@ static void add_orphan(struct folder *folder, const char *file)
     text_free(&contents);
 }
 
-static bool take_stock(struct folder *folder, struct error *error)
+static bool read_earlier_runs(struct folder *folder, struct error *error)
 {
     list_files(folder);
     bool *has_row = allocate(folder->files.keys.count, sizeof *has_row);
@@ -152,7 +148,7 @@ bool folder_open(struct folder *folder, const char *path, struct error *error)
     /* A file system without locks is no reason to refuse. */
     if (flock(dirfd(folder->directory), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return error_set(error, "%s: another ncprof-fetch is writing to this folder", path);
-    if (!take_stock(folder, error))
+    if (!read_earlier_runs(folder, error))
         return false;
     const char *metadata = path_of(folder, METADATA_FILE);
     folder->metadata = open(metadata, O_WRONLY | O_APPEND | O_CLOEXEC);

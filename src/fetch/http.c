@@ -218,12 +218,11 @@ void http_add_excerpt(struct text *out, struct slice body)
     if (slice_starts(body, "<"))
         body = page_title(body);
     struct slice rest = body;
-    uint32_t character = ' ';
-    while (character && body.length - rest.length < EXCERPT_BYTES && rest.length)
-        if (!take_character(&rest, &character))
-            character = 0;
-    if (!character)
-        return;
+    while (rest.length && body.length - rest.length < EXCERPT_BYTES) {
+        uint32_t character;
+        if (!take_character(&rest, &character) || character == 0)
+            return; /* it is not text */
+    }
     struct slice words = slice_head(body, body.length - rest.length), word;
     for (const char *gap = ": "; slice_take_word(&words, &word); gap = " ")
         text_format(out, "%s%.*s", gap, SLICE_ARGS(word));

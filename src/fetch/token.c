@@ -1,10 +1,10 @@
 #include "token.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "http.h"
 #include "ncprof/base/process.h"
+#include "ncprof/base/replace.h"
 
 #define MAX_TOKEN_BYTES 16384
 #define GCLOUD_COMMAND "gcloud auth print-access-token"
@@ -28,14 +28,16 @@ static char *ask_gcloud(struct error *error)
         error_add_context(error, "no token: set NCPROF_TOKEN, or install gcloud and log in");
         return NULL;
     }
-    char bytes[MAX_TOKEN_BYTES];
-    size_t length = 0;
-    for (ssize_t got; (got = read(process.output, bytes + length, sizeof bytes - length)) > 0;)
-        length += (size_t)got;
-    if (process_finish(&process, length == sizeof bytes, error))
-        return accept_token((struct slice){bytes, length}, GCLOUD_COMMAND, error);
-    error_add_context(error, "no token: NCPROF_TOKEN is not set, and " GCLOUD_COMMAND " failed");
-    return NULL;
+    struct text output = {0};
+    char *token = NULL;
+    bool whole = read_all(process.output, MAX_TOKEN_BYTES, &output);
+    if (process_finish(&process, !whole, error))
+        token = accept_token(text_slice(&output), GCLOUD_COMMAND, error);
+    else
+        error_add_context(error,
+                          "no token: NCPROF_TOKEN is not set, and " GCLOUD_COMMAND " failed");
+    text_free(&output);
+    return token;
 }
 
 char *token_find(struct error *error)

@@ -5,6 +5,7 @@
 #include <arpa/inet.h>
 #include <netinet/in.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 
 #include "ncprof/base/slice.h"
 
@@ -13,10 +14,11 @@ static inline bool host_is_loopback(const char *host)
 {
     struct slice name = slice_of(host);
     if (slice_take_prefix(&name, "[") && slice_take_suffix(&name, "]")) {
-        char *bare = slice_copy(name);
+        char *digits = slice_copy(name);
         struct in6_addr address;
-        bool loopback = inet_pton(AF_INET6, bare, &address) == 1 && IN6_IS_ADDR_LOOPBACK(&address);
-        free(bare);
+        bool loopback =
+            inet_pton(AF_INET6, digits, &address) == 1 && IN6_IS_ADDR_LOOPBACK(&address);
+        free(digits);
         return loopback;
     }
     unsigned char address[sizeof(struct in_addr)];

@@ -17,6 +17,10 @@ struct process {
  * is /dev/null. On failure errno tells whether the program is missing (ENOENT). */
 bool process_start(struct process *process, const char *const *arguments, struct error *error);
 
+/* The same, with the descriptor `input` as its standard input. */
+bool process_start_reading(struct process *process, const char *const *arguments, int input,
+                           struct error *error);
+
 /* Closes the output and waits; a process that is `abandoned` is stopped first. False, with the end
  * of its standard error, if it failed. */
 bool process_finish(struct process *process, bool abandoned, struct error *error);

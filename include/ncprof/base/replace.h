@@ -24,4 +24,7 @@ bool replace_file(const char *path, struct slice contents, struct error *error);
 
 bool write_all(int descriptor, struct slice bytes, struct error *error);
 
+/* Appends what is left to read. False with errno set, to EFBIG once `out` is past the limit. */
+bool read_all(int descriptor, size_t limit, struct text *out);
+
 #endif
