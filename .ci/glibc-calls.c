@@ -40,6 +40,11 @@ int __sprintf_chk(char *to, int flag, size_t bound, const char *format, ...)
     RETURN_WITH_REST(format, vsprintf(to, format, rest));
 }
 
+int __asprintf_chk(char **to, int flag, const char *format, ...)
+{
+    RETURN_WITH_REST(format, vasprintf(to, format, rest));
+}
+
 char *__stpcpy_chk(char *to, const char *from, size_t bound)
 {
     return stpcpy(to, from);
