@@ -615,7 +615,7 @@ tests_fuzz_replay_SOURCES = tests/fuzz/harness.c tests/fuzz/replay.c
 tests_fuzz_replay_LDADD = libncprof.a $(LIBRARY_LIBS)
 CLEANFILES += $(EXTRA_PROGRAMS) packaging/terminals.inc tests/fuzz/fuzzer $(FUZZ_OBJS)
 
-# Builds every program, and runs none.
+# After `make`, builds the tests and tools too, and runs none.
 programs: $(bin_PROGRAMS) $(check_PROGRAMS) $(EXTRA_PROGRAMS)
 
 # make check [ONLY='NAME...'] runs every test, or those in the files test_NAME.
