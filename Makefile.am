@@ -83,6 +83,7 @@ libncprof_a_SOURCES = \
 	src/analysis/graph_rows.c \
 	src/analysis/groups.c \
 	src/analysis/growth.c \
+	src/analysis/hot_lines.c \
 	src/analysis/hot_paths.c \
 	src/analysis/instructions.c \
 	src/analysis/label_table.c \
@@ -90,6 +91,7 @@ libncprof_a_SOURCES = \
 	src/analysis/lines.c \
 	src/analysis/match.c \
 	src/analysis/match_labels.c \
+	src/analysis/overview.c \
 	src/analysis/own.c \
 	src/analysis/parts.c \
 	src/analysis/rows.c \
@@ -100,12 +102,15 @@ libncprof_a_SOURCES = \
 	src/analysis/timeline.c \
 	src/analysis/traces.c \
 	src/analysis/tree.c \
+	src/analysis/tree_arrival.c \
+	src/analysis/tree_edits.c \
 	src/analysis/tree_members.c \
 	src/analysis/tree_names.c \
 	src/analysis/tree_overview.c \
 	src/analysis/tree_paths.c \
 	src/analysis/tree_rows.c \
 	src/analysis/view.c \
+	src/analysis/view_stacks.c \
 	src/base/alloc.c \
 	src/base/arena.c \
 	src/base/date.c \
@@ -287,7 +292,9 @@ libncprof_a_SOURCES = \
 	src/report/listings.c \
 	src/report/peek.c \
 	src/report/printer.c \
-	src/report/summary.c \
+	src/report/summary/paths.c \
+	src/report/summary/summary.c \
+	src/report/summary/writer.c \
 	src/report/text.c \
 	src/report/threads.c \
 	src/report/timeline.c \
@@ -322,6 +329,7 @@ libncprof_a_SOURCES = \
 	src/symbols/library_lists.c \
 	src/symbols/lookup.c \
 	src/symbols/mach_o.c \
+	src/symbols/mapping_guard.c \
 	src/symbols/match.c \
 	src/symbols/packages.c \
 	src/symbols/program.c \
@@ -346,6 +354,7 @@ noinst_HEADERS = \
 	include/ncprof/analysis/graph_rows.h \
 	include/ncprof/analysis/groups.h \
 	include/ncprof/analysis/growth.h \
+	include/ncprof/analysis/hot_lines.h \
 	include/ncprof/analysis/hot_paths.h \
 	include/ncprof/analysis/instructions.h \
 	include/ncprof/analysis/label_table.h \
@@ -361,6 +370,7 @@ noinst_HEADERS = \
 	include/ncprof/analysis/timeline.h \
 	include/ncprof/analysis/traces.h \
 	include/ncprof/analysis/tree.h \
+	include/ncprof/analysis/tree_edits.h \
 	include/ncprof/analysis/tree_names.h \
 	include/ncprof/analysis/tree_overview.h \
 	include/ncprof/analysis/tree_paths.h \
@@ -474,8 +484,10 @@ noinst_HEADERS = \
 	include/ncprof/ui/wrap.h \
 	src/analysis/activity.h \
 	src/analysis/line_shifts.h \
+	src/analysis/overview.h \
 	src/analysis/timed_sample.h \
 	src/analysis/tree_members.h \
+	src/analysis/view_stacks.h \
 	src/export/exporters.h \
 	src/export/pprof/pprof.h \
 	src/fetch/commands.h \
@@ -522,12 +534,14 @@ noinst_HEADERS = \
 	src/present/source_fit.h \
 	src/report/listings.h \
 	src/report/printer.h \
+	src/report/summary/summary.h \
 	src/sources/private.h \
 	src/symbols/bare_elf.h \
 	src/symbols/elf_sections.h \
 	src/symbols/files.h \
 	src/symbols/image.h \
 	src/symbols/lookup.h \
+	src/symbols/mapping_guard.h \
 	src/symbols/program.h \
 	src/symbols/resolution.h \
 	src/symbols/spelling.h \
@@ -659,7 +673,7 @@ SUFFIXES = .fuzz .tidy
 
 EXTRA_DIST = .clang-format .clang-tidy bootstrap docs examples proto/profile.proto \
 	README.md screenshots scripts \
-	bench/__init__.py bench/__main__.py bench/batch.py bench/browser.py bench/inputs.py \
+	bench/__init__.py bench/__main__.py bench/batch.py bench/browser.py bench/features.py bench/inputs.py \
 	bench/markdown.py bench/suite.py bench/terminal.py bench/timeline.py bench/timing.py bench/workload.py \
 	bench/writers tests/cli tests/fixtures tests/fuzz/campaign tests/fuzz/findings \
 	tests/fuzz/seeds tests/run

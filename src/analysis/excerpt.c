@@ -112,7 +112,8 @@ static bool choose_time(struct choice *choice, const struct step *step, uint32_t
         return error_set(error, "this is a comparison already");
     else
         choice->compared = span;
-    return choice->by_time = true;
+    choice->by_time = true;
+    return true;
 }
 
 static bool is_chosen(const struct choice *choice, size_t file, struct interval span)
@@ -260,12 +261,18 @@ static struct excerpt *make_excerpt(const struct choice *choice, uint32_t metric
     return excerpt;
 }
 
+/* Free its `files`. */
+static struct choice choice_of_all(const struct profile *profile)
+{
+    bool *files = allocate(profile->series.count, sizeof *files);
+    memset(files, true, profile->series.count);
+    return (struct choice){profile, {0, INT64_MAX}, .files = files};
+}
+
 struct excerpt *excerpt_open(const struct profile *profile, const step_list *steps, uint32_t metric,
                              struct error *error)
 {
-    struct choice choice = {
-        profile, {0, INT64_MAX}, .files = allocate(profile->series.count, sizeof(bool))};
-    memset(choice.files, true, profile->series.count);
+    struct choice choice = choice_of_all(profile);
     for (size_t i = 0; i < steps->count && !error->failed; i++) {
         const struct step *step = &steps->items[i];
         if (profile->series.count && (step->kind == STEP_TAGFOCUS || step->kind == STEP_TAGIGNORE))
@@ -289,26 +296,40 @@ struct excerpt *excerpt_open(const struct profile *profile, const step_list *ste
     return excerpt;
 }
 
+/* As in pprof, the mean of a comparison is its change divided by the change in the count, and
+ * shares are of the mean before. */
+static void subtract_before(struct profile *part)
+{
+    for (size_t index = 0; index < part->metrics.count; index++) {
+        struct metric *metric = &part->metrics.items[index];
+        metric->total[SIDE_AFTER] = metric->total[SIDE_BEFORE];
+        metric->has_negative = true;
+        for (size_t i = 0; i < part->samples.list.count; i++)
+            if (part->samples.list.items[i].side == SIDE_BEFORE)
+                part->samples.values.items[index].items[i] *= -1;
+    }
+    for (size_t i = 0; i < part->samples.list.count; i++)
+        part->samples.list.items[i].side = SIDE_AFTER;
+    part->recording.files[SIDE_BEFORE] = 0;
+}
+
 struct excerpt *excerpt_with_counts(const struct profile *profile, struct excerpt *excerpt,
                                     uint32_t metric, struct error *error)
 {
-    if (profile_compares(excerpt ? &excerpt->profile : profile))
-        error_record(error, "--mean is not for a comparison");
-    else if (profile->graph.kind != GRAPH_NONE)
+    if (profile->graph.kind != GRAPH_NONE) {
         error_record(error,
                      "--mean needs stacks; --sort=self-per-call orders by the cost of a call");
-    if (error->failed) {
         excerpt_free(excerpt);
         return NULL;
     }
     if (!excerpt) {
-        struct choice all = {
-            profile, {0, INT64_MAX}, .files = allocate(profile->series.count, sizeof(bool))};
-        memset(all.files, true, profile->series.count);
+        struct choice all = choice_of_all(profile);
         excerpt = make_excerpt(&all, metric);
         free(all.files);
     }
     struct profile *part = &excerpt->profile;
+    if (profile_compares(part))
+        subtract_before(part);
     struct sample_table *samples = &part->samples;
     size_t count = samples->list.count;
     for (size_t i = 0; i < part->metrics.count; i++)

@@ -268,6 +268,7 @@ void tree_close_all(struct tree *tree, uint32_t node)
         tree_close(tree, pending.items[--pending.count]);
         struct node *next = tree_node(tree, pending.items[pending.count]);
         next->folded = false;
+        next->edit = EDIT_NONE;
         VEC_APPEND(&pending, tree->order.items + next->first_child, next->child_count);
     }
     VEC_FREE(&pending);

@@ -165,13 +165,8 @@ static void reach_batch(void *context, const struct batch *batch)
     const bool *marks = reacher->search->marks;
     for (size_t sample = batch->begin; sample < batch->end; sample++) {
         struct stack stack = tree_stack(tree, sample, batch->buffer);
-        size_t reach = stack.depth;
-        if (tree->inverted) {
-            while (reach && !marks[stack.items[reach - 1]])
-                reach--;
-        } else {
-            reach -= stack_find_marked(stack, 0, marks);
-        }
+        size_t reach = tree->inverted ? stack_up_to_last_marked(stack, marks)
+                                      : stack.depth - stack_find_marked(stack, 0, marks);
         reacher->search->reach[sample] = (uint32_t)reach;
     }
 }
@@ -300,67 +295,4 @@ uint32_t tree_place_in_sample(struct tree *tree, uint32_t sample, uint32_t group
         node = child_of(tree, node, *tree_level(tree, stack, depth));
     free(buffer);
     return node;
-}
-
-/* Looks children up by parent and group, since a node may have very many. */
-static uint32_t find_child(struct tree *tree, struct id_map *children, uint32_t node,
-                           uint32_t group)
-{
-    if (id_map_get(children, id_pair(node, NO_INDEX)) == NO_INDEX) {
-        id_map_add(children, id_pair(node, NO_INDEX), 0);
-        tree_expand(tree, node);
-        for (size_t rank = 0; rank < tree_node(tree, node)->child_count; rank++) {
-            uint32_t child = tree_child(tree, node, rank);
-            id_map_add(children, id_pair(node, tree_node(tree, child)->row.group), child);
-        }
-    }
-    return group == NO_INDEX ? NO_INDEX : id_map_get(children, id_pair(node, group));
-}
-
-/* A node stays folded only under the parent that it had, so what a step brings up shows. */
-static void carry_folds(const struct tree *from, struct tree *to, const uint32_t *groups,
-                        const uint32_t *counterparts, struct id_map *children)
-{
-    for (uint32_t node = TREE_ROOT + 1; node < from->nodes.count; node++) {
-        const struct node *old = tree_node(from, node), *parent = tree_node(from, old->parent);
-        uint32_t above = counterparts[old->parent];
-        if (!parent->open || (old->parent != TREE_ROOT && above == counterparts[parent->parent]))
-            continue;
-        uint32_t found = find_child(to, children, above, groups[old->row.group]);
-        if (found == NO_INDEX)
-            continue;
-        tree_node(to, found)->folded = old->folded;
-        tree_node(to, found)->lists_rest = old->lists_rest;
-        tree_node(to, found)->like = old->like;
-    }
-}
-
-/* A parent is made before its children, so one pass in order meets every parent first. */
-void tree_carry_over(const struct tree *from, struct tree *to, const uint32_t *groups,
-                     uint32_t *places, size_t count)
-{
-    bool *needed = allocate(from->nodes.count, sizeof *needed);
-    for (size_t i = 0; i < count; i++)
-        needed[places[i]] = true;
-    for (uint32_t node = (uint32_t)from->nodes.count; node-- > TREE_ROOT + 1;) {
-        needed[node] |= tree_node(from, node)->open;
-        needed[tree_node(from, node)->parent] |= needed[node];
-    }
-    struct id_map children = {0};
-    uint32_t *counterparts = allocate(from->nodes.count, sizeof *counterparts);
-    for (uint32_t node = TREE_ROOT + 1; node < from->nodes.count; node++) {
-        const struct node *old = tree_node(from, node);
-        uint32_t found = needed[node] ? find_child(to, &children, counterparts[old->parent],
-                                                   groups[old->row.group])
-                                      : NO_INDEX;
-        counterparts[node] = found == NO_INDEX ? counterparts[old->parent] : found;
-        if (found != NO_INDEX && old->open)
-            tree_open(to, found);
-    }
-    carry_folds(from, to, groups, counterparts, &children);
-    for (size_t i = 0; i < count; i++)
-        places[i] = counterparts[places[i]];
-    id_map_free(&children);
-    free(needed);
-    free(counterparts);
 }

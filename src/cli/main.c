@@ -107,10 +107,10 @@ static bool write_view(struct view *view, struct settings *settings, struct erro
     if (settings->export != UNCHOSEN) {
         enum name_style names =
             settings->names == UNCHOSEN ? NAMES_FULL : (enum name_style)settings->names;
-        return export_view(view,
-                           &(struct export_request){(size_t)settings->export, settings->output,
-                                                    names, &settings->sources},
-                           error);
+        return export_view(
+            view,
+            &(struct export_request){(size_t)settings->export, settings->output, names, settings},
+            error);
     }
     struct output output;
     if (!output_open(&output, settings->output, &settings->sources, error))
@@ -131,7 +131,7 @@ static bool write_gate(struct view *view, struct settings *settings, const struc
         return false;
     if (!is_alone)
         output.descriptor = STDERR_FILENO;
-    report_print_gate(view, settings, gate, &output);
+    report_print_gate(settings, gate, &output);
     return output_close(&output);
 }
 
@@ -216,6 +216,8 @@ int main(int count, char **arguments)
     settings_start(&settings);
     bool parsed = parse_arguments(&settings, count, arguments, &error);
     int status = EXIT_BAD_USAGE;
+    for (size_t i = 0; parsed && i < settings.notes.count; i++)
+        print_message("note: ", slice_of(settings.notes.items[i]));
     if (parsed && settings.request == REQUEST_PROFILE)
         status = run(&settings, &error);
     else if (parsed)

@@ -87,21 +87,14 @@ bool report_print(struct view *view, const struct settings *settings, struct out
     return printer_finish(&printer);
 }
 
-/* As in pprof, self decides, and total only where self is 0. */
-static bool is_negative(const struct view *view, const struct row *row)
-{
-    amount self = view_amount(view, row->self);
-    return self < 0 || (self == 0 && view_amount(view, row->total) < 0);
-}
-
 bool printer_flat(struct printer *printer, struct flat *flat)
 {
     bool done = flat_build(flat, printer->view);
-    if (!printer->settings->drop_negative)
+    if (!settings_drop_rows(printer->settings))
         return done;
     size_t kept = 0;
     for (size_t i = 0; i < flat->rows.count; i++)
-        if (!is_negative(printer->view, &flat->rows.items[i]))
+        if (!settings_drop_row(printer->settings, printer->view, &flat->rows.items[i]))
             flat->rows.items[kept++] = flat->rows.items[i];
     flat->rows.count = kept;
     return done;

@@ -52,10 +52,15 @@ static void print_title_of_means(struct printer *printer)
     struct view *sums = view_open(view->recorded, &spec, NULL, printer->error);
     if (sums)
         print_title_of(printer, sums);
+    bool compares = sums && profile_compares(sums->profile);
     view_free(sums);
     struct text mean = {0};
     text_add_amount(&mean, printer->figures.denominator, view->unit);
-    print_remark(printer, "Figures are means over %s, and shares are of the mean of all, %s",
+    print_remark(printer,
+                 compares
+                     ? "Figures are changes divided by the change in %s, and shares are of the "
+                       "mean before, %s"
+                     : "Figures are means over %s, and shares are of the mean of all, %s",
                  profile_string(view->profile, view->profile->metrics.items[0].name).start,
                  text_string(&mean));
     text_free(&mean);

@@ -49,4 +49,5 @@ static bool print_top(struct printer *printer)
     return going;
 }
 
-const struct report top_report = {"top", .print = print_top};
+const struct report top_report = {"top", .print = print_top, .has_means = true,
+                                  .drops_negative = true};

@@ -48,21 +48,38 @@ static void add_mark(struct slice word, struct slice rest, struct slice spelling
     }
 }
 
+/* Whether shortening took no more than folders of an import path off a name. */
+static bool lacks_only_folders(struct slice full, struct slice spelling)
+{
+    size_t start = full.length - MIN(spelling.length, full.length);
+    return slice_equal(slice_from(full, start), spelling) &&
+           (!start || full.start[start - 1] == '/');
+}
+
 bool name_distinguish(struct distinct_names *names, struct slice full, struct text *spelling)
 {
     struct text marks = {0};
     struct slice rest = full;
     struct slice word;
     bool shared = false;
+    size_t first_mark = SIZE_MAX;
     uint32_t node = child_of(names, NO_INDEX, text_slice(spelling));
     do {
         word = take_word(&rest);
         uint32_t child = child_of(names, node, word);
         shared |= names->children.items[node] > 1;
-        if (names->children.items[node] > 1 && word.length)
+        if (names->children.items[node] > 1 && word.length) {
             add_mark(word, rest, text_slice(spelling), &marks);
+            first_mark = MIN(first_mark, (size_t)(word.start - full.start));
+        }
         node = child;
     } while (word.length);
+    if (lacks_only_folders(full, text_slice(spelling)) &&
+        first_mark <= full.length - spelling->length) {
+        text_clear(&marks);
+        text_clear(spelling);
+        text_add(spelling, slice_from(full, first_mark));
+    }
 
     /* Names with the same words differ in punctuation alone, and are numbered. */
     uint32_t leaf = child_of(names, node, full);

@@ -33,10 +33,9 @@ static void export_to(struct browser *browser, int format, const char *path)
     } else {
         struct error error = {0};
         enum name_style names = session->settings->names == NAMES_RAW ? NAMES_RAW : NAMES_FULL;
-        if (export_view(
-                session->view,
-                &(struct export_request){(size_t)format, path, names, &session->settings->sources},
-                &error))
+        if (export_view(session->view,
+                        &(struct export_request){(size_t)format, path, names, session->settings},
+                        &error))
             session_say(session, "Wrote %s", path);
         else
             session_fail(session, &error);

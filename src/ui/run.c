@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#include "ncprof/analysis/tree_overview.h"
 #include "ncprof/base/date.h"
 #include "ncprof/ui/actions.h"
 #include "ncprof/ui/frame.h"
@@ -125,6 +126,8 @@ static enum browser_end browse(struct browser *browser, struct profile *profile,
     struct settings *settings = browser->session.settings;
     screen_start(&browser->chrome.screen, settings->ascii);
     start_work(browser, false);
+    if (profile && !settings->has_grouping)
+        settings->spec.grouping = usual_grouping(profile);
     if (profile && !browser_change(browser, profile, &settings->spec, error))
         return error->failed ? BROWSER_BAD_SETTINGS : BROWSER_QUIT;
     browser_show_pane(browser, browser->selection.pane);

@@ -14,7 +14,6 @@ struct excerpt {
 /* NULL if the profile serves as it is, or with the error set. */
 struct excerpt *excerpt_open(const struct profile *profile, const step_list *steps, uint32_t metric,
                              struct error *error);
-/* `excerpt` may be NULL. */
 /* For means: repeats each sample on the side "before", with its first metric as its value, so that
  * every weight sums its own divisor. Takes over the excerpt, which is NULL for the whole profile.
  * NULL, with the cause, if the profile has no means. */

@@ -11,6 +11,14 @@
 
 #define TREE_ROOT 0
 
+/* What the user did to a node. Where two nodes become one, the later in this list holds. */
+enum edit {
+    EDIT_NONE,
+    EDIT_SHOWN,
+    EDIT_CLOSED,
+    EDIT_OPENED
+};
+
 struct node {
     struct row row;
     int64_t busy;    /* the size of the part of the total that runs */
@@ -23,6 +31,7 @@ struct node {
     uint32_t child_count;
     uint32_t rank; /* among its siblings */
     uint32_t like; /* threads that share a row while they are folded have the same; else 0 */
+    uint8_t edit;  /* an enum edit */
     bool has_children;
     bool open;
     bool folded;     /* it needs no row of its own: see tree_rows.h */
@@ -42,6 +51,7 @@ struct tree {
     bool inverted;
     bool own_figures;    /* every node is under one file, and has that file's own figures */
     unsigned generation; /* changes whenever the rows do: by opening, closing or sorting */
+    size_t budget;       /* the rows that it was laid out for; 0 until it is */
     enum sort_key sort;
     struct certainty certainty;
     VEC(struct node) nodes;

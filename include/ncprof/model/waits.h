@@ -4,7 +4,7 @@
 
 #include "ncprof/model/profile.h"
 
-enum wait {
+enum wait_kind {
     WAIT_UNKNOWN,
     WAIT_MUTEX,
     WAIT_RW_LOCK,
@@ -39,6 +39,13 @@ enum wait {
     WAIT_COUNT
 };
 
+/* Whether it is for something that another thread of the program holds, and should soon release. */
+static inline bool wait_is_for_lock(enum wait_kind wait)
+{
+    return wait == WAIT_MUTEX || wait == WAIT_RW_LOCK || wait == WAIT_LOCK || wait == WAIT_ONCE ||
+           wait == WAIT_QUEUE;
+}
+
 /* Looks each name up once. It borrows the profile. */
 struct wait_finder {
     const struct profile *profile;
@@ -51,7 +58,8 @@ struct wait_finder {
 
 void wait_finder_start(struct wait_finder *finder, const struct profile *profile);
 /* `locations` is the sample's whole stack. */
-enum wait wait_of(struct wait_finder *finder, const struct sample *sample, struct stack locations);
+enum wait_kind wait_of(struct wait_finder *finder, const struct sample *sample,
+                       struct stack locations);
 void wait_finder_free(struct wait_finder *finder);
 
 /* Whether a function only implements waiting, locking or the start of a thread, and so does not

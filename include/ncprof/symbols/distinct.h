@@ -1,5 +1,6 @@
 /* Keeps shortened names apart. Where several names have been given the same spelling, each gets the
- * words in which it differs: `vector::push_back [int]` and `vector::push_back [Order]`.
+ * words in which it differs: `vector::push_back [int]` and `vector::push_back [Order]`. Import
+ * paths get their folders back instead: `sync.(*Mutex).Lock` and `internal/sync.(*Mutex).Lock`.
  *
  * It knows only the names that it has been shown, so its cost is that of the rows on screen. */
 #ifndef NCPROF_SYMBOLS_DISTINCT_H
