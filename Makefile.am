@@ -674,7 +674,8 @@ SUFFIXES = .fuzz .tidy
 EXTRA_DIST = .clang-format .clang-tidy bootstrap docs examples proto/profile.proto \
 	README.md screenshots scripts \
 	bench/__init__.py bench/__main__.py bench/batch.py bench/browser.py bench/features.py bench/inputs.py \
-	bench/markdown.py bench/suite.py bench/terminal.py bench/timeline.py bench/timing.py bench/workload.py \
+	bench/mangled.py bench/markdown.py bench/suite.py bench/terminal.py bench/timeline.py \
+	bench/timing.py bench/workload.py \
 	bench/writers tests/cli tests/fixtures tests/fuzz/campaign tests/fuzz/findings \
 	tests/fuzz/seeds tests/run
 
