@@ -30,6 +30,7 @@ ncprof_SOURCES = \
 	src/ui/about.c \
 	src/ui/actions.c \
 	src/ui/browser.c \
+	src/ui/checkpoint.c \
 	src/ui/command.c \
 	src/ui/complete.c \
 	src/ui/find.c \
@@ -68,6 +69,7 @@ ncprof_SOURCES = \
 	src/ui/steps.c \
 	src/ui/table.c \
 	src/ui/terminal.c \
+	src/ui/turn.c \
 	src/ui/undo.c \
 	src/ui/when.c \
 	src/ui/wrap.c
@@ -118,6 +120,7 @@ libncprof_a_SOURCES = \
 	src/base/error.c \
 	src/base/hash.c \
 	src/base/heap.c \
+	src/base/memo.c \
 	src/base/number.c \
 	src/base/parallel.c \
 	src/base/pattern.c \
@@ -384,6 +387,7 @@ noinst_HEADERS = \
 	include/ncprof/base/hash.h \
 	include/ncprof/base/heap.h \
 	include/ncprof/base/limits.h \
+	include/ncprof/base/memo.h \
 	include/ncprof/base/number.h \
 	include/ncprof/base/parallel.h \
 	include/ncprof/base/pattern.h \
@@ -463,6 +467,7 @@ noinst_HEADERS = \
 	include/ncprof/symbols/table.h \
 	include/ncprof/ui/actions.h \
 	include/ncprof/ui/browser.h \
+	include/ncprof/ui/checkpoint.h \
 	include/ncprof/ui/frame.h \
 	include/ncprof/ui/header.h \
 	include/ncprof/ui/last_resort.h \
@@ -480,6 +485,7 @@ noinst_HEADERS = \
 	include/ncprof/ui/sparkline.h \
 	include/ncprof/ui/table.h \
 	include/ncprof/ui/terminal.h \
+	include/ncprof/ui/turn.h \
 	include/ncprof/ui/when.h \
 	include/ncprof/ui/wrap.h \
 	src/analysis/activity.h \
@@ -574,7 +580,7 @@ ncprof_fetch_SOURCES = \
 endif
 
 if BUILD_UNIT_TESTS
-check_LIBRARIES = tests/libsupport.a
+check_LIBRARIES = tests/libsupport.a tests/libbrowser.a
 # The library calls back into the support code, for out_of_memory.
 LDADD = tests/libsupport.a libncprof.a tests/libsupport.a $(LIBRARY_LIBS) $(CURSES_LIBS) $(CMOCKA_LIBS)
 
@@ -586,9 +592,13 @@ tests_libsupport_a_SOURCES = \
 	tests/unit/random_case.c \
 	tests/unit/random_steps.c
 
+tests_libbrowser_a_SOURCES = $(ncprof_SOURCES)
+tests_unit_test_cancel_LDADD = tests/libbrowser.a $(LDADD)
+
 check_PROGRAMS = \
 	tests/unit/test_base \
 	tests/unit/test_builder \
+	tests/unit/test_cancel \
 	tests/unit/test_catalog \
 	tests/unit/test_chains \
 	tests/unit/test_csv \

@@ -18,7 +18,7 @@ from bench.timing import ENOUGH_SECONDS, MOST_RUNS, Stopwatch
 
 TABLES = {table.__name__: table for table in (
     batch.top, batch.commands, batch.merge, batch.text, batch.peers, batch.growth, features.features,
-    browser.screen, browser.keys, browser.cursor, timeline.time)}
+    browser.screen, browser.keys, browser.names, browser.cursor, timeline.time)}
 
 
 def hardware() -> str:

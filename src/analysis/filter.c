@@ -227,7 +227,7 @@ static uint32_t *number_frames(const struct groups *groups, enum grouping groupi
                                const bool *marks)
 {
     struct groups rows;
-    groups_build(&rows, groups->profile, grouping);
+    groups_build(&rows, groups->profile, grouping, groups->progress);
     uint32_t *numbers = allocate(groups->of_frame.count, sizeof *numbers);
     for (uint32_t frame = 0; frame < groups->of_frame.count; frame++) {
         numbers[frame] = frame < rows.of_frame.count ? rows.of_frame.items[frame] : frame;
@@ -250,7 +250,9 @@ static void compile_collapse_module(struct filter *filter, const struct groups *
 static bool *mark_own_or_inlined(const struct groups *groups, enum step_kind kind)
 {
     bool *marks = allocate(groups->of_frame.count, sizeof *marks);
-    for (uint32_t frame = 0; frame < groups->profile->frames.count; frame++)
+    size_t count = groups->profile->frames.count;
+    for (uint32_t frame = 0;
+         frame < count && progress_step(groups->progress, "matching", frame, count); frame++)
         marks[frame] = kind == STEP_MINE ? frame_is_own(groups, frame)
                                          : frame_is_inlined(groups->profile, frame);
     return marks;
@@ -262,7 +264,7 @@ static void compile(struct filter *filter, const struct groups *groups, struct s
     switch (filter->kind) {
     case STEP_TAGFOCUS:
     case STEP_TAGIGNORE:
-        filter->marks = match_label_sets(groups->profile, argument, error);
+        filter->marks = match_label_sets(groups->profile, argument, groups->progress, error);
         break;
     case STEP_PATH:
         compile_path(filter, groups, argument);

@@ -82,7 +82,7 @@ static void use_samples(struct view *view, const struct sample_table *samples)
 
 void view_need_stacks(struct view *view)
 {
-    use_samples(view, profile_with_stacks(view->profile));
+    use_samples(view, profile_with_stacks(view->profile, view->progress));
 }
 
 struct view *view_open(const struct profile *recorded, const struct view_spec *spec,
@@ -107,7 +107,7 @@ struct view *view_open(const struct profile *recorded, const struct view_spec *s
         (spec->unit.family == UNIT_TIME || spec->unit.family == UNIT_BYTES))
         view->unit.shown = spec->unit.factor;
     steps_copy(&view->spec.steps, &spec->steps);
-    groups_build(&view->groups, recorded, spec->grouping);
+    groups_build(&view->groups, recorded, spec->grouping, progress);
     if (!compile_steps(view, error)) {
         view_free(view);
         return NULL;

@@ -54,6 +54,7 @@ struct profile *load_descriptor(int descriptor, const char *path,
 {
     struct builder builder;
     builder_start(&builder, error);
+    builder.progress = options->progress;
     struct loader loader = {.path = path, .builder = &builder, .error = error, .options = options};
     loader.input = input_open(descriptor, options->progress, error);
     const struct format *format = choose_format(&loader);

@@ -15,7 +15,7 @@ void builder_start(struct builder *builder, struct error *error)
 {
     struct profile *profile = allocate(1, sizeof *profile);
     *builder = (struct builder){error, &profile->recording, &profile->graph,
-                                allocate(1, sizeof(struct draft))};
+                                allocate(1, sizeof(struct draft)), NULL};
     builder->draft->profile = profile;
     profile->recording.default_metric = NO_INDEX;
     samples_start(&profile->samples, 0);

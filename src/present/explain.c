@@ -55,9 +55,11 @@ static void add_weight(const struct explainer *explainer, struct text *out, enum
         text_add_char(out, '~');
     add_figure(out, view, weight);
     struct slice counted = profile_string(view->profile, view->metric->name);
-    counted.length -= fabs(view_amount(view, weight)) == 1 && slice_ends(counted, "s");
+    bool is_noun = slice_take_suffix(&counted, "s") || slice_is(counted, "goroutine") ||
+                   slice_is(counted, "thread");
     if (view->unit.family == UNIT_COUNT || view->unit.family == UNIT_OTHER)
-        text_format(out, " %.*s", SLICE_ARGS(counted));
+        text_format(out, " %.*s%s", SLICE_ARGS(counted),
+                    is_noun && fabs(view_amount(view, weight)) != 1 ? "s" : "");
     text_add_string(out, " (");
     if (profile_compares(view->profile)) {
         text_add_amount(out, view_side_amount(view, weight, SIDE_BEFORE), view->unit);

@@ -29,6 +29,7 @@ static void shorten_names(struct printer *printer)
     struct slice *fulls = allocate(groups->list.count, sizeof *fulls);
     printer->short_names = allocate(groups->list.count, sizeof *printer->short_names);
     for (uint32_t group = 0; group < groups->list.count; group++) {
+        progress_step(groups->progress, "shortening names", group, 2 * groups->list.count);
         text_clear(name);
         group_name(groups, group, NAMES_FULL, name);
         fulls[group] = arena_copy(&printer->name_arena, text_slice(name));
@@ -38,6 +39,8 @@ static void shorten_names(struct printer *printer)
         name_distinguish(&distinct, fulls[group], name);
     }
     for (uint32_t group = 0; group < groups->list.count; group++) {
+        progress_step(groups->progress, "shortening names", groups->list.count + group,
+                      2 * groups->list.count);
         text_clear(name);
         text_add(name, printer->short_names[group]);
         if (name_distinguish(&distinct, fulls[group], name))

@@ -3,6 +3,7 @@
 #ifndef NCPROF_ANALYSIS_GROUPS_H
 #define NCPROF_ANALYSIS_GROUPS_H
 
+#include "ncprof/base/progress.h"
 #include "ncprof/base/text.h"
 #include "ncprof/model/labels.h"
 #include "ncprof/symbols/packages.h"
@@ -48,9 +49,11 @@ struct groups {
     VEC(struct group) list;
     struct interner names;       /* those that the grouping made */
     struct ownership *ownership; /* see own.h */
+    struct progress *progress;   /* told of work on all of them; may be NULL */
 };
 
-void groups_build(struct groups *groups, const struct profile *profile, enum grouping grouping);
+void groups_build(struct groups *groups, const struct profile *profile, enum grouping grouping,
+                  struct progress *progress);
 void groups_free(struct groups *groups);
 
 /* Adds a frame and a group for each value of a label. Returns the frame of each label set, for the

@@ -2,6 +2,7 @@
 #ifndef NCPROF_PRESENT_OUTPUT_H
 #define NCPROF_PRESENT_OUTPUT_H
 
+#include "ncprof/base/progress.h"
 #include "ncprof/base/replace.h"
 #include "ncprof/sources/sources.h"
 
@@ -11,6 +12,8 @@ struct output {
     char *path;         /* NULL for standard output */
     struct replacement replacement;
     struct error *error;
+    struct progress *progress; /* may be set once it is open; cancelling sets the error */
+    uint64_t written;
 };
 
 /* NULL or "-" is standard output. Refuses a path that is one of the sources, which may be NULL.

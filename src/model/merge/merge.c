@@ -58,8 +58,10 @@ void merge_copy(struct merge *merge, const struct profile *profile, const char *
     struct error *error = merge->builder.error;
     if (error->failed)
         return;
-    struct part part = {
-        .profile = profile, .samples = profile_with_stacks(profile), .name = name, .role = role};
+    struct part part = {.profile = profile,
+                        .samples = profile_with_stacks(profile, NULL),
+                        .name = name,
+                        .role = role};
     if (merge->count == 0)
         merge->first_name = builder_string(&merge->builder, slice_of(name));
     if (role != MERGE_ADDED && profile_compares(profile))
