@@ -27,10 +27,18 @@ bool node_keeps_its_row(const struct tree *tree, uint32_t node)
     return node_is_label(tree, node) || (tree->inverted && tree_node(tree, node)->depth == 1);
 }
 
+static void add_rank(struct overview *overview, uint32_t rank)
+{
+    uint32_t fresh = (uint32_t)overview->ranks.count;
+    if (id_map_add(&overview->known_ranks, rank, fresh) == fresh)
+        VEC_PUSH(&overview->ranks, rank);
+}
+
 struct node *overview_change(struct overview *overview, uint32_t node)
 {
     VEC_PUSH(&overview->saved, (struct saved_node){node, *tree_node(overview->tree, node)});
-    overview->last_rank = MAX(overview->last_rank, tree_node(overview->tree, node)->rank);
+    add_rank(overview, tree_node(overview->tree, node)->rank);
+    add_rank(overview, tree_node(overview->tree, node)->rank + 1);
     return tree_node(overview->tree, node);
 }
 
@@ -72,7 +80,8 @@ static void undo_changes(struct overview *overview)
 bool overview_settle(struct overview *overview)
 {
     progress_repeat(overview->tree->view->progress);
-    size_t count = tree_count_rows(overview->tree, overview->last_rank);
+    add_rank(overview, 0);
+    size_t count = tree_count_rows(overview->tree, &overview->ranks);
     bool fits = count <= MAX(overview->budget, overview->used);
     if (fits)
         overview->used = count;

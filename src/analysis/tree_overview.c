@@ -333,4 +333,6 @@ void tree_lay_out(struct tree *tree, const struct thread_table *threads, uint32_
     tree->budget = budget;
     tree->generation++;
     VEC_FREE(&overview.saved);
+    VEC_FREE(&overview.ranks);
+    id_map_free(&overview.known_ranks);
 }

@@ -6,9 +6,22 @@
 struct row_lister {
     const struct tree *tree;
     uint32_t selected;
-    size_t ranks; /* how many of each node's children to look at */
+    const index_vec *ranks; /* of the children to look at, in any order; NULL for all */
     tree_row_list pending;
 };
+
+static size_t children_to_see(const struct row_lister *lister, const struct node *node)
+{
+    return lister->ranks ? lister->ranks->count : node->child_count;
+}
+
+/* NO_INDEX if the node has no child of that rank. */
+static uint32_t child_to_see(const struct row_lister *lister, uint32_t node, size_t index)
+{
+    size_t rank = lister->ranks ? lister->ranks->items[index] : index;
+    return rank < tree_node(lister->tree, node)->child_count ? tree_child(lister->tree, node, rank)
+                                                             : NO_INDEX;
+}
 
 static bool is_in_sight(const struct row_lister *lister, uint32_t node)
 {
@@ -23,9 +36,9 @@ static uint32_t next_link(const struct row_lister *lister, uint32_t node)
     uint32_t next = NO_INDEX;
     if (!own->folded || !own->open || node == lister->selected)
         return NO_INDEX;
-    for (size_t rank = 0; rank < MIN(own->child_count, lister->ranks); rank++) {
-        uint32_t child = tree_child(lister->tree, node, rank);
-        if (!is_in_sight(lister, child))
+    for (size_t i = 0; i < children_to_see(lister, own); i++) {
+        uint32_t child = child_to_see(lister, node, i);
+        if (child == NO_INDEX || !is_in_sight(lister, child))
             continue;
         if (next != NO_INDEX)
             return NO_INDEX;
@@ -66,8 +79,11 @@ static uint32_t push_children(struct row_lister *lister, uint32_t node, uint32_t
     size_t start = pending->count;
     struct tree_row rest = {.kind = TREE_ROW_REST};
     struct id_map alike_rows = {0};
-    for (size_t rank = 0; own->open && rank < MIN(own->child_count, lister->ranks); rank++) {
-        uint32_t child = tree_child(tree, node, rank), like = tree_node(tree, child)->like;
+    for (size_t i = 0; own->open && i < children_to_see(lister, own); i++) {
+        uint32_t child = child_to_see(lister, node, i);
+        if (child == NO_INDEX)
+            continue;
+        uint32_t like = tree_node(tree, child)->like;
         if (is_in_sight(lister, child)) {
             VEC_PUSH(pending, row_through_chain(lister, child));
         } else if (like) {
@@ -120,14 +136,13 @@ static void list_rows(struct row_lister lister, tree_row_list *rows)
 
 void tree_list_rows(const struct tree *tree, uint32_t selected, tree_row_list *rows)
 {
-    list_rows((struct row_lister){tree, selected, .ranks = SIZE_MAX}, rows);
+    list_rows((struct row_lister){tree, selected, .ranks = NULL}, rows);
 }
 
-/* One child past those is enough to show that there is a rest. */
-size_t tree_count_rows(const struct tree *tree, uint32_t last_rank)
+size_t tree_count_rows(const struct tree *tree, const index_vec *ranks)
 {
     tree_row_list rows = {0};
-    list_rows((struct row_lister){tree, NO_INDEX, .ranks = (size_t)last_rank + 2}, &rows);
+    list_rows((struct row_lister){tree, NO_INDEX, .ranks = ranks}, &rows);
     size_t count = rows.count;
     VEC_FREE(&rows);
     return count;

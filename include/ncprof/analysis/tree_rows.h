@@ -36,7 +36,7 @@ void tree_list_rows(const struct tree *tree, uint32_t selected, tree_row_list *r
 
 /* How many that would list, given that every node past this rank is folded, closed and like none.
  */
-size_t tree_count_rows(const struct tree *tree, uint32_t last_rank);
+size_t tree_count_rows(const struct tree *tree, const index_vec *ranks);
 
 static inline bool tree_row_is_folded(const struct tree_row *row)
 {
