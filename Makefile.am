@@ -593,7 +593,8 @@ tests_libsupport_a_SOURCES = \
 	tests/unit/random_steps.c
 
 tests_libbrowser_a_SOURCES = $(ncprof_SOURCES)
-tests_unit_test_cancel_LDADD = tests/libbrowser.a $(LDADD)
+# The support code comes first, or its out_of_memory would be taken from main.c, and main with it.
+tests_unit_test_cancel_LDADD = tests/libsupport.a tests/libbrowser.a $(LDADD)
 
 check_PROGRAMS = \
 	tests/unit/test_base \
