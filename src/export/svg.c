@@ -160,10 +160,7 @@ static void compose_caption(struct svg_writer *writer, const struct summary *sum
 /* The more of a box is change, the deeper its colour. */
 static void add_change_colour(const struct svg_writer *writer, uint32_t node)
 {
-    enum {
-        PALEST = 205,
-        RANGE = 105
-    };
+    const double palest = 205, range = 105;
     const struct view *view = writer->tree.view;
     struct weight total = tree_node(&writer->tree, node)->row.total;
     enum change change = figure_change(view, total);
@@ -173,11 +170,11 @@ static void add_change_colour(const struct svg_writer *writer, uint32_t node)
     }
     double part = (double)view_amount(view, total) / node_size(&writer->tree, node);
     if (change == CHANGE_GREW)
-        text_format(writer->out, "#ff%02x%02x", (unsigned)(PALEST - RANGE * part),
-                    (unsigned)(PALEST - RANGE * part));
+        text_format(writer->out, "#ff%02x%02x", (unsigned)(palest - range * part),
+                    (unsigned)(palest - range * part));
     else
-        text_format(writer->out, "#%02x%02xff", (unsigned)(PALEST + RANGE * part),
-                    (unsigned)(PALEST + RANGE * part / 2));
+        text_format(writer->out, "#%02x%02xff", (unsigned)(palest + range * part),
+                    (unsigned)(palest + range * part / 2));
 }
 
 /* A name has the same colour in every picture. */

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/select.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,13 +49,26 @@ bool stream_report_progress(struct stream *stream)
     return progress_tick(stream->progress, "reading", atomic_load(&stream->position), stream->size);
 }
 
+/* By select where it can, since poll on macOS never reports the end of a FIFO. An error counts as
+ * readable, for read to report. */
+static bool becomes_readable(int descriptor)
+{
+    if (descriptor >= FD_SETSIZE)
+        return poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, POLL_MILLISECONDS) > 0;
+    fd_set watched;
+    FD_ZERO(&watched);
+    FD_SET(descriptor, &watched);
+    struct timeval patience = {.tv_usec = POLL_MILLISECONDS * 1000L};
+    int ready = select(descriptor + 1, &watched, NULL, NULL, &patience);
+    return ready > 0 || (ready < 0 && errno != EINTR);
+}
+
 static bool await_bytes(struct stream *stream)
 {
-    struct pollfd wanted = {.fd = stream->descriptor, .events = POLLIN};
     do {
         if (!stream_report_progress(stream) || atomic_load(&stream->abandoned))
             return error_set(&stream->fault, "cancelled");
-    } while (!stream->regular && poll(&wanted, 1, POLL_MILLISECONDS) <= 0);
+    } while (!stream->regular && !becomes_readable(stream->descriptor));
     return true;
 }
 

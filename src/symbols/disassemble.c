@@ -130,17 +130,17 @@ static bool read_output(const struct disassembly *job, int descriptor, struct te
     return false;
 }
 
-/* The file has no name, so that nothing is left behind; the program inherits its descriptor. */
+/* The file has no name, so that nothing is left behind; it is the program's standard input, as
+ * FreeBSD has no /dev/fd/N for other descriptors. */
 static bool run_program(struct disassembly *job, const char *program, const char *option, int file)
 {
-    char path[sizeof "/dev/fd/2147483647"];
-    snprintf(path, sizeof path, "/dev/fd/%d", file);
     lseek(file, 0, SEEK_SET);
-    const char *arguments[] = {program, "-d", "-z", "--no-show-raw-insn", path, option, NULL};
+    const char *arguments[] = {program,     "-d",   "-z", "--no-show-raw-insn",
+                               "/dev/fd/0", option, NULL};
     struct process process;
     struct error ignored = {0}; /* the usual cause is an objdump for another architecture */
     struct text listing = {0};
-    bool done = process_start(&process, arguments, &ignored);
+    bool done = process_start_reading(&process, arguments, file, &ignored);
     if (done) {
         bool whole = read_output(job, process.output, &listing);
         done = process_finish(&process, !whole, &ignored) && whole &&

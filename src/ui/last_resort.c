@@ -39,7 +39,7 @@ static int add_to_farewell(int byte)
 static bool is_fatal_by_default(int number)
 {
     static const int others[] = {SIGCHLD, SIGCONT, SIGURG, SIGWINCH, SIGTSTP, SIGTTIN, SIGTTOU,
-#ifdef __APPLE__
+#ifdef SIGINFO /* macOS and the BSDs */
                                  SIGINFO, SIGIO
 #endif
     };

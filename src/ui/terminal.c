@@ -64,7 +64,7 @@ static void note_signal(int number)
 {
     int saved = errno;
     unsigned char byte = (unsigned char)number;
-    ssize_t written = write(signal_pipe, &byte, 1);
+    ssize_t written = write((int)signal_pipe, &byte, 1);
     (void)written; /* a full pipe wakes the reader already */
     errno = saved;
 }

@@ -68,7 +68,8 @@ TEST(tables_agree_with_a_naive_count_under_every_grouping)
 
 TEST(every_pair_of_steps_agrees)
 {
-    for (uint64_t seed = 0; seed < GROUPING_COUNT * STEP_KIND_COUNT * STEP_KIND_COUNT; seed++) {
+    for (uint64_t seed = 0; seed < (uint64_t)GROUPING_COUNT * STEP_KIND_COUNT * STEP_KIND_COUNT;
+         seed++) {
         struct random_case *random_case = random_case_new(seed, 25);
         random_case->spec.grouping = (enum grouping)(seed / STEP_KIND_COUNT / STEP_KIND_COUNT);
         add_step(random_case, seed % STEP_KIND_COUNT);

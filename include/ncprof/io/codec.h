@@ -21,7 +21,7 @@ struct codec {
     const char *name;
     const char *magic;
     const char *library; /* if the functions are NULL, the one that this build lacks */
-    void *(*open)(void); /* NULL if the system cannot */
+    void *(*open)(void);
     enum codec_result (*step)(void *state, struct codec_buffers *buffers);
     void (*close)(void *state);
 };

@@ -4,7 +4,7 @@
 
 #ifdef __linux__
 #include <linux/fs.h>
-#include <sys/ioctl.h>
+#include <sys/syscall.h>
 #endif
 
 #include "perf_data.h"
@@ -26,7 +26,8 @@ static bool is_inode_reused(const char *path, uint32_t generation)
     uint32_t filled;
     if (descriptor < 0)
         return false;
-    if (ioctl(descriptor, FS_IOC_GETVERSION, &current) == 0) {
+    /* The request is too large for the int that musl's ioctl takes. */
+    if (syscall(SYS_ioctl, descriptor, FS_IOC_GETVERSION, &current) == 0) {
         memcpy(&filled, &current, sizeof filled);
         reused = filled != generation;
     }
