@@ -28,6 +28,11 @@ bool is_text(struct slice head)
     return head.length > 0;
 }
 
+bool has_nul(struct slice head)
+{
+    return head.length && memchr(head.start, '\0', MIN(head.length, BYTES_THAT_SHOW_TEXT));
+}
+
 static bool begins_as_html(struct slice head)
 {
     static const char *const tags[] = {"<!doctype html", "<html", "<head", "<body",

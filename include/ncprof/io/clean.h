@@ -15,6 +15,8 @@ struct markup {
 };
 
 bool is_text(struct slice head);
+/* A weaker test, for probes: a log may have other control characters. */
+bool has_nul(struct slice head);
 /* Goes by the start of the text, so that the rest of a clean one costs almost nothing. */
 struct markup find_markup(struct slice head);
 bool has_markup(struct markup markup, struct slice text);

@@ -7,16 +7,17 @@
 
 #define LEVEL_COLUMNS 2
 
+/* A thread may have a million of these. */
 struct call_graph_row {
     int64_t count;
-    int64_t self;
-    uint64_t line;
+    uint32_t line;
     uint32_t column;
     uint32_t rules;
-    uint32_t parent; /* a row, or NO_INDEX for the thread */
-    uint32_t frame;  /* in the stack table, if the row is one */
-    uint32_t call;
-    struct row_meaning meaning;
+    uint32_t level; /* 1 for a child of the thread */
+    uint32_t frame; /* in the stack table, if the row is one */
+    uint32_t label_set;
+    uint8_t kind;  /* enum row_kind */
+    uint8_t state; /* enum state */
     bool after_ellipsis;
     bool is_surely_leaf;
     bool lost_children; /* perhaps: the text that came next was cut or left out */
@@ -28,6 +29,7 @@ struct call_graph_level {
     uint32_t row;
     uint32_t column;
     uint32_t rules; /* in its children's margins */
+    uint32_t call;  /* in the stack table, once the depths are settled */
 };
 
 void call_graph_start(struct call_graph *tree, struct loader *loader, row_parser *parse)
@@ -75,10 +77,12 @@ void call_graph_add(struct call_graph *tree, const struct apple_line *line,
     builder_within(tree->builder, tree->rows.count + 1, LIMIT_ITEMS,
                    "rows in the call tree of one thread");
     struct call_graph_row row = {.count = line->count,
-                                 .line = line->number,
+                                 .line = (uint32_t)line->number,
                                  .column = (uint32_t)line->column,
                                  .rules = line->rules,
-                                 .meaning = meaning,
+                                 .label_set = meaning.label_set,
+                                 .kind = (uint8_t)meaning.kind,
+                                 .state = (uint8_t)meaning.state,
                                  .after_ellipsis = tree->after_ellipsis,
                                  .is_surely_leaf = line->frame.has_offset_list ||
                                                    slice_starts(line->frame.remarks, "(")};
@@ -107,7 +111,8 @@ static void start_levels(struct call_graph *tree, uint32_t rules)
 {
     tree->levels.count = 0;
     VEC_PUSH(&tree->levels,
-             (struct call_graph_level){.left = tree->root.count, .row = NO_INDEX, .rules = rules});
+             (struct call_graph_level){
+                 .left = tree->root.count, .row = NO_INDEX, .rules = rules, .call = NO_INDEX});
 }
 
 /* Makes the row a child of the last level, if its count fits there. */
@@ -118,9 +123,9 @@ static bool descend(struct call_graph *tree, size_t index)
     if (row->count > parent->left)
         return false;
     parent->left -= row->count;
-    row->parent = parent->row;
+    row->level = (uint32_t)tree->levels.count;
     struct call_graph_level level = {row->count, (uint32_t)index, row->column,
-                                     parent->rules + (parent->left > 0)};
+                                     parent->rules + (parent->left > 0), parent->call};
     VEC_PUSH(&tree->levels, level);
     return true;
 }
@@ -235,69 +240,74 @@ static bool settle_depths(struct call_graph *tree)
 
 /* The rows between this one and its parent were replaced by an ellipsis. */
 static bool follows_left_out_callers(const struct call_graph *tree,
-                                     const struct call_graph_row *row)
+                                     const struct call_graph_row *row, uint32_t parent_row)
 {
     if (!tree->has_ellipsis)
         return false;
-    if (row->parent == NO_INDEX)
+    if (parent_row == NO_INDEX)
         return row->after_ellipsis && row->count == tree->root.count;
-    const struct call_graph_row *parent = &tree->rows.items[row->parent];
+    const struct call_graph_row *parent = &tree->rows.items[parent_row];
     return row->column > parent->column + LEVEL_COLUMNS ||
            (row->after_ellipsis && row->count == parent->count);
 }
 
-static void add_call(struct call_graph *tree, struct call_graph_row *row)
+static void open_row(struct call_graph *tree, size_t index)
 {
     struct stack_table *stacks = &tree->stacks;
-    row->call = row->parent == NO_INDEX ? NO_INDEX : tree->rows.items[row->parent].call;
-    if (follows_left_out_callers(tree, row)) {
+    const struct call_graph_row *row = &tree->rows.items[index];
+    uint32_t parent = VEC_LAST(&tree->levels).row, call = VEC_LAST(&tree->levels).call;
+    if (follows_left_out_callers(tree, row, parent)) {
         struct apple_frame left_out = {.site.name = SLICE("<frames left out>")};
-        row->call = call_tree_add(&stacks->calls, row->call, stack_table_frame(stacks, &left_out));
+        call = call_tree_add(&stacks->calls, call, stack_table_frame(stacks, &left_out));
     }
-    bool is_doubled = tree->doubles_leaves && !tree->has_rules && row->self == row->count &&
-                      row->call != NO_INDEX &&
-                      stacks->calls.calls.items[row->call].location == row->frame;
-    if (row->meaning.kind == ROW_FRAME && !is_doubled)
-        row->call = call_tree_add(&stacks->calls, row->call, row->frame);
+    bool is_leaf = index + 1 == tree->rows.count || row[1].level <= row->level;
+    bool is_doubled = tree->doubles_leaves && !tree->has_rules && is_leaf && call != NO_INDEX &&
+                      stacks->calls.calls.items[call].location == row->frame;
+    if (row->kind == ROW_FRAME && !is_doubled)
+        call = call_tree_add(&stacks->calls, call, row->frame);
+    descend(tree, index);
+    VEC_LAST(&tree->levels).call = call;
 }
 
 /* In an intact report only leaves have self. The rest has lost the frames that show its state. */
-static bool ends_its_stacks(const struct call_graph *tree, const struct call_graph_row *row)
+static bool ends_its_stacks(const struct call_graph *tree, const struct call_graph_row *row,
+                            int64_t self)
 {
-    if (row->self < row->count)
+    if (self < row->count)
         return tree->doubles_leaves;
     if (!row->lost_children || row->is_surely_leaf)
         return true;
-    return row->meaning.kind == ROW_FRAME &&
+    return row->kind == ROW_FRAME &&
            is_known_wait(builder_text(tree->builder, tree->stacks.frames.items[row->frame].name));
+}
+
+/* What the last level has left is its self. */
+static void close_level(struct call_graph *tree)
+{
+    struct call_graph_level level = tree->levels.items[--tree->levels.count];
+    const struct call_graph_row *row = level.row == NO_INDEX ? NULL : &tree->rows.items[level.row];
+    if (!level.left || (row ? row->kind == ROW_ELSEWHERE : tree->root.count_is_bound))
+        return;
+    struct held_leaf leaf = {level.left, level.call, .label_set = tree->root.label_set};
+    if (row && ends_its_stacks(tree, row, level.left)) {
+        leaf.label_set = row->label_set;
+        leaf.state = row->state;
+    } else if (metric_counts_waiting(builder_metric_at(tree->builder, 0))) {
+        leaf.state = STATE_UNKNOWN;
+    }
+    VEC_PUSH(&tree->stacks.leaves, leaf);
 }
 
 static void add_leaves(struct call_graph *tree)
 {
-    struct call_graph_row *rows = tree->rows.items;
-    struct held_leaf unknown = {.call = NO_INDEX, .label_set = tree->root.label_set};
-    if (metric_counts_waiting(builder_metric_at(tree->builder, 0)))
-        unknown.state = STATE_UNKNOWN;
-    unknown.count = tree->levels.items[0].left;
-    if (unknown.count && !tree->root.count_is_bound)
-        VEC_PUSH(&tree->stacks.leaves, unknown);
+    start_levels(tree, 0);
     for (size_t i = 0; i < tree->rows.count; i++) {
-        rows[i].self = rows[i].count;
-        if (rows[i].parent != NO_INDEX)
-            rows[rows[i].parent].self -= rows[i].count;
+        while (tree->levels.count > tree->rows.items[i].level)
+            close_level(tree);
+        open_row(tree, i);
     }
-    for (size_t i = 0; i < tree->rows.count; i++) {
-        struct call_graph_row *row = &rows[i];
-        add_call(tree, row);
-        if (!row->self || row->meaning.kind == ROW_ELSEWHERE)
-            continue;
-        struct held_leaf leaf = {row->self, row->call, row->meaning.label_set, row->meaning.state};
-        if (!ends_its_stacks(tree, row)) {
-            leaf.label_set = unknown.label_set;
-            leaf.state = unknown.state;
-        }
-        VEC_PUSH(&tree->stacks.leaves, leaf);
-    }
+    while (tree->levels.count)
+        close_level(tree);
 }
 
 void call_graph_close(struct call_graph *tree)
@@ -305,7 +315,7 @@ void call_graph_close(struct call_graph *tree)
     if (tree->is_open && !tree->builder->error->failed && settle_depths(tree))
         add_leaves(tree);
     tree->is_open = false;
-    tree->rows.count = 0;
+    VEC_FREE(&tree->rows);
     tree->gap = 0;
 }
 
@@ -340,6 +350,5 @@ void call_graph_finish(struct call_graph *tree)
     call_graph_close(tree);
     stack_table_flush(&tree->stacks);
     paste_finish(&tree->paste);
-    VEC_FREE(&tree->rows);
     VEC_FREE(&tree->levels);
 }

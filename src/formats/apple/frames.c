@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "ncprof/base/number.h"
+#include "ncprof/formats/locate.h"
 
 /* Bounds on each search from the right. */
 #define LONGEST_MODULE 1024
@@ -81,10 +81,7 @@ static bool read_place(struct slice place, struct site *site)
 
 static void set_name(struct apple_frame *frame, struct slice name)
 {
-    uint64_t address = 0;
-    if (slice_starts(name, "0x") && parse_hex(name, &address))
-        frame->site.address = address;
-    else if (!slice_is(name, "???"))
+    if (!parse_address_name(name, &frame->site.address) && !slice_is(name, "???"))
         frame->site.name = name;
 }
 

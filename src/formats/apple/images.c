@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 
-#include "ncprof/base/limits.h"
 #include "ncprof/base/number.h"
 
 #define UUID_DIGITS 32
@@ -23,7 +22,7 @@ string_id uuid_build_id(struct builder *builder, struct slice uuid)
 }
 
 /* `0x1000 - 0x3fff +name (version) <UUID> /path`. The end may be `???`. */
-bool read_image(image_vec *images, struct builder *builder, struct slice line)
+bool read_image(module_list *images, struct builder *builder, struct slice line)
 {
     struct module image = {0};
     struct slice word, uuid = {0};
@@ -37,32 +36,6 @@ bool read_image(image_vec *images, struct builder *builder, struct slice line)
         line = rest;
     image.build_id = uuid_build_id(builder, uuid);
     image.path = builder_string(builder, slice_from(line, slice_find(line, "/")));
-    if (builder_within(builder, images->count + 1, LIMIT_ITEMS, "modules"))
-        VEC_PUSH(images, image);
+    module_list_add(images, builder, image);
     return true;
-}
-
-static int compare_starts(const void *a, const void *b)
-{
-    const struct module *first = a, *second = b;
-    return (first->start > second->start) - (first->start < second->start);
-}
-
-void sort_images(image_vec *images)
-{
-    if (images->count)
-        qsort(images->items, images->count, sizeof *images->items, compare_starts);
-}
-
-const struct module *image_before(const image_vec *images, uint64_t address)
-{
-    size_t low = 0, high = images->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (images->items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? &images->items[low - 1] : NULL;
 }

@@ -1,7 +1,7 @@
 /* The text that Edit > Deep Copy makes of a call tree in Instruments: columns parted by tabs, with
  * one blank before the symbol for each level. */
 #include "figure.h"
-#include "ncprof/base/number.h"
+#include "ncprof/formats/locate.h"
 #include "ncprof/formats/outline.h"
 #include "paste.h"
 
@@ -118,8 +118,7 @@ static bool is_thread(struct slice symbol)
     uint64_t id = 0;
     if (slice_contains(symbol, ", pid: "))
         symbol = slice_head(symbol, slice_find_last(symbol, " ("));
-    return slice_take_last_word(&symbol, &word) && symbol.length && slice_starts(word, "0x") &&
-           parse_hex(word, &id);
+    return slice_take_last_word(&symbol, &word) && symbol.length && parse_address_name(word, &id);
 }
 
 /* The rows above the first frame can be a process and a thread, which become labels. */
@@ -142,7 +141,7 @@ static void add_row(struct instruments_reader *reader, size_t depth, struct slic
         return;
     }
     struct site site = {0};
-    if (!slice_starts(symbol, "0x") || !parse_hex(symbol, &site.address))
+    if (!parse_address_name(symbol, &site.address))
         site.name = symbol;
     outline_add(&reader->outline, depth, builder_site(builder, &site), totals);
 }
@@ -272,12 +271,8 @@ static void check_end(struct instruments_reader *reader, bool lacks_newline)
 static bool load_instruments(struct loader *loader)
 {
     struct instruments_reader reader = {.builder = loader->builder, .count_column = NO_COLUMN};
-    bool lacks_newline = false;
-    uint64_t offset = 0;
     for (struct slice text; input_line(loader->input, &text);) {
         reader.line = input_line_number(loader->input);
-        lacks_newline = input_offset(loader->input) - offset == text.length;
-        offset = input_offset(loader->input);
         read_line(&reader, slice_trim(text));
     }
     if (!reader.symbol_column)
@@ -287,7 +282,7 @@ static bool load_instruments(struct loader *loader)
                                     "; its tabs may have become blanks");
     if (!reader.measure)
         start_metrics(&reader, &time_measure);
-    check_end(&reader, lacks_newline);
+    check_end(&reader, input_lacks_newline(loader->input));
     outline_finish(&reader.outline);
     return !loader->error->failed;
 }

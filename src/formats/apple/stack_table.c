@@ -1,6 +1,7 @@
 #include "stack_table.h"
 
 #include "ncprof/base/limits.h"
+#include "ncprof/formats/locate.h"
 
 /* Where a module is stripped, a frame's name is only the nearest symbol that is left, and its
  * offset is large. In modules with symbols, few offsets are FAR and none is HUGE. */
@@ -95,7 +96,7 @@ static struct module find_module(const struct stack_table *table, const struct h
 {
     struct builder *builder = table->builder;
     struct slice name = builder_text(builder, frame->module);
-    const struct module *image = image_before(&table->images, frame->address);
+    const struct module *image = module_list_before(&table->images, frame->address);
     if (image && (frame->module_start ? frame->module_start == image->start
                                       : frame->address < image->limit)) {
         struct module module = *image;
@@ -116,12 +117,9 @@ static uint32_t locate(const struct stack_table *table, const struct held_frame 
 {
     struct builder *builder = table->builder;
     uint32_t module = builder_module(builder, find_module(table, held));
-    if (!held->name)
-        return builder_location(builder, module, held->address, NULL, 0);
     struct function function = {.name = held->name, .file = held->file};
-    struct frame frame = {.function = builder_function(builder, function), .line = held->line};
-    uint32_t location = builder_location(builder, module, held->address, &frame, 1);
-    if (held->symbol_offset <= UINT32_MAX)
+    uint32_t location = locate_function(builder, module, held->address, function, held->line);
+    if (held->name && held->symbol_offset <= UINT32_MAX)
         builder_set_symbol_offset(builder, location, (uint32_t)held->symbol_offset);
     return location;
 }
@@ -139,7 +137,7 @@ static void locate_calls(struct stack_table *table)
 void stack_table_flush(struct stack_table *table)
 {
     struct builder *builder = table->builder;
-    sort_images(&table->images);
+    module_list_sort(&table->images);
     drop_false_names(table);
     locate_calls(table);
     for (size_t i = 0; i < table->leaves.count && !builder->error->failed; i++) {

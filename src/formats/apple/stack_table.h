@@ -33,7 +33,7 @@ struct stack_table {
     struct hash_index frame_index;
     struct call_tree calls; /* whose locations are indexes into `frames` */
     VEC(struct held_leaf) leaves;
-    image_vec images;
+    module_list images;
     size_t stripped_notes;
 };
 

@@ -17,7 +17,7 @@ uint32_t chrome_number(struct chrome_trace *trace, struct interner *keys, struct
     text_add_char(&trace->key, '\0');
     text_add(&trace->key, second);
     uint32_t number = interner_add(keys, text_slice(&trace->key));
-    builder_within(trace->builder, number, LIMIT_ITEMS, "threads or profiles");
+    builder_within(trace->builder, number, LIMIT_ITEMS, "threads, profiles or names of spans");
     return number;
 }
 
@@ -261,7 +261,8 @@ static void trace_free(struct chrome_trace *trace)
     interner_free(&trace->profile_keys);
     VEC_FREE(&trace->profiles);
     scripts_free(&trace->scripts);
-    id_map_free(&trace->span_locations);
+    interner_free(&trace->span_keys);
+    VEC_FREE(&trace->span_locations);
 }
 
 static bool load_chrome(struct loader *loader)

@@ -57,7 +57,8 @@ struct chrome_trace {
     struct interner profile_keys;
     VEC(struct trace_profile) profiles;
     struct scripts scripts;
-    struct id_map span_locations; /* by name and detail */
+    struct interner span_keys; /* names with their details */
+    index_vec span_locations;
     size_t span_count;
     bool is_clang;
     bool several_threads; /* with weight */

@@ -65,7 +65,6 @@ static void order_chunks(struct trace_profile *profile)
 void chrome_add_profiles(struct chrome_trace *trace)
 {
     struct id_map first_of = {0}; /* by thread */
-    scripts_name(&trace->scripts);
     for (uint32_t i = 0; i < trace->profiles.count && !trace->builder->error->failed; i++) {
         struct trace_profile *profile = &trace->profiles.items[i];
         if (!profile->v8.samples.count)

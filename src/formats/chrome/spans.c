@@ -2,6 +2,7 @@
 #include "chrome.h"
 #include "ncprof/base/limits.h"
 #include "ncprof/formats/json/nesting.h"
+#include "ncprof/formats/locate.h"
 
 enum {
     METRIC_CALLS,
@@ -16,16 +17,14 @@ static uint32_t locate(struct chrome_trace *trace, struct json *json,
                        const struct trace_event *event)
 {
     struct builder *builder = trace->builder;
+    uint32_t index = chrome_number(trace, &trace->span_keys, event->name, event->detail);
+    if (index < trace->span_locations.count)
+        return trace->span_locations.items[index];
     struct slice name = event->name.length ? json_decode(json, event->name) : SLICE("(unnamed)");
     struct function function = {.name = builder_string(builder, name)};
     function.file = builder_string(builder, json_decode(json, event->detail));
-    uint64_t key = id_pair(function.name, function.file);
-    uint32_t location = id_map_get(&trace->span_locations, key);
-    if (location != NO_INDEX)
-        return location;
-    struct frame frame = {.function = builder_append_function(builder, function)};
-    return id_map_add(&trace->span_locations, key,
-                      builder_append_location(builder, 0, 0, &frame, 1));
+    VEC_PUSH(&trace->span_locations, locate_function(builder, 0, 0, function, 0));
+    return VEC_LAST(&trace->span_locations);
 }
 
 /* From version 19, clang writes the time in a header as a pair of asynchronous events. */
@@ -162,9 +161,9 @@ static size_t add_thread(struct chrome_trace *trace, uint32_t index)
         open_span(trace, &stack, thread->spans.items[i]);
     while (stack.open.count)
         close_span(&stack, VEC_LAST(&stack.open).end);
-    nesting_free(&stack.nesting);
     VEC_FREE(&stack.open);
     VEC_FREE(&thread->spans);
+    nesting_finish(&stack.nesting);
     return stack.cut;
 }
 
@@ -173,7 +172,6 @@ void chrome_add_spans(struct chrome_trace *trace)
     struct builder *builder = trace->builder;
     builder_metric(builder, SLICE("calls"), SLICE("count"));
     builder_metric(builder, SLICE("time"), SLICE("nanoseconds"));
-    id_map_free(&trace->span_locations);
     int64_t first = INT64_MAX;
     size_t cut = 0;
     for (uint32_t i = 0; i < trace->threads.count; i++) {

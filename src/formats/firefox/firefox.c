@@ -169,10 +169,6 @@ static void add_samples(struct firefox *firefox)
     struct firefox_samples samples = {firefox, cpu_metric(firefox), false, INT64_MAX, INT64_MIN};
     for (size_t i = 0; i < firefox->category_states.count; i++)
         samples.marks_waiting |= state_waits(firefox->category_states.items[i]);
-    firefox_list_scripts(firefox, &firefox->shared);
-    for (size_t i = 0; i < firefox->threads.count; i++)
-        firefox_list_scripts(firefox, &firefox->threads.items[i]);
-    scripts_name(&firefox->scripts);
     firefox_build_tree(firefox, &firefox->shared);
     for (size_t i = 0; i < firefox->threads.count; i++)
         add_thread(&samples, &firefox->threads.items[i]);

@@ -73,9 +73,7 @@ double firefox_cell(struct firefox *firefox, const struct firefox_tables *tables
 uint32_t firefox_index(struct firefox *firefox, const struct firefox_tables *tables,
                        enum firefox_column column, size_t row, size_t count);
 
-/* The first is called for all tables, and the scripts are named, before the second fills in any
- * `tables->tree`. The strings are those of `tables`, or else the shared ones. */
-void firefox_list_scripts(struct firefox *firefox, const struct firefox_tables *tables);
+/* Fills in `tables->tree`. The strings are those of `tables`, or else the shared ones. */
 void firefox_build_tree(struct firefox *firefox, struct firefox_tables *tables);
 
 /* The same for each spelling of a library's id. */

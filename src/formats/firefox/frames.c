@@ -1,6 +1,6 @@
 /* From the tables of frames and stacks to a call tree. */
 #include "firefox.h"
-#include "ncprof/base/number.h"
+#include "ncprof/formats/locate.h"
 
 static struct slice string_at(struct firefox *firefox, const struct firefox_tables *strings,
                               const struct firefox_tables *tables, enum firefox_column column,
@@ -51,21 +51,6 @@ static uint32_t find_library(struct firefox *firefox, const struct firefox_table
     return firefox_index(firefox, tables, RESOURCE_LIBRARY, resource, count);
 }
 
-static uint32_t add_script(struct firefox *firefox, struct function function)
-{
-    return scripts_add(&firefox->scripts,
-                       (struct script_function){function.name, .file = function.file});
-}
-
-void firefox_list_scripts(struct firefox *firefox, const struct firefox_tables *tables)
-{
-    for (uint32_t row = 0; row < tables->columns[FUNCTION_NAME].count; row++) {
-        struct function function = read_function(firefox, tables, row);
-        if (function.file)
-            add_script(firefox, function);
-    }
-}
-
 /* Where there is no symbol, a function is named by its address. */
 static uint32_t locate(struct firefox *firefox, const struct firefox_tables *tables, uint32_t row)
 {
@@ -77,26 +62,24 @@ static uint32_t locate(struct firefox *firefox, const struct firefox_tables *tab
     struct function function = read_function(firefox, tables, function_row);
     uint32_t library = find_library(firefox, tables, row, function_row);
     int64_t line = whole_cell(firefox, tables, FRAME_LINE, row);
-    if (library == NO_INDEX && function.file)
-        return scripts_location(&firefox->scripts, add_script(firefox, function), line);
+    if (library == NO_INDEX && function.file) {
+        struct script_function script = {function.name, .file = function.file};
+        return scripts_location(&firefox->scripts, scripts_add(&firefox->scripts, script), line);
+    }
     uint64_t address = (uint64_t)whole_cell(firefox, tables, FRAME_ADDRESS, row), named;
     uint32_t module = 0;
     if (library != NO_INDEX) {
         const struct firefox_library *own = &firefox->libraries.items[library];
         struct slice name = builder_text(builder, function.name);
         module = builder_module(builder, own->module);
-        if (slice_starts(name, "0x") && parse_hex(name, &named) && named == address) {
+        if (parse_address_name(name, &named) && named == address) {
             uint32_t saved =
                 id_map_get(&firefox->sidecar_names, id_pair(own->debug_id, (uint32_t)address));
             function.name = saved == NO_INDEX ? 0 : saved;
             firefox->lacks_names |= !function.name;
         }
     }
-    if (!function.name)
-        return builder_location(builder, module, address, NULL, 0);
-    struct frame frame = {.function = builder_function(builder, function),
-                          .line = line_number(line)};
-    return builder_location(builder, module, address, &frame, 1);
+    return locate_function(builder, module, address, function, line_number(line));
 }
 
 static uint32_t find_caller(struct firefox *firefox, const struct firefox_tables *tables,

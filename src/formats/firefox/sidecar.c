@@ -1,7 +1,5 @@
 /* The names that `samply record --unstable-presymbolicate` saves beside a profile. */
 #include <ctype.h>
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "firefox.h"
@@ -94,10 +92,7 @@ void firefox_read_sidecar(struct firefox *firefox, const char *path)
     stem.length -= slice_from(base, slice_find_last(base, ".")).length;
     struct text name = {0};
     text_format(&name, "%.*s.syms.json", SLICE_ARGS(stem));
-    struct stat status;
-    int descriptor = -1;
-    if (stat(text_string(&name), &status) == 0 && S_ISREG(status.st_mode))
-        descriptor = open(text_string(&name), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int descriptor = open_regular(text_string(&name));
     if (descriptor >= 0) {
         struct error *error = firefox->builder->error;
         struct sidecar sidecar = {.firefox = firefox};

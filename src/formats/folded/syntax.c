@@ -1,6 +1,7 @@
 #include "folded.h"
 
 #include "ncprof/formats/exported.h"
+#include "ncprof/formats/locate.h"
 #include "ncprof/io/clean.h"
 
 #define PROBED_BYTES 65536
@@ -75,10 +76,9 @@ struct slice folded_unescape(struct slice name, struct text *copy)
 /* FILE:LINE, or a script's file alone. What our exports put after namesakes is none. */
 static bool read_place(struct slice place, struct site *site)
 {
-    size_t colon = slice_find_last(place, ":");
-    bool has_line =
-        colon != SLICE_NOT_FOUND && parse_integer(slice_from(place, colon + 1), &site->line);
-    site->module = site->file = has_line ? slice_head(place, colon) : place;
+    site->file = place;
+    bool has_line = parse_file_and_line(place, site);
+    site->module = site->file;
     if (!site->file.length || slice_starts(place, "in ") ||
         is_digit(site->file.start[site->file.length - 1]))
         return false;
@@ -190,7 +190,7 @@ struct folded_layout folded_find_layout(struct slice head, bool cut)
 
 enum match folded_probe(struct slice head)
 {
-    if (!head.length || memchr(head.start, '\0', MIN(head.length, 256)))
+    if (has_nul(head))
         return MATCH_NO;
     struct slice text = fenced_part(whole_lines(head, head.length >= PROBED_BYTES)), line;
     struct decimal count;

@@ -6,6 +6,7 @@
 #include "metrics.h"
 #include "ncprof/base/limits.h"
 #include "ncprof/formats/format.h"
+#include "ncprof/formats/locate.h"
 #include "ncprof/io/clean.h"
 #include "row.h"
 
@@ -136,10 +137,9 @@ static uint32_t function_of(struct gprof_reader *reader, const struct gprof_row 
     struct function function = {.name = builder_string(builder, row->name),
                                 .file = builder_string(builder, row->file),
                                 .start_line = row->by_line ? 0 : line_number(row->line)};
-    struct frame frame = {.function = builder_function(builder, function)};
     struct gprof_figures none = {.calls = CALLS_UNKNOWN};
     VEC_PUSH(&reader->report.functions,
-             (struct report_function){.location = builder_location(builder, 0, 0, &frame, 1),
+             (struct report_function){.location = locate_function(builder, 0, 0, function, 0),
                                       .flat = none,
                                       .entry = none,
                                       .as_callee = none});

@@ -1,6 +1,6 @@
 #include "row.h"
 
-#include "ncprof/model/profile.h"
+#include "ncprof/formats/locate.h"
 
 /* A word that is a number with a fraction. sprof writes its locale's decimal comma. */
 static bool take_figure(struct slice *line, struct decimal *figure)
@@ -86,14 +86,12 @@ static void take_place(struct slice *name, struct gprof_row *row)
     size_t at = slice_find_last(rest, " @ ");
     bool by_line = at != SLICE_NOT_FOUND && parse_hex(slice_from(rest, at + 3), &address);
     rest = by_line ? slice_head(rest, at) : rest;
-    size_t colon = slice_find_last(rest, ":");
-    if (colon == SLICE_NOT_FOUND || !parse_integer(slice_from(rest, colon + 1), &row->line))
-        return;
-    rest = slice_head(rest, colon);
     size_t open = slice_find_last(rest, " (");
-    if (open == SLICE_NOT_FOUND)
+    struct site site;
+    if (open == SLICE_NOT_FOUND || !parse_file_and_line(slice_from(rest, open + 2), &site))
         return;
-    row->file = slice_from(rest, open + 2);
+    row->file = site.file;
+    row->line = site.line;
     row->by_line = by_line;
     *name = slice_head(rest, open);
 }

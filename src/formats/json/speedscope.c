@@ -18,8 +18,6 @@ struct speedscope_thread {
 };
 
 struct speedscope_frame {
-    int64_t line;
-    uint32_t function; /* among the scripts' */
     uint32_t location;
     bool is_managed_leaf;
 };
@@ -70,8 +68,10 @@ static void read_frame(struct speedscope *document)
     /* dotnet-trace ends stacks in one of these, which would hold all the methods' own time. Time
      * outside managed code is worth its frame, since it includes waiting. */
     struct slice text = builder_text(document->builder, name);
-    struct speedscope_frame frame = {line, scripts_add(&document->scripts, function),
-                                     .is_managed_leaf = !file && slice_is(text, "CPU_TIME")};
+    struct scripts *scripts = &document->scripts;
+    struct speedscope_frame frame = {
+        scripts_location(scripts, scripts_add(scripts, function), line),
+        .is_managed_leaf = !file && slice_is(text, "CPU_TIME")};
     document->counts_waiting |= slice_is(text, "UNMANAGED_CODE_TIME");
     VEC_PUSH(&document->frames, frame);
 }
@@ -228,7 +228,7 @@ static void read_evented(struct speedscope *document, const struct speedscope_th
     if (thread->unit.family == UNIT_TIME && end > 0 &&
         round_to_integer(end - take_bound(json, thread->start, thread->unit), &length))
         *duration = MAX(*duration, length);
-    nesting_free(&evented.nesting);
+    nesting_finish(&evented.nesting);
 }
 
 static uint32_t find_metric(struct builder *builder, struct unit unit)
@@ -274,11 +274,6 @@ static void read_profile(struct speedscope *document)
 static void add_threads(struct speedscope *document)
 {
     struct slice after = document->json.rest;
-    scripts_name(&document->scripts);
-    for (size_t i = 0; i < document->frames.count; i++) {
-        struct speedscope_frame *frame = &document->frames.items[i];
-        frame->location = scripts_location(&document->scripts, frame->function, frame->line);
-    }
     for (size_t i = 0; i < document->threads.count; i++) {
         if (document->threads.items[i].samples.start)
             read_sampled(document, &document->threads.items[i]);

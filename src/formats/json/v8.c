@@ -240,7 +240,6 @@ static bool load_v8(struct loader *loader, void (*add_samples)(struct v8 *))
     struct v8 v8 = {.json = &json, .builder = loader->builder, .scripts = &scripts};
     if (document_start(&json, loader))
         v8_read(&v8);
-    scripts_name(&scripts);
     if (document_finish(&json, loader) && v8_build_tree(&v8))
         add_samples(&v8);
     v8_free(&v8);

@@ -1,6 +1,6 @@
 #include "go_syntax.h"
 
-#include "ncprof/base/number.h"
+#include "ncprof/formats/locate.h"
 
 #define LONGEST_MARGIN 1024 /* each line is compared with it */
 
@@ -50,15 +50,6 @@ void go_read_labels(struct builder *builder, struct slice text, label_vec *label
             VEC_PUSH(labels, label);
 }
 
-bool read_file_and_line(struct slice text, struct site *site)
-{
-    size_t colon = slice_find_last(text, ":");
-    if (colon == SLICE_NOT_FOUND || !parse_integer(slice_from(text, colon + 1), &site->line))
-        return false;
-    site->file = slice_head(text, colon);
-    return true;
-}
-
 /* goroutine N [STATE]:, with labels inside the brackets in Go 1.26 and after them from 1.27. */
 bool go_read_header(struct slice line, struct goroutine_header *header)
 {
@@ -90,7 +81,7 @@ bool go_read_position(struct slice line, struct site *site)
         return true;
     size_t end = MIN(slice_find(line, " +0x"), slice_find(line, " fp=0x"));
     end = MIN(end, slice_find(line, " pc=0x"));
-    return read_file_and_line(slice_head(line, end), site) && !slice_ends(site->file, " ") &&
+    return parse_file_and_line(slice_head(line, end), site) && !slice_ends(site->file, " ") &&
            (end != SLICE_NOT_FOUND || slice_contains(site->file, ".") ||
             slice_ends(site->file, ">") || slice_ends(site->file, "?"));
 }

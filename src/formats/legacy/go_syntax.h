@@ -7,9 +7,6 @@
 /* Appends the labels of {"KEY": "VALUE", ...}. */
 void go_read_labels(struct builder *builder, struct slice text, label_vec *labels);
 
-/* FILE:LINE. Sets nothing else. */
-bool read_file_and_line(struct slice text, struct site *site);
-
 struct goroutine_header {
     struct slice margin; /* what a log has put before this line, and perhaps before each */
     int64_t id;

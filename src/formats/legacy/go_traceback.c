@@ -53,7 +53,7 @@ static bool has_goroutine(struct slice text)
 
 static enum match probe(struct slice head)
 {
-    if (!slice_contains(head, "goroutine ") || memchr(head.start, '\0', MIN(head.length, 256)))
+    if (!slice_contains(head, "goroutine ") || has_nul(head))
         return MATCH_NO;
     bool found = has_goroutine(head);
     struct text dump = {0};

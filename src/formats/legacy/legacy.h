@@ -6,6 +6,7 @@
 
 #include "ncprof/base/number.h"
 #include "ncprof/formats/format.h"
+#include "ncprof/formats/module_list.h"
 
 #define LEGACY_METRICS 4
 #define LEGACY_NAMES_MARK "--- symbol"
@@ -26,9 +27,9 @@ struct legacy_record {
 };
 
 struct memory_map {
-    VEC(struct module) modules; /* the executable ones */
-    struct interner variables;  /* a line NAME=VALUE says what $NAME stands for in a path */
-    index_vec values;           /* strings, by variable */
+    module_list modules;       /* the executable ones */
+    struct interner variables; /* a line NAME=VALUE says what $NAME stands for in a path */
+    index_vec values;          /* strings, by variable */
 };
 
 /* What shows whether a text ends inside a record. */

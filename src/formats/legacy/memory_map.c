@@ -4,7 +4,6 @@
  *     00400000-00fcb000: /bin/server (@1000) BUILDID
  */
 #include "legacy.h"
-#include "ncprof/base/limits.h"
 
 #define LONGEST_PATH 4096
 
@@ -104,17 +103,8 @@ bool memory_map_read_line(struct memory_map *map, struct builder *builder, struc
     if (!take_file_position(&line, &module.offset))
         take_brief_ending(builder, &line, &module);
     module.path = path_of(map, builder, slice_trim(line));
-    if (builder_within(builder, map->modules.count + 1, LIMIT_ITEMS, "modules"))
-        VEC_PUSH(&map->modules, module);
+    module_list_add(&map->modules, builder, module);
     return true;
-}
-
-static int compare_starts(const void *a, const void *b)
-{
-    const struct module *first = a, *second = b;
-    if (first->start != second->start)
-        return first->start < second->start ? -1 : 1;
-    return (first->limit > second->limit) - (first->limit < second->limit);
 }
 
 /* Code that was moved to huge pages leaves a nameless mapping just before the rest of its file. */
@@ -133,8 +123,7 @@ void memory_map_finish(struct memory_map *map, struct builder *builder)
 {
     struct module *modules = map->modules.items;
     size_t count = map->modules.count;
-    if (count)
-        qsort(modules, count, sizeof *modules, compare_starts);
+    module_list_sort(&map->modules);
     for (size_t i = 0; i < count; i++) {
         if (i + 1 < count)
             adopt_huge_pages(builder, &modules[i], &modules[i + 1]);
@@ -145,14 +134,6 @@ void memory_map_finish(struct memory_map *map, struct builder *builder)
 
 struct module memory_map_find(const struct memory_map *map, uint64_t address)
 {
-    size_t low = 0, high = map->modules.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (map->modules.items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && address < map->modules.items[low - 1].limit ? map->modules.items[low - 1]
-                                                              : (struct module){0};
+    const struct module *module = module_list_before(&map->modules, address);
+    return module && address < module->limit ? *module : (struct module){0};
 }

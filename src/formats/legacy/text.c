@@ -1,6 +1,8 @@
 /* The lines that all the text forms have around their records. */
 #include "go_syntax.h"
 #include "legacy.h"
+#include "ncprof/formats/locate.h"
+#include "ncprof/io/clean.h"
 
 bool legacy_take_number(struct slice *text, int64_t *value, const char *mark)
 {
@@ -56,7 +58,7 @@ static void read_go_frame(struct legacy *legacy, struct slice line)
     size_t end = slice_find(rest, "+0x");
     site.name = slice_trim(slice_head(rest, end));
     rest = slice_from(rest, end);
-    bool whole = slice_take_word(&rest, &offset) && read_file_and_line(slice_trim(rest), &site);
+    bool whole = slice_take_word(&rest, &offset) && parse_file_and_line(slice_trim(rest), &site);
     struct legacy_ending *ending = &legacy->ending;
     ending->has_go_names = true;
     ending->names_reach_root =
@@ -102,7 +104,7 @@ static bool read_java_name(struct legacy *legacy, struct slice line)
     size_t open = slice_find_last(line, " (");
     if (open != SLICE_NOT_FOUND && slice_take_suffix(&line, ")")) {
         site.name = slice_trim(slice_head(line, open));
-        if (!read_file_and_line(slice_from(line, open + 2), &site))
+        if (!parse_file_and_line(slice_from(line, open + 2), &site))
             site.file = slice_base_name(slice_from(line, open + 2));
     } else if (slice_contains(line, "generated stub/JIT")) {
         site.name = SLICE("STUB");
@@ -122,7 +124,7 @@ bool legacy_read_trailer(struct legacy *legacy, struct slice line)
 enum match legacy_probe(struct slice head, legacy_header_test *is_header)
 {
     struct slice line;
-    if (!head.length || memchr(head.start, '\0', MIN(head.length, 64)))
+    if (has_nul(head))
         return MATCH_NO;
     /* Only a list of names makes a long preface. */
     size_t lines = slice_starts(head, LEGACY_NAMES_MARK) ? SIZE_MAX : 200;

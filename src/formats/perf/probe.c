@@ -1,4 +1,5 @@
 /* Tells the output of `perf script` from other text. */
+#include "ncprof/io/clean.h"
 #include "perf.h"
 
 #define PROBED_LINES 500
@@ -73,7 +74,7 @@ static bool is_mostly(struct slice head, bool (*is_frame)(struct slice line))
 
 enum match perf_probe(struct slice head)
 {
-    if (!head.length || memchr(head.start, '\0', MIN(head.length, 256)))
+    if (has_nul(head))
         return MATCH_NO;
     if (perf_has_headers(head) || is_mostly(head, has_evident_frame))
         return MATCH_SURE;

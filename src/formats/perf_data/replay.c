@@ -4,6 +4,7 @@
 
 #include "ncprof/base/heap.h"
 #include "ncprof/base/limits.h"
+#include "ncprof/formats/locate.h"
 #include "perf_data.h"
 #include "space.h"
 
@@ -80,10 +81,7 @@ static uint32_t make_location(struct replay *replay, const struct address_space 
         return builder_location(builder, 0, address, NULL, 0);
     uint32_t module = perf_module_of(&replay->modules, &mappings[index], &address);
     struct function function = {.name = perf_region_of(replay->file, &mappings[index]).function};
-    if (!function.name)
-        return builder_location(builder, module, address, NULL, 0);
-    struct frame frame = {.function = builder_function(builder, function)};
-    return builder_location(builder, module, address, &frame, 1);
+    return locate_function(builder, module, address, function, 0);
 }
 
 static uint32_t location_of(struct replay *replay, const struct address_space *space,

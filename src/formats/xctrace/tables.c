@@ -4,7 +4,7 @@
 
 #include "../apple/images.h"
 #include "ncprof/base/limits.h"
-#include "ncprof/base/number.h"
+#include "ncprof/formats/locate.h"
 #include "ncprof/io/xml.h"
 
 /* With what the value is. */
@@ -83,12 +83,10 @@ static uint32_t read_binary(struct builder *builder, const char **attributes)
     return builder_module(builder, module);
 }
 
-/* A frame with no symbol has its address for a name. */
 static string_id read_name(struct builder *builder, struct slice name)
 {
     uint64_t address = 0;
-    return slice_starts(name, "0x") && parse_hex(name, &address) ? 0
-                                                                 : builder_string(builder, name);
+    return parse_address_name(name, &address) ? 0 : builder_string(builder, name);
 }
 
 static void read_attributes(struct table_reader *reader, struct element *element,
@@ -152,11 +150,9 @@ static void start_element(struct xml_reader *xml, const char *tag, const char **
 
 static uint32_t locate(struct builder *builder, const struct element *frame)
 {
-    if (!frame->name)
-        return builder_location(builder, frame->module, frame->address, NULL, 0);
     struct function function = {.name = frame->name, .file = (string_id)(frame->source >> 32)};
-    struct frame place = {builder_function(builder, function), .line = (uint32_t)frame->source};
-    return builder_location(builder, frame->module, frame->address, &place, 1);
+    return locate_function(builder, frame->module, frame->address, function,
+                           (uint32_t)frame->source);
 }
 
 /* They are decimal, and a 0 may end them. */

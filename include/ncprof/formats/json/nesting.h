@@ -1,5 +1,5 @@
-/* The frames of one thread, which open and close as time passes. Each distinct stack is a node,
- * whose sample is looked up once. */
+/* The frames of one thread, which open and close as time passes. Each distinct stack is a node
+ * with one sample, which gets its stack at the end. */
 #ifndef NCPROF_FORMATS_JSON_NESTING_H
 #define NCPROF_FORMATS_JSON_NESTING_H
 
@@ -9,10 +9,10 @@ struct nesting {
     struct builder *builder;
     struct sample like; /* every sample, but for its stack */
     struct call_tree tree;
-    struct id_map node_of; /* by parent and location */
-    index_vec samples;     /* by node; NO_INDEX until it is needed */
-    uint32_t open;         /* the innermost node, or NO_INDEX */
-    int64_t now;           /* in nanoseconds */
+    VEC(struct nesting_node) nodes; /* beside tree.calls */
+    struct id_map later_children;   /* by parent and location */
+    uint32_t open;                  /* the innermost node, or NO_INDEX */
+    int64_t now;                    /* in nanoseconds */
 };
 
 struct nesting nesting_start(struct builder *builder, struct sample like);
@@ -27,6 +27,8 @@ uint32_t nesting_sample(struct nesting *nesting);
 /* Gives the time until then to what is open, as an interval. With nothing open, it is not counted.
  */
 void nesting_advance(struct nesting *nesting, uint32_t metric, int64_t until);
-void nesting_free(struct nesting *nesting);
+
+/* Gives the samples their stacks, and frees. */
+void nesting_finish(struct nesting *nesting);
 
 #endif

@@ -1,5 +1,4 @@
-/* The functions of scripts. Scripts reuse names freely, so a function's file is also its module,
- * and where that is not enough to tell namesakes apart, their system names say where they are. */
+/* The functions of scripts, whose files are also their modules (model/namesakes.h). */
 #ifndef NCPROF_FORMATS_JSON_SCRIPTS_H
 #define NCPROF_FORMATS_JSON_SCRIPTS_H
 
@@ -13,19 +12,17 @@ struct script_function {
     uint32_t column;
 };
 
-/* Start with only `builder` set. Add every function, then name them, and then ask for locations. */
+/* Start with only `builder` set. */
 struct scripts {
     struct builder *builder;
     struct interner functions;
-    index_vec named; /* by function: the builder's */
-    index_vec modules;
+    VEC(struct script_code) code; /* by function */
 };
 
 /* The path that a file: URL stands for. Any other text stays as it is. */
 string_id script_file(struct builder *builder, struct slice url);
 
 uint32_t scripts_add(struct scripts *scripts, struct script_function function);
-void scripts_name(struct scripts *scripts);
 uint32_t scripts_location(struct scripts *scripts, uint32_t function, int64_t line);
 void scripts_free(struct scripts *scripts);
 

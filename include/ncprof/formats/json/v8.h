@@ -53,7 +53,7 @@ struct v8 {
 /* Reads an object that holds a profile, or one more part of it. */
 void v8_read(struct v8 *v8);
 
-/* Once all is read, and the scripts' functions are named. False with the error set. */
+/* Once all is read. False with the error set. */
 bool v8_build_tree(struct v8 *v8);
 void v8_free(struct v8 *v8);
 
