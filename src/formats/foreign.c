@@ -1,8 +1,9 @@
+#include <ctype.h>
+
 #include "ncprof/base/printable.h"
 #include "ncprof/formats/format.h"
 #include "ncprof/io/clean.h"
 #include "ncprof/io/json.h"
-#include <ctype.h>
 
 #define LOOK_AHEAD 16384
 #define WHOLE_LOOK ((size_t)4 << 20) /* for the end of a JSON document */
@@ -34,7 +35,7 @@ static const char jfr_report[] = "the output of `jfr print`; open the .jfr file 
 static const char other_json[] = "JSON, but not of a kind that holds a profile";
 static const char memory_map[] = "a report from Apple's `vmmap`, " USE_SAMPLE;
 
-struct magic {
+struct binary_signature {
     size_t offset;
     const char *bytes;
     size_t length;
@@ -43,7 +44,7 @@ struct magic {
 
 #define AT(offset, literal) offset, literal, sizeof(literal) - 1
 
-static const struct magic magics[] = {
+static const struct binary_signature magics[] = {
     {AT(0, "\x1f\xef\xbf\xbd"), spoiled_gzip},
     {AT(0, "\x1f\xc2\x8b"), spoiled_gzip},     /* read as Latin-1 */
     {AT(0, "\x1f\xe2\x80\xb9"), spoiled_gzip}, /* as Windows-1252 */
@@ -77,13 +78,13 @@ static const struct magic magics[] = {
 
 /* Text is told by its first word and by up to two phrases, all in lower case. The first row that
  * fits is taken. */
-struct marks {
+struct text_signature {
     const char *start;
     const char *phrases[2];
     const char *advice;
 };
 
-static const struct marks marked[] = {
+static const struct text_signature marked[] = {
     {"go 1.",
      {" trace"},
      "a Go execution trace; get a profile from it with `go tool trace -pprof=sched FILE`"},
@@ -152,7 +153,7 @@ static const struct marks marked[] = {
 
 static const char *find_magic(struct slice head)
 {
-    for (const struct magic *row = magics; row < magics + COUNT_OF(magics); row++) {
+    for (const struct binary_signature *row = magics; row < magics + COUNT_OF(magics); row++) {
         struct slice found = slice_head(slice_from(head, row->offset), row->length);
         if (slice_equal(found, (struct slice){row->bytes, row->length}))
             return row->advice;
@@ -160,7 +161,7 @@ static const char *find_magic(struct slice head)
     return NULL;
 }
 
-static bool has_marks(struct slice text, const struct marks *marks)
+static bool has_marks(struct slice text, const struct text_signature *marks)
 {
     if (!slice_starts(slice_trim_start(text), marks->start))
         return false;
@@ -208,7 +209,9 @@ void foreign_quote(struct text *out, struct slice whole)
 static bool refuse_foreign(struct loader *loader)
 {
     struct slice head = input_peek(loader->input, WHOLE_LOOK);
-    const char *advice = find_magic(head) ? find_magic(head) : guess(head);
+    const char *advice = find_magic(head);
+    if (!advice)
+        advice = guess(head);
     if (advice == other_json && head.length < WHOLE_LOOK && json_is_cut_short(head))
         advice = "JSON that is cut short: truncated before anything says what it holds";
     if (loader->error->failed)

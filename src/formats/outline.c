@@ -2,6 +2,8 @@
 
 #include "ncprof/base/limits.h"
 
+#define LEAST_EXPLAINED 0.99 /* of a row's total, in a text that is whole */
+
 struct outline_row {
     size_t depth;
     uint32_t label_set;
@@ -102,8 +104,7 @@ void outline_add(struct outline *outline, size_t depth, uint32_t location, const
         VEC_LAST(&outline->rows).has_children = true;
         row.label_set = VEC_LAST(&outline->rows).label_set;
     }
-    if (outline->rows.count >= LIMIT_DEPTH &&
-        !builder_within(outline->builder, outline->rows.count + 1, LIMIT_DEPTH, "levels in a tree"))
+    if (!builder_within(outline->builder, outline->rows.count + 1, LIMIT_DEPTH, "levels in a tree"))
         return;
     VEC_PUSH(&outline->rows, row);
     if (row.is_frame)
@@ -155,7 +156,7 @@ bool outline_lacks_rows(const struct outline *outline, size_t levels, int64_t sl
         if (i + 1 < outline->rows.count)
             explained += (amount)figure[outline->metric_count].total +
                          figure[outline->metric_count].rounding;
-        if ((amount)figure->total * 0.99 > explained)
+        if ((amount)figure->total * LEAST_EXPLAINED > explained)
             return true;
     }
     return false;

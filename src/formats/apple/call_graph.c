@@ -178,7 +178,8 @@ static size_t fit_by_counts(struct call_graph *tree)
 /* The levels are those that the last row left open. */
 static bool lacks_last_rows(const struct call_graph *tree)
 {
-    for (size_t i = tree->root.count_is_bound; i + 1 < tree->levels.count; i++)
+    size_t first = tree->root.count_is_bound ? 1 : 0;
+    for (size_t i = first; i + 1 < tree->levels.count; i++)
         if (tree->levels.items[i].left > 0)
             return true;
     return false;

@@ -4,35 +4,27 @@
 #include "ncprof/base/number.h"
 #include "ncprof/base/units.h"
 
-const struct instruments_metric time_measure = {"cpu", "nanoseconds"};
-const struct instruments_metric space_measure = {"space", "bytes"};
-static const struct instruments_metric cycle_measure = {"cycles", "count"};
-static const struct instruments_metric plain_measure = {"weight", "count"};
-
-static size_t leading_digits(struct slice text)
-{
-    size_t count = 0;
-    while (count < text.length && is_digit(text.start[count]))
-        count++;
-    return count;
-}
+const struct instruments_metric instruments_time = {"cpu", "nanoseconds"};
+const struct instruments_metric instruments_space = {"space", "bytes"};
+static const struct instruments_metric instruments_cycles = {"cycles", "count"};
+static const struct instruments_metric instruments_weight = {"weight", "count"};
 
 static bool find_unit(struct slice word, struct figure *figure)
 {
     static const char *const cycles[] = {"cycle", "Kc", "Mc", "Gc", "Tc"};
     for (unsigned i = 0; i < COUNT_OF(cycles); i++) {
         if (slice_starts(word, cycles[i])) {
-            *figure = (struct figure){.measure = &cycle_measure, .step = power_of_ten(3 * i)};
+            *figure = (struct figure){.metric = &instruments_cycles, .step = power_of_ten(3 * i)};
             return true;
         }
     }
     struct unit unit = unit_named(word);
-    *figure = (struct figure){.measure = &plain_measure, .step = unit.factor};
+    *figure = (struct figure){.metric = &instruments_weight, .step = unit.factor};
     if (unit.family == UNIT_TIME)
-        figure->measure = &time_measure;
+        figure->metric = &instruments_time;
     else if (unit.family == UNIT_BYTES)
-        figure->measure = &space_measure;
-    return figure->measure != &plain_measure || !word.length;
+        figure->metric = &instruments_space;
+    return figure->metric != &instruments_weight || !word.length;
 }
 
 /* Takes a number whose decimal mark is `point`. Thousands may be parted by the other mark, a blank
@@ -47,7 +39,7 @@ static bool take_local_number(struct slice *text, char point, struct decimal *nu
             plain[length++] = '.';
         else if (is_digit(c))
             plain[length++] = c;
-        else if (!strchr(".,' ", c) || leading_digits(slice_from(*text, 1)) != 3)
+        else if (!strchr(".,' ", c) || slice_digits(slice_from(*text, 1)) != 3)
             break;
     }
     return parse_decimal((struct slice){plain, length}, number);
@@ -83,8 +75,7 @@ char decimal_point(struct slice share, struct slice weight)
     if (share.length)
         return slice_contains(share, ",") ? ',' : '.';
     size_t comma = slice_find_last(weight, ",");
-    return comma != SLICE_NOT_FOUND && leading_digits(slice_from(weight, comma + 1)) != 3 ? ','
-                                                                                          : '.';
+    return comma != SLICE_NOT_FOUND && slice_digits(slice_from(weight, comma + 1)) != 3 ? ',' : '.';
 }
 
 bool parse_share(struct slice share, char point, int64_t *tenths)

@@ -5,16 +5,16 @@
 #include "ncprof/base/slice.h"
 
 struct instruments_metric {
-    const char *metric;
+    const char *name;
     const char *unit;
 };
 
-extern const struct instruments_metric time_measure;
-extern const struct instruments_metric space_measure;
+extern const struct instruments_metric instruments_time;
+extern const struct instruments_metric instruments_space;
 
 /* A rounded figure. */
 struct figure {
-    const struct instruments_metric *measure;
+    const struct instruments_metric *metric;
     int64_t value;
     int64_t step; /* of its last digit */
 };

@@ -8,6 +8,8 @@
 /* Bounds on each search from the right. */
 #define LONGEST_MODULE 1024
 #define LONGEST_TAIL 2048
+#define LONGEST_LINE_NUMBER 32
+#define LONGEST_LOAD_ADDRESS 64
 
 /* Splits `text` at the last `mark` among its last `reach` bytes. Once it is inlined, each
  * comparison is one of words. */
@@ -71,8 +73,8 @@ static bool read_place(struct slice place, struct site *site)
 {
     struct slice number;
     int64_t line = 0;
-    if (!take_last(&place, SLICE(":"), 32, &number) || !take_integer(&number, &line) || line < 0 ||
-        (number.length && number.start[0] != ','))
+    if (!take_last(&place, SLICE(":"), LONGEST_LINE_NUMBER, &number) ||
+        !take_integer(&number, &line) || line < 0 || (number.length && number.start[0] != ','))
         return false;
     site->file = place;
     site->line = line;
@@ -115,7 +117,7 @@ bool parse_sample_frame(struct slice text, struct apple_frame *frame)
     if (take_address(&rest, frame)) {
         if (!take_offset(&rest, &frame->symbol_offset)) {
             take_symbolicated_place(&rest, &frame->site);
-            if (take_last(&rest, SLICE("load address "), 64, &after))
+            if (take_last(&rest, SLICE("load address "), LONGEST_LOAD_ADDRESS, &after))
                 take_hex(&after, &frame->module_start);
         }
         if (take_sample_module(&rest, &frame->site.module) || slice_is(rest, "???")) {

@@ -13,7 +13,7 @@
 struct instruments_reader {
     struct builder *builder;
     struct outline outline;
-    const struct instruments_metric *measure; /* NULL until the first row */
+    const struct instruments_metric *metric; /* NULL until the first row */
     size_t self_column;
     size_t count_column;
     size_t symbol_column;
@@ -29,13 +29,13 @@ struct instruments_reader {
 
 /* The cells that hold something, apart from shares. Padding, and the number of tabs, vary with the
  * version and with the editors that the text has passed through. */
-struct cells {
+struct instruments_cells {
     struct slice items[MOST_COLUMNS];
     size_t count;
     struct slice share; /* the first, without its sign */
 };
 
-static void split_cells(struct slice row, struct cells *cells)
+static void split_cells(struct slice row, struct instruments_cells *cells)
 {
     cells->count = 0;
     cells->share = SLICE("");
@@ -89,15 +89,15 @@ static bool read_header(struct instruments_reader *reader, struct slice text)
 }
 
 static void start_metrics(struct instruments_reader *reader,
-                          const struct instruments_metric *measure)
+                          const struct instruments_metric *metric)
 {
     struct builder *builder = reader->builder;
-    reader->measure = measure;
+    reader->metric = metric;
     builder->recording->default_metric =
-        builder_metric(builder, slice_of(measure->metric), slice_of(measure->unit));
+        builder_metric(builder, slice_of(metric->name), slice_of(metric->unit));
     if (reader->count_column != NO_COLUMN)
         builder_metric(builder, SLICE("objects"), SLICE("count"));
-    for (uint32_t i = 0; measure == &space_measure && i < builder_metric_count(builder); i++)
+    for (uint32_t i = 0; metric == &instruments_space && i < builder_metric_count(builder); i++)
         builder_metric_at(builder, i)->subject = SUBJECT_UNKNOWN; /* freed since, or not */
     outline_start(&reader->outline, builder, builder_metric_count(builder));
 }
@@ -180,14 +180,14 @@ static bool check_indentation(struct instruments_reader *reader, struct slice sh
 }
 
 /* A column that the copy lacks has 0. */
-static bool parse_cell(const struct cells *cells, size_t column, char point, struct slice implied,
-                       struct figure *figure)
+static bool parse_cell(const struct instruments_cells *cells, size_t column, char point,
+                       struct slice implied, struct figure *figure)
 {
     return column >= cells->count || parse_figure(cells->items[column], point, implied, figure);
 }
 
 /* `cells` are those before the symbol. */
-static bool read_row(struct instruments_reader *reader, const struct cells *cells,
+static bool read_row(struct instruments_reader *reader, const struct instruments_cells *cells,
                      struct slice symbol, struct slice row)
 {
     struct slice weight = cells->items[0];
@@ -197,13 +197,13 @@ static bool read_row(struct instruments_reader *reader, const struct cells *cell
     struct figure count = {0};
     if (!parse_figure(weight, point, SLICE(""), &total) ||
         !parse_cell(cells, reader->self_column, point,
-                    total.measure == &time_measure ? SLICE("ms") : SLICE(""), &self) ||
+                    total.metric == &instruments_time ? SLICE("ms") : SLICE(""), &self) ||
         !parse_cell(cells, reader->count_column, point, SLICE(""), &count))
         return error_at(reader->builder->error, reader->line, "cannot read the figures in \"%.*s\"",
                         SLICE_EXCERPT(row));
-    if (!reader->measure)
-        start_metrics(reader, total.measure);
-    if (total.measure != reader->measure && total.value != 0)
+    if (!reader->metric)
+        start_metrics(reader, total.metric);
+    if (total.metric != reader->metric && total.value != 0)
         return error_at(reader->builder->error, reader->line,
                         "\"%.*s\" is not in the unit of the rows above", SLICE_EXCERPT(weight));
     struct slice name = slice_trim_start(symbol);
@@ -216,7 +216,8 @@ static bool read_row(struct instruments_reader *reader, const struct cells *cell
 }
 
 /* Empty if the row ends before its symbol. Takes it, and what follows it, from the cells. */
-static struct slice take_symbol(const struct instruments_reader *reader, struct cells *cells)
+static struct slice take_symbol(const struct instruments_reader *reader,
+                                struct instruments_cells *cells)
 {
     if (cells->count < 2)
         return SLICE("");
@@ -230,9 +231,9 @@ static struct slice take_symbol(const struct instruments_reader *reader, struct 
 
 static void read_line(struct instruments_reader *reader, struct slice text)
 {
-    struct cells cells;
+    struct instruments_cells cells;
     if (is_header(&(struct apple_line){.text = text})) {
-        if (reader->measure)
+        if (reader->metric)
             builder_note(reader->builder, "the file holds several call trees, which are added up");
         outline_close(&reader->outline, 0);
         reader->root_tenths = 0;
@@ -277,11 +278,11 @@ static bool load_instruments(struct loader *loader)
     }
     if (!reader.symbol_column)
         error_record(loader->error, "no line heads the columns of a Deep Copy from Instruments");
-    if (!reader.measure && reader.lacks_symbols)
+    if (!reader.metric && reader.lacks_symbols)
         error_record(loader->error, "no row of this Deep Copy has a symbol under " SYMBOL_TITLE
                                     "; its tabs may have become blanks");
-    if (!reader.measure)
-        start_metrics(&reader, &time_measure);
+    if (!reader.metric)
+        start_metrics(&reader, &instruments_time);
     check_end(&reader, input_lacks_newline(loader->input));
     outline_finish(&reader.outline);
     return !loader->error->failed;

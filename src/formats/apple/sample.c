@@ -10,7 +10,7 @@
 
 #define TITLE "Analysis of sampling "
 
-enum section {
+enum sample_section {
     SECTION_HEADER,
     SECTION_TREE,
     SECTION_QUOTATION, /* of a thread that has been read */
@@ -32,14 +32,14 @@ struct sample_reader {
     struct sample_report report;
     size_t reports; /* that had threads, and have ended */
     leaf_row_vec leaves;
-    enum section section;
+    enum sample_section section;
     bool after_blank;
     bool has_modules;
     uint64_t first_stray_row;   /* the line of a frame before any thread, or 0 */
     struct id_map thread_names; /* from the string of an id to that of the label */
 };
 
-struct thread {
+struct sample_thread {
     struct slice id; /* `Thread_123` */
     bool id_is_number;
     struct slice name;
@@ -58,15 +58,15 @@ static struct slice parse_queue(struct slice text)
     return slice_trim(label);
 }
 
-static bool parse_thread(struct slice text, struct thread *thread)
+static bool parse_thread(struct slice text, struct sample_thread *thread)
 {
     struct slice rest = text;
     bool is_number = false;
     if (!slice_take_prefix(&rest, "Thread_") || !take_thread_id(&rest, &is_number) ||
         slice_starts(rest, "::"))
         return false;
-    *thread = (struct thread){.id = slice_head(text, text.length - rest.length),
-                              .id_is_number = is_number};
+    *thread = (struct sample_thread){.id = slice_head(text, text.length - rest.length),
+                                     .id_is_number = is_number};
     size_t queue = slice_find_last(rest, " DispatchQueue_");
     if (queue != SLICE_NOT_FOUND)
         thread->queue = parse_queue(slice_from(rest, queue + strlen(" DispatchQueue_")));
@@ -79,14 +79,14 @@ static bool parse_thread(struct slice text, struct thread *thread)
 
 static bool parse_row(struct slice text, struct apple_frame *frame)
 {
-    struct thread thread;
+    struct sample_thread thread;
     if (!parse_thread(text, &thread))
         return parse_sample_frame(text, frame);
     return !thread.queue.length || slice_ends(text, ")") || slice_ends(text, ">");
 }
 
 /* A thread has a line for each queue that it served, and is named by the first. */
-static string_id name_thread(struct sample_reader *reader, const struct thread *thread)
+static string_id name_thread(struct sample_reader *reader, const struct sample_thread *thread)
 {
     struct slice name = thread->name;
     if (!name.length && !slice_is(thread->queue, "<multiple>"))
@@ -97,7 +97,7 @@ static string_id name_thread(struct sample_reader *reader, const struct thread *
     return id_map_add(&reader->thread_names, builder_string(reader->builder, thread->id), label);
 }
 
-static uint32_t label_thread(struct sample_reader *reader, const struct thread *thread)
+static uint32_t label_thread(struct sample_reader *reader, const struct sample_thread *thread)
 {
     struct builder *builder = reader->builder;
     string_id name = name_thread(reader, thread);
@@ -129,7 +129,7 @@ static void end_report(struct sample_reader *reader)
 }
 
 static void read_thread(struct sample_reader *reader, const struct apple_line *line,
-                        const struct thread *thread)
+                        const struct sample_thread *thread)
 {
     call_graph_close(&reader->tree);
     struct thread_line heading = {line->text, .count = line->count};
@@ -191,7 +191,7 @@ static bool is_half_row(const struct sample_reader *reader, const struct apple_l
 
 static bool is_thread_line(const struct apple_line *line)
 {
-    struct thread thread;
+    struct sample_thread thread;
     return line->is_row && parse_thread(line->text, &thread);
 }
 
@@ -209,11 +209,11 @@ static bool starts_nameless_thread(const struct sample_reader *reader,
 
 static void read_row(struct sample_reader *reader, const struct apple_line *line)
 {
-    struct thread thread;
+    struct sample_thread thread;
     if (starts_nameless_thread(reader, line)) {
         struct apple_line heading = {
             .text = SLICE("Thread"), .number = line->number, .count = line->count};
-        read_thread(reader, &heading, &(struct thread){.id = heading.text});
+        read_thread(reader, &heading, &(struct sample_thread){.id = heading.text});
         reader->tree.root.first_column = line->column;
     }
     if (parse_thread(line->text, &thread))
@@ -260,7 +260,7 @@ static void read_header(struct sample_reader *reader, struct slice text)
         reader->tree.doubles_leaves = false;
 }
 
-static void enter_tail(struct sample_reader *reader, enum section section)
+static void enter_tail(struct sample_reader *reader, enum sample_section section)
 {
     call_graph_close(&reader->tree);
     reader->report.has_tail = reader->report.threads.ticks > 0;

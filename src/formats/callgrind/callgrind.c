@@ -5,6 +5,8 @@
 #include "reader.h"
 
 #define FIRST_LINE "# callgrind format"
+#define PROBED_LINES 1000
+#define SAFE_DIGITS 18 /* so many always fit in 64 bits */
 
 /* "(12) name" gives a name a number, and "(12)" uses it. Each kind has numbers of its own. */
 enum name_kind {
@@ -161,7 +163,7 @@ static void add_cost(struct callgrind_reader *reader, size_t column, int64_t cos
 static bool take_cost(struct callgrind_reader *reader, struct slice *line, int64_t *cost)
 {
     size_t at = 0;
-    for (*cost = 0; at < MIN(line->length, 18) && is_digit(line->start[at]); at++)
+    for (*cost = 0; at < MIN(line->length, SAFE_DIGITS) && is_digit(line->start[at]); at++)
         *cost = *cost * 10 + (line->start[at] - '0');
     if (at == line->length || line->start[at] == ' ') {
         *line = slice_from(*line, at);
@@ -308,7 +310,7 @@ static enum match probe(struct slice head)
 {
     bool has_events = false;
     struct slice line;
-    for (size_t count = 0; count < 1000 && slice_take_line(&head, &line); count++) {
+    for (size_t count = 0; count < PROBED_LINES && slice_take_line(&head, &line); count++) {
         line = slice_trim(line);
         if (slice_is(line, FIRST_LINE) || slice_starts(line, "creator: callgrind-") ||
             slice_starts(line, "creator: xdebug") || (has_events && slice_starts(line, "fn=")))

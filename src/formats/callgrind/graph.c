@@ -1,5 +1,5 @@
 #include "costs.h"
-#include "ncprof/base/number.h"
+#include "ncprof/formats/locate.h"
 #include "ncprof/model/estimate/cycles.h"
 #include "ncprof/model/estimate/propagate.h"
 
@@ -31,9 +31,8 @@ static string_id home_of(const struct costs *costs, struct function_key key)
 static uint32_t add_node(struct builder *builder, struct function_key key, string_id home)
 {
     struct function function = {.name = key.name, .file = key.file};
-    struct frame frame = {.function = builder_function(builder, function)};
     uint32_t module = home ? builder_module(builder, (struct module){.path = home}) : 0;
-    return builder_node(builder, builder_location(builder, module, 0, &frame, 1), SIDE_AFTER);
+    return builder_node(builder, locate_function(builder, module, 0, function, 0), SIDE_AFTER);
 }
 
 /* Some writers do not say where a callee is. It is then the function that is defined by its name.

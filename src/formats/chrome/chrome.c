@@ -217,18 +217,17 @@ static void read_trace(struct chrome_trace *trace, struct json_stream *stream)
 static void add_samples(struct chrome_trace *trace)
 {
     bool sampled = false;
-    for (size_t i = 0; i < trace->profiles.count; i++)
-        sampled |= trace->profiles.items[i].v8.samples.count > 0;
-    for (size_t i = 0; !sampled && i < trace->threads.count; i++) {
-        struct trace_thread *thread = &trace->threads.items[i];
-        thread->has_weight = thread->spans.count || thread->marks.count;
+    for (size_t i = 0; i < trace->profiles.count; i++) {
+        if (trace->profiles.items[i].v8.samples.count) {
+            trace->threads.items[trace->profiles.items[i].thread].has_samples = true;
+            sampled = true;
+        }
     }
-    for (size_t i = 0; i < trace->profiles.count; i++)
-        if (trace->profiles.items[i].v8.samples.count)
-            trace->threads.items[trace->profiles.items[i].thread].has_weight = true;
     size_t threads = 0;
-    for (size_t i = 0; i < trace->threads.count; i++)
-        threads += trace->threads.items[i].has_weight;
+    for (size_t i = 0; i < trace->threads.count; i++) {
+        const struct trace_thread *thread = &trace->threads.items[i];
+        threads += sampled ? thread->has_samples : thread->spans.count || thread->marks.count;
+    }
     trace->several_threads = threads > 1;
     if (trace->several_threads)
         trace->builder->recording->thread_key = builder_string(trace->builder, SLICE(LABEL_THREAD));

@@ -30,7 +30,7 @@ struct trace_thread {
     span_vec spans;
     span_vec marks;     /* where spans open or close */
     index_vec includes; /* the spans of headers that are still open */
-    bool has_weight;
+    bool has_samples;
 };
 
 /* What a ProfileChunk added to its profile. */

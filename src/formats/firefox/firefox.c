@@ -7,6 +7,7 @@
 #include "ncprof/base/number.h"
 
 #define OLDEST_VERSION 41
+#define MICROSECOND 1000
 #define MILLISECOND 1000000
 
 /* In milliseconds, the start of 2001. A smaller start is on some other clock than the calendar's.
@@ -14,15 +15,15 @@
 #define EARLIEST_DATE 978307200000
 
 /* A metric, and how many of its units one in the file is. */
-struct weighing {
+struct firefox_metric {
     uint32_t metric;
     int64_t factor;
 };
 
 struct firefox_samples {
     struct firefox *firefox;
-    struct weighing cpu; /* NO_INDEX if no thread used any */
-    bool marks_waiting;  /* by the categories of frames */
+    struct firefox_metric cpu; /* NO_INDEX if no thread used any */
+    bool marks_waiting;        /* by the categories of frames */
     int64_t first, last;
 };
 
@@ -30,19 +31,19 @@ struct firefox_thread {
     const struct firefox_tables *own;
     struct firefox_tables *code; /* those that have the stacks */
     uint32_t labels, running, waiting;
-    struct weighing weight;
+    struct firefox_metric weight;
 };
 
-static struct weighing weight_metric(struct builder *builder, struct slice type)
+static struct firefox_metric weight_metric(struct builder *builder, struct slice type)
 {
     if (slice_is(type, "tracing-ms"))
-        return (struct weighing){builder_metric(builder, SLICE("time"), SLICE("nanoseconds")),
-                                 MILLISECOND};
+        return (struct firefox_metric){builder_metric(builder, SLICE("time"), SLICE("nanoseconds")),
+                                       MILLISECOND};
     if (slice_is(type, "bytes"))
-        return (struct weighing){builder_metric(builder, SLICE("space"), SLICE("bytes")), 1};
+        return (struct firefox_metric){builder_metric(builder, SLICE("space"), SLICE("bytes")), 1};
     uint32_t metric = builder_metric(builder, SLICE("samples"), SLICE("count"));
     builder_metric_at(builder, metric)->subject = SUBJECT_WALL;
-    return (struct weighing){metric, 1};
+    return (struct firefox_metric){metric, 1};
 }
 
 static bool uses_cpu(const struct firefox *firefox)
@@ -54,16 +55,16 @@ static bool uses_cpu(const struct firefox *firefox)
     return false;
 }
 
-static struct weighing cpu_metric(struct firefox *firefox)
+static struct firefox_metric cpu_metric(struct firefox *firefox)
 {
     struct builder *builder = firefox->builder;
     struct slice unit = json_decode(&firefox->json, firefox->cpu_unit);
     if (!uses_cpu(firefox))
-        return (struct weighing){NO_INDEX, 0};
+        return (struct firefox_metric){NO_INDEX, 0};
     if (slice_contains(unit, "cycles"))
-        return (struct weighing){builder_metric(builder, SLICE("cycles"), SLICE("count")), 1};
-    return (struct weighing){builder_metric(builder, SLICE("cpu"), SLICE("nanoseconds")),
-                             slice_is(unit, "ns") ? 1 : 1000};
+        return (struct firefox_metric){builder_metric(builder, SLICE("cycles"), SLICE("count")), 1};
+    return (struct firefox_metric){builder_metric(builder, SLICE("cpu"), SLICE("nanoseconds")),
+                                   slice_is(unit, "ns") ? 1 : MICROSECOND};
 }
 
 static int64_t scaled(struct builder *builder, amount value, int64_t factor)

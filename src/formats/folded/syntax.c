@@ -136,14 +136,14 @@ bool folded_has_callers(struct slice stack)
 }
 
 /* Lines that end in two numbers, without both and without the last. */
-struct pairs {
+struct count_pairs {
     struct interner stacks;
     struct interner numbered;
 };
 
 /* Whether the first number belongs to the name. A comparison has each stack once, so `worker 1 10`
  * beside `worker 2 30` is two workers; and a count is never part of a caller. */
-static bool numbers_are_names(const struct pairs *pairs)
+static bool numbers_are_names(const struct count_pairs *pairs)
 {
     for (size_t i = 0; i < pairs->stacks.keys.count; i++) {
         struct slice stack = pairs->stacks.keys.items[i];
@@ -157,7 +157,7 @@ static bool numbers_are_names(const struct pairs *pairs)
 /* Names may end in a number too, so every line must end in two. */
 static bool has_two_counts(struct slice text)
 {
-    struct pairs pairs = {0};
+    struct count_pairs pairs = {0};
     struct slice line;
     struct decimal count;
     size_t doubles = 0, titles = 0;

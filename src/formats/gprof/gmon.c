@@ -5,6 +5,8 @@
 #include "ncprof/base/number.h"
 #include "ncprof/model/estimate/propagate.h"
 
+#define MOST_HISTOGRAMS 256 /* over the same code */
+
 struct gmon_tally {
     struct builder *builder;
     const struct symbol_table *table;
@@ -68,10 +70,10 @@ static bool is_profiler(const struct gmon_tally *tally, uint32_t index)
 static void add_self(struct gmon_tally *tally, const struct gmon *gmon, amount tick_value)
 {
     struct builder *builder = tally->builder;
-    size_t steps = gmon->bins.count + 256 * (size_t)tally->outside + 1;
+    size_t steps = gmon->bins.count + MOST_HISTOGRAMS * (size_t)tally->outside + 1;
     for (size_t i = 0; i < gmon->bins.count && !builder->error->failed; i++)
         if (!share_bin(tally, &gmon->bins.items[i], &steps))
-            error_record(builder->error, "past the limit of 256 histograms over the same code");
+            builder_refuse(builder, MOST_HISTOGRAMS, "histograms over the same code");
     double overhead = 0;
     for (uint32_t i = 0; i <= tally->outside && !builder->error->failed; i++) {
         if (tally->ticks[i] == 0)

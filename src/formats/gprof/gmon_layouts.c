@@ -10,30 +10,30 @@
 #define DIMENSION_SIZE 15
 #define USUAL_RATE 100
 
-enum tag {
+enum gmon_tag {
     TAG_HISTOGRAM,
     TAG_ARC,
     TAG_BLOCK_COUNTS
 };
 
-struct machine {
+struct gmon_machine {
     unsigned address_size;
     bool big_endian;
     unsigned block_count_size; /* glibc writes a size_t where gprof reads four bytes */
 };
 
-static const struct machine machines[] = {{8, false, 8}, {4, false, 4}, {8, true, 8},
-                                          {4, true, 4},  {8, false, 4}, {8, true, 4}};
+static const struct gmon_machine machines[] = {{8, false, 8}, {4, false, 4}, {8, true, 8},
+                                               {4, true, 4},  {8, false, 4}, {8, true, 4}};
 
 struct gmon_reader {
     struct slice bytes;
-    struct machine machine;
+    struct gmon_machine machine;
     size_t offset;
     const char *fault; /* once set, nothing more is read */
     size_t record;     /* the offset of the one being read */
 };
 
-struct histogram {
+struct gmon_histogram {
     uint64_t low;
     uint64_t high;
     uint64_t bins;
@@ -62,9 +62,9 @@ static uint64_t take_number(struct gmon_reader *reader, size_t size)
     return number_at(bytes, 0, bytes.length, reader->machine.big_endian);
 }
 
-static struct histogram take_range(struct gmon_reader *reader)
+static struct gmon_histogram take_range(struct gmon_reader *reader)
 {
-    struct histogram histogram = {.rate = USUAL_RATE};
+    struct gmon_histogram histogram = {.rate = USUAL_RATE};
     histogram.low = take_number(reader, reader->machine.address_size);
     histogram.high = take_number(reader, reader->machine.address_size);
     histogram.bins = take_number(reader, 4);
@@ -74,7 +74,7 @@ static struct histogram take_range(struct gmon_reader *reader)
 }
 
 static void take_bins(struct gmon_reader *reader, struct gmon *gmon,
-                      const struct histogram *histogram)
+                      const struct gmon_histogram *histogram)
 {
     if (!histogram->rate || (gmon->high && gmon->rate != histogram->rate))
         fail(reader, "a histogram's sampling rate is zero, or differs from the one before");
@@ -113,7 +113,7 @@ static void take_arc(struct gmon_reader *reader, struct gmon *gmon, size_t count
 
 static void take_tagged_histogram(struct gmon_reader *reader, struct gmon *gmon)
 {
-    struct histogram histogram = take_range(reader);
+    struct gmon_histogram histogram = take_range(reader);
     histogram.rate = (uint32_t)take_number(reader, 4);
     struct slice name = slice_head(take_bytes(reader, DIMENSION_SIZE + 1, 1), DIMENSION_SIZE);
     if (slice_take_field(&name, '\0', &gmon->dimension) && !gmon->dimension.length)
@@ -154,7 +154,7 @@ static void read_tagged(struct gmon_reader *reader, struct gmon *gmon)
 
 /* The old header has no mark, so its numbers must agree: the bins, which it counts in bytes with
  * itself, each cover a power of two of the addresses, give or take rounding. */
-static bool is_old_header(const struct histogram *histogram)
+static bool is_old_header(const struct gmon_histogram *histogram)
 {
     uint64_t range = histogram->high - histogram->low;
     if (histogram->bins < 16 || (histogram->low | histogram->high) % 2)
@@ -165,7 +165,7 @@ static bool is_old_header(const struct histogram *histogram)
     return false;
 }
 
-static enum match take_bsd_header(struct gmon_reader *reader, struct histogram *histogram)
+static enum match take_bsd_header(struct gmon_reader *reader, struct gmon_histogram *histogram)
 {
     *histogram = take_range(reader);
     struct gmon_reader ahead = *reader;
@@ -180,12 +180,14 @@ static enum match take_bsd_header(struct gmon_reader *reader, struct histogram *
     if (reader->fault || histogram->bins < reader->offset)
         return MATCH_NO;
     histogram->bins = (histogram->bins - reader->offset) / 2;
-    return marked ? MATCH_SURE : is_old_header(histogram) ? MATCH_POSSIBLE : MATCH_NO;
+    if (marked)
+        return MATCH_SURE;
+    return is_old_header(histogram) ? MATCH_POSSIBLE : MATCH_NO;
 }
 
 static void read_bsd(struct gmon_reader *reader, struct gmon *gmon)
 {
-    struct histogram histogram;
+    struct gmon_histogram histogram;
     enum match match = take_bsd_header(reader, &histogram);
     if (match == MATCH_NO) {
         fail(reader, "this is no layout of gmon.out");
@@ -211,7 +213,7 @@ enum match gmon_probe(struct slice head)
     enum match best = is_tagged(head) ? MATCH_SURE : MATCH_NO;
     for (size_t i = 0; i < COUNT_OF(machines); i++) {
         struct gmon_reader reader = {.bytes = head, .machine = machines[i]};
-        struct histogram histogram;
+        struct gmon_histogram histogram;
         enum match match = take_bsd_header(&reader, &histogram);
         best = MAX(best, match);
     }
@@ -227,7 +229,10 @@ bool gmon_read(struct gmon *gmon, struct slice bytes, struct error *error)
                                .big_endian = machines[i].big_endian,
                                .rate = USUAL_RATE,
                                .dimension = SLICE("seconds")};
-        (is_tagged(bytes) ? read_tagged : read_bsd)(&reader, &attempt);
+        if (is_tagged(bytes))
+            read_tagged(&reader, &attempt);
+        else
+            read_bsd(&reader, &attempt);
         if (!reader.fault) {
             *gmon = attempt;
             return true;

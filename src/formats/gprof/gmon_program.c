@@ -7,6 +7,7 @@
 /* A function counts its call within so many bytes of its start. */
 #define LONGEST_PROLOGUE 96
 #define ENOUGH_FITTING 0.9
+#define TIE_BREAK 1e-9
 
 enum fit {
     FIT_NONE,
@@ -102,7 +103,7 @@ const struct symbol_table *gmon_find_program(const struct gmon *gmon, struct loa
         enum fit fit = judge(gmon, symbols_table(symbols, i), fitting);
         /* Two builds may fit equally, as in a comparison. The one beside the profile is meant. */
         bool beside = slice_equal(folder_of(symbols_path(symbols, i)), folder_of(loader->path));
-        double score = 2 * (int)fit + fitting + (beside ? 1e-9 : 0);
+        double score = 2 * (int)fit + fitting + (beside ? TIE_BREAK : 0);
         if (fit != FIT_NONE && score > best) {
             chosen = i;
             chosen_fit = fit;

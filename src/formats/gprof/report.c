@@ -12,6 +12,7 @@
 
 #define MOST_PIECES 64         /* of a wrapped row */
 #define LEAST_WHOLE_PERCENT 99 /* the sum of the rounded column in a whole table */
+#define SUM_ROUNDING 0.021     /* seconds by which two rounded figures may miss their rounded sum */
 
 enum entry_part {
     ABOVE_PRIMARY,
@@ -35,7 +36,7 @@ struct gprof_reader {
     size_t first_caller; /* in report.arcs */
     uint32_t primary;
     bool has_flat_rows;
-    enum row_kind last_kind;
+    enum gprof_row_kind last_kind;
     int64_t last_entry;    /* by index, which is the order of printing */
     int64_t last_promised; /* the highest index that is said to have an entry */
 
@@ -232,7 +233,7 @@ static void end_entry(struct gprof_reader *reader)
     reader->first_caller = report->arcs.count;
 }
 
-static void start_entry(struct gprof_reader *reader, enum row_kind kind,
+static void start_entry(struct gprof_reader *reader, enum gprof_row_kind kind,
                         const struct gprof_row *row)
 {
     if (reader->part != ABOVE_PRIMARY)
@@ -246,7 +247,7 @@ static void start_entry(struct gprof_reader *reader, enum row_kind kind,
     reader->part = kind == ROW_PRIMARY ? BELOW_PRIMARY : BELOW_CYCLE;
 }
 
-static void read_row(struct gprof_reader *reader, struct slice line, enum row_kind kind,
+static void read_row(struct gprof_reader *reader, struct slice line, enum gprof_row_kind kind,
                      const struct gprof_row *row)
 {
     if (kind == ROW_TEXT)
@@ -269,7 +270,7 @@ static void read_row(struct gprof_reader *reader, struct slice line, enum row_ki
     reader->last_kind = kind;
 }
 
-static bool is_unfinished(enum row_kind kind, const struct gprof_row *row)
+static bool is_unfinished(enum gprof_row_kind kind, const struct gprof_row *row)
 {
     if (kind != ROW_FLAT)
         return kind == ROW_BROKEN;
@@ -285,7 +286,7 @@ static void release_row(struct gprof_reader *reader, bool has_ended)
     if (!reader->held_pieces)
         return;
     struct gprof_row row;
-    enum row_kind kind = row_parse(text_slice(&reader->held), &row);
+    enum gprof_row_kind kind = row_parse(text_slice(&reader->held), &row);
     if (!has_ended && reader->held_pieces < MOST_PIECES && is_unfinished(kind, &row))
         return;
     if (reader->held_pieces > 1)
@@ -299,7 +300,7 @@ static void read_line(struct gprof_reader *reader, struct slice line, uint64_t n
 {
     struct gprof_row row;
     line = slice_trim(line);
-    enum row_kind kind = row_parse(line, &row);
+    enum gprof_row_kind kind = row_parse(line, &row);
     if (reader->held_pieces && kind == ROW_TEXT && line.length && !is_fence(line) &&
         !slice_starts(line, "...")) {
         text_add_char(&reader->held, ' ');
@@ -327,7 +328,7 @@ static bool lacks_rows(double percent)
 static bool is_half_row(const struct gprof_reader *reader, struct slice line)
 {
     struct gprof_row row;
-    enum row_kind kind = row_parse(line, &row);
+    enum gprof_row_kind kind = row_parse(line, &row);
     if (kind == ROW_FLAT && lacks_rows(reader->report.flat_percent + as_double(row.percent)))
         return reader->has_flat_rows;
     return is_unfinished(kind, &row);
@@ -381,13 +382,13 @@ static enum match probe(struct slice head)
     double sum = 0;
     for (struct slice line; match != MATCH_SURE && slice_take_line(&head, &line);) {
         struct gprof_row row;
-        enum row_kind kind = line.length ? row_parse(line, &row) : ROW_TEXT;
+        enum gprof_row_kind kind = line.length ? row_parse(line, &row) : ROW_TEXT;
         if (kind == ROW_PRIMARY || kind == ROW_CYCLE ||
             (kind == ROW_TEXT && slice_starts(slice_trim_start(line), "Each sample counts as ")))
             match = MATCH_SURE;
         if (kind != ROW_FLAT)
             continue;
-        if (fabs(sum + as_double(row.self) - as_double(row.cumulative)) < 0.021)
+        if (fabs(sum + as_double(row.self) - as_double(row.cumulative)) < SUM_ROUNDING)
             match = match == MATCH_NO && row.calls == CALLS_UNKNOWN ? MATCH_POSSIBLE : MATCH_SURE;
         sum = as_double(row.cumulative);
     }

@@ -38,7 +38,7 @@ static void add_arc(struct gprof_graph *building, const struct report_arc *arc)
     uint32_t index = builder_arc(builder, arc->caller, arc->callee);
     if (builder->error->failed)
         return;
-    builder_add_calls(builder, &building->builder->graph->arcs.items[index].calls, arc->calls);
+    builder_add_calls(builder, &builder->graph->arcs.items[index].calls, arc->calls);
     builder_add(builder, &building->values->arcs.items[index], value);
 }
 

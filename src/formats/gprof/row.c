@@ -97,7 +97,8 @@ static void take_place(struct slice *name, struct gprof_row *row)
 }
 
 /* The end of any row. A name that starts with a digit is a column that we did not expect. */
-static enum row_kind finish_row(struct slice rest, enum row_kind kind, struct gprof_row *row)
+static enum gprof_row_kind finish_row(struct slice rest, enum gprof_row_kind kind,
+                                      struct gprof_row *row)
 {
     row->name = slice_trim(rest);
     if (!take_index(&row->name, row) && kind != ROW_FLAT)
@@ -109,7 +110,7 @@ static enum row_kind finish_row(struct slice rest, enum row_kind kind, struct gp
 }
 
 /* An index of five digits loses its closing bracket to the column's width. */
-static enum row_kind parse_primary(struct slice line, struct gprof_row *row)
+static enum gprof_row_kind parse_primary(struct slice line, struct gprof_row *row)
 {
     struct slice index;
     if (!slice_take_word(&line, &index) || index.length < 2 || !is_digit(index.start[1]) ||
@@ -121,7 +122,7 @@ static enum row_kind parse_primary(struct slice line, struct gprof_row *row)
     return finish_row(line, ROW_PRIMARY, row);
 }
 
-static enum row_kind parse_flat(struct slice line, struct gprof_row *row)
+static enum gprof_row_kind parse_flat(struct slice line, struct gprof_row *row)
 {
     if (take_calls(&line, "+", row) &&
         (!take_figure(&line, &row->self_per_call) || !take_figure(&line, &row->total_per_call)))
@@ -130,14 +131,14 @@ static enum row_kind parse_flat(struct slice line, struct gprof_row *row)
 }
 
 /* The members of a cycle, listed under it, may have "calls+recursive". */
-static enum row_kind parse_relative(struct slice line, struct gprof_row *row)
+static enum gprof_row_kind parse_relative(struct slice line, struct gprof_row *row)
 {
     if (!take_calls(&line, "/", row) && !take_calls(&line, "+", row))
         return ROW_BROKEN;
     return finish_row(line, ROW_RELATIVE, row);
 }
 
-enum row_kind row_parse(struct slice line, struct gprof_row *row)
+enum gprof_row_kind row_parse(struct slice line, struct gprof_row *row)
 {
     line = slice_trim(line);
     if (slice_starts(line, "---") || slice_starts(line, "\xe2\x80\x94"))

@@ -5,7 +5,7 @@
 
 #include "ncprof/base/number.h"
 
-enum row_kind {
+enum gprof_row_kind {
     ROW_TEXT,      /* titles, explanations and the index */
     ROW_BROKEN,    /* starts as a row does, and is none */
     ROW_SEPARATOR, /* between the entries of the graph */
@@ -32,6 +32,6 @@ struct gprof_row {
     int64_t other_calls; /* recursive ones in a primary row; all the callee's in a relative's */
 };
 
-enum row_kind row_parse(struct slice line, struct gprof_row *row);
+enum gprof_row_kind row_parse(struct slice line, struct gprof_row *row);
 
 #endif

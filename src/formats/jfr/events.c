@@ -7,7 +7,7 @@
 
 #define MOST_UNREAD_NAMED 6
 
-enum weighing {
+enum event_weighing {
     ONE_EACH,
     BY_WEIGHT,   /* its weight field, or 1 if it has none */
     BY_BYTES,    /* the bytes that it stands for, or else those of its one object */
@@ -17,17 +17,17 @@ enum weighing {
     IS_JVM
 };
 
-struct kind {
+struct event_kind {
     const char *event;
     const char *metric;
     const char *unit;
-    enum weighing weighing;
+    enum event_weighing weighing;
     bool sampled;
     bool waiting;
 };
 
 /* In order of preference for the default metric. */
-static const struct kind kinds[] = {
+static const struct event_kind kinds[] = {
     {"ExecutionSample", "samples", "count", ONE_EACH, true, false},
     {"CPUTimeSample", "cpu", "nanoseconds", BY_PERIOD, true, false},
     {"WallClockSample", "wall", "count", BY_WEIGHT, true, true},
@@ -49,11 +49,11 @@ static const struct kind kinds[] = {
     {"JVMInformation", NULL, NULL, IS_JVM, false, false},
 };
 
-static const struct kind *const execution = &kinds[0];
+static const struct event_kind *const execution = &kinds[0];
 
 /* What is done with the events of one type. */
-struct use {
-    const struct kind *kind; /* NULL to skip them */
+struct event_use {
+    const struct event_kind *kind; /* NULL to skip them */
     uint32_t metric;
     bool may_be_missed; /* they are not read, and none has been seen to have a stack yet */
 };
@@ -70,7 +70,7 @@ struct jfr_events {
     struct builder *builder;
     struct jfr_summary *summary;
     struct jfr_stacks stacks;
-    struct use *uses; /* by type */
+    struct event_use *uses; /* by type */
     struct interner label_sources;
     index_vec label_sets;    /* by label_sources */
     struct id_map sample_of; /* by stack and label set */
@@ -87,7 +87,7 @@ static bool has_events(const struct jfr_chunk *chunk, const char *name)
 
 /* Two families of events each account for all allocation, so only one may count. That of TLABs
  * is not throttled, and so is the finer. */
-static bool counts_twice(const struct jfr_chunk *chunk, const struct kind *kind)
+static bool counts_twice(const struct jfr_chunk *chunk, const struct event_kind *kind)
 {
     if (strcmp(kind->event, "ObjectAllocationSample") == 0)
         return has_events(chunk, "ObjectAllocationInNewTLAB");
@@ -96,13 +96,13 @@ static bool counts_twice(const struct jfr_chunk *chunk, const struct kind *kind)
            has_events(chunk, "ObjectAllocationSample");
 }
 
-static void use_kind(struct jfr_events *events, const struct kind *kind)
+static void use_kind(struct jfr_events *events, const struct event_kind *kind)
 {
     const struct jfr_chunk *chunk = events->chunk;
     struct builder *builder = events->builder;
     if (!has_events(chunk, kind->event) || counts_twice(chunk, kind))
         return;
-    struct use use = {.kind = kind};
+    struct event_use use = {.kind = kind};
     if (kind->metric) {
         use.metric = builder_metric(builder, slice_of(kind->metric), slice_of(kind->unit));
         if (kind->waiting)
@@ -224,7 +224,7 @@ static int64_t start_of(const struct jfr_chunk *chunk, const struct jfr_record *
     return (int64_t)((uint64_t)chunk->start + (uint64_t)nanoseconds(chunk, ticks));
 }
 
-static int64_t weigh(const struct jfr_chunk *chunk, const struct kind *kind,
+static int64_t weigh(const struct jfr_chunk *chunk, const struct event_kind *kind,
                      const struct jfr_record *event)
 {
     int64_t weight = (int64_t)jfr_number(event, JFR_WEIGHT);
@@ -286,7 +286,7 @@ static void add_from_start(struct builder *builder, struct event event)
 
 static void add_event(struct jfr_events *events, uint32_t type, struct jfr_cursor body)
 {
-    struct use use = events->uses[type];
+    struct event_use use = events->uses[type];
     struct jfr_record event;
     jfr_take_record(events->chunk, &body, type, &event);
     if (use.kind->weighing == IS_SETTING) {
@@ -359,7 +359,7 @@ static const char *list_unread(struct builder *builder, const struct interner *u
 
 bool jfr_finish(struct builder *builder, const struct jfr_summary *summary)
 {
-    const struct kind *kind = kinds;
+    const struct event_kind *kind = kinds;
     while (kind->metric && builder_find_metric(builder, slice_of(kind->metric)) == NO_INDEX)
         kind++;
     const char *unread = list_unread(builder, &summary->unread);

@@ -49,12 +49,12 @@ static const struct {
     {"weight", JFR_WEIGHT},
 };
 
-enum level {
+enum metadata_level {
     LEVEL_CLASS = 2,
     LEVEL_FIELD
 };
 
-struct element {
+struct metadata_element {
     struct slice tag;
     struct slice name;
     struct slice id; /* of a class, or of a field's class */
@@ -97,9 +97,9 @@ static struct slice take_name(struct jfr_metadata *metadata)
     return SLICE("");
 }
 
-static struct element take_element(struct jfr_metadata *metadata)
+static struct metadata_element take_element(struct jfr_metadata *metadata)
 {
-    struct element element = {.tag = take_name(metadata)};
+    struct metadata_element element = {.tag = take_name(metadata)};
     for (uint32_t left = jfr_take_count(metadata->chunk, &metadata->cursor); left > 0; left--) {
         struct slice key = take_name(metadata);
         struct slice value = take_name(metadata);
@@ -116,7 +116,7 @@ static struct element take_element(struct jfr_metadata *metadata)
     return element;
 }
 
-static int64_t type_id(struct jfr_metadata *metadata, const struct element *element)
+static int64_t type_id(struct jfr_metadata *metadata, const struct metadata_element *element)
 {
     int64_t id = 0;
     if (!parse_integer(element->id, &id))
@@ -124,7 +124,7 @@ static int64_t type_id(struct jfr_metadata *metadata, const struct element *elem
     return id;
 }
 
-static void add_type(struct jfr_metadata *metadata, const struct element *element)
+static void add_type(struct jfr_metadata *metadata, const struct metadata_element *element)
 {
     struct jfr_chunk *chunk = metadata->chunk;
     size_t dot = slice_find_last(element->name, ".");
@@ -140,7 +140,7 @@ static void add_type(struct jfr_metadata *metadata, const struct element *elemen
     VEC_PUSH(&chunk->types, type);
 }
 
-static void add_field(struct jfr_metadata *metadata, const struct element *element)
+static void add_field(struct jfr_metadata *metadata, const struct metadata_element *element)
 {
     struct jfr_field field = {.pooled = element->pooled, .array = element->array};
     for (size_t i = 0; i < COUNT_OF(roles) && !field.role; i++)
@@ -157,7 +157,7 @@ static void read_elements(struct jfr_metadata *metadata)
     index_vec unread = {0}; /* the children still to come, for each open element */
     bool in_class = false;
     do {
-        struct element element = take_element(metadata);
+        struct metadata_element element = take_element(metadata);
         if (unread.count == LEVEL_CLASS) {
             in_class = slice_is(element.tag, "class");
             if (in_class)

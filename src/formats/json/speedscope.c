@@ -8,6 +8,7 @@
 
 /* Kept of a weight that has no finer unit to go to. */
 #define DECIMALS 6
+#define SCHEMA_URL_BYTES 64
 
 /* One of the document's profiles. The slices are where those members' values start. */
 struct speedscope_thread {
@@ -332,7 +333,7 @@ static bool load_speedscope(struct loader *loader)
 static bool is_speedscope(struct json *json, struct slice key)
 {
     if (slice_is(key, "$schema"))
-        return slice_contains(slice_head(json->rest, 64), "speedscope");
+        return slice_contains(slice_head(json->rest, SCHEMA_URL_BYTES), "speedscope");
     if (slice_is(key, "shared"))
         return json_finds_key(*json, "frames");
     return slice_is(key, "profiles") &&

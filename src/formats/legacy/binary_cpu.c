@@ -8,28 +8,28 @@
 #define HEADER_WORDS 5
 #define PROFILE_MARK "--- profile" /* ends a list of names */
 
-struct words {
+struct word_layout {
     size_t size;
     bool big_endian;
 };
 
 struct binary_header {
-    struct words words;
+    struct word_layout words;
     int64_t period; /* in nanoseconds */
 
     /* `pprof --raw` writes the records again: adjusted, with a period of 1 and no end mark. */
     bool rewritten;
 };
 
-static uint64_t word_at(struct words words, struct slice bytes, size_t index)
+static uint64_t word_at(struct word_layout words, struct slice bytes, size_t index)
 {
     return number_at(bytes, index * words.size, words.size, words.big_endian);
 }
 
-static bool find_words(struct slice head, struct words *words)
+static bool find_words(struct slice head, struct word_layout *words)
 {
     for (unsigned kind = 0; kind < 4; kind++) {
-        *words = (struct words){.size = kind < 2 ? 8 : 4, .big_endian = kind % 2};
+        *words = (struct word_layout){.size = kind < 2 ? 8 : 4, .big_endian = kind % 2};
         if (head.length >= HEADER_WORDS * words->size && word_at(*words, head, 0) == 0 &&
             word_at(*words, head, 1) == 3 && word_at(*words, head, 2) <= 1 &&
             word_at(*words, head, 3) > 0 && word_at(*words, head, 4) == 0)
@@ -40,7 +40,7 @@ static bool find_words(struct slice head, struct words *words)
 
 static enum match probe(struct slice head)
 {
-    struct words words;
+    struct word_layout words;
     if (slice_starts(head, LEGACY_NAMES_MARK)) {
         head = slice_from(head, slice_find(head, "\n" PROFILE_MARK "\n"));
         head = slice_from(head, strlen("\n" PROFILE_MARK "\n"));
@@ -52,7 +52,7 @@ static enum match probe(struct slice head)
 static bool read_record(struct legacy *legacy, const struct binary_header *header)
 {
     struct input *input = legacy->loader->input;
-    struct words words = header->words;
+    struct word_layout words = header->words;
     bool adjusted = header->rewritten || legacy->addresses_are_ids;
     struct slice bytes = input_peek(input, 2 * words.size);
     if (header->rewritten && !bytes.length)
@@ -112,7 +112,7 @@ static void read_names(struct legacy *legacy)
 static bool read_header(struct legacy *legacy, struct binary_header *header)
 {
     struct loader *loader = legacy->loader;
-    struct words *words = &header->words;
+    struct word_layout *words = &header->words;
     struct slice head = input_peek(loader->input, HEADER_WORDS * sizeof(uint64_t));
     uint64_t offset = input_offset(loader->input);
     if (!find_words(head, words))

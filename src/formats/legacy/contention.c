@@ -32,8 +32,10 @@ static bool read_setting(struct legacy *legacy, struct contention *contention, s
     struct builder *builder = legacy->builder;
     struct slice value;
     int64_t number = 0;
-    if (legacy_read_setting(line, "format", &value))
-        return legacy->addresses_are_ids = slice_is(value, "java");
+    if (legacy_read_setting(line, "format", &value)) {
+        legacy->addresses_are_ids = slice_is(value, "java");
+        return legacy->addresses_are_ids;
+    }
     if (legacy_read_setting(line, "resolution", &value)) {
         contention->unit = builder_string(builder, value);
         return true;

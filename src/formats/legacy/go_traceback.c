@@ -28,6 +28,9 @@ struct traceback_reader {
     bool at_root; /* its last frame is one that nothing calls */
     label_vec labels;
     index_vec stack;
+    struct interner frames;
+    index_vec locations; /* by frame */
+    struct text key;
     struct text call;   /* the last line, until the next shows whether it names a function */
     uint64_t call_line; /* 0 if there is none */
 };
@@ -90,11 +93,25 @@ static void read_state(struct traceback_reader *reader, struct slice fields)
     }
 }
 
+static uint32_t locate(struct traceback_reader *reader, const struct site *site)
+{
+    struct text *key = &reader->key;
+    text_clear(key);
+    text_add(key, BYTES_OF(site->line));
+    text_add(key, site->name);
+    text_add_char(key, '\n');
+    text_add(key, site->file);
+    uint32_t frame = interner_add(&reader->frames, text_slice(key));
+    if (frame == reader->locations.count)
+        VEC_PUSH(&reader->locations, builder_site(reader->builder, site));
+    return reader->locations.items[frame];
+}
+
 static void add_frame(struct traceback_reader *reader, const struct site *site)
 {
     if (builder_within(reader->builder, reader->stack.count + 1, LIMIT_DEPTH,
                        "frames in one stack"))
-        VEC_PUSH(&reader->stack, builder_site(reader->builder, site));
+        VEC_PUSH(&reader->stack, locate(reader, site));
 }
 
 static void add_call(struct traceback_reader *reader, struct site *site)
@@ -290,6 +307,9 @@ static bool load(struct loader *loader)
     read_lines(&reader, loader->input);
     VEC_FREE(&reader.labels);
     VEC_FREE(&reader.stack);
+    interner_free(&reader.frames);
+    VEC_FREE(&reader.locations);
+    text_free(&reader.key);
     text_free(&reader.call);
     text_free(&reader.margin);
     if (!builder_sample_count(loader->builder))

@@ -49,10 +49,16 @@ static double scale_of(const struct heap *heap, struct heap_tally tally)
                        : 0;
 }
 
-static void set_unsampled(struct legacy *legacy, const struct heap *heap, uint32_t pair,
+/* Where a record has the objects in use. Their bytes come next. */
+static size_t in_use_metric(const struct heap *heap)
+{
+    return heap->has_allocated ? 2 : 0;
+}
+
+static void set_unsampled(struct legacy *legacy, const struct heap *heap, size_t metric,
                           struct heap_tally tally)
 {
-    int64_t *values = VEC_LAST(&legacy->records).values + 2 * pair;
+    int64_t *values = VEC_LAST(&legacy->records).values + metric;
     if (!tally.objects && tally.bytes)
         loader_fail(legacy->loader, "a sample has bytes but no objects");
     values[0] = tally.objects;
@@ -73,7 +79,7 @@ static void set_values(struct legacy *legacy, struct heap *heap, struct heap_tal
     heap->missing_allocated -= allocated.objects;
     if (heap->has_allocated)
         set_unsampled(legacy, heap, 0, allocated);
-    set_unsampled(legacy, heap, heap->has_allocated, in_use);
+    set_unsampled(legacy, heap, in_use_metric(heap), in_use);
     struct heap_tally sized = in_use.objects || !heap->has_allocated ? in_use : allocated;
     if (!sized.objects || sized.bytes == INT64_MIN)
         return;
@@ -232,7 +238,7 @@ static bool jemalloc_lacks_stacks(const struct legacy *legacy, const struct heap
 {
     double found = 0;
     for (size_t i = 0; i < legacy->records.count; i++)
-        found += (double)legacy->records.items[i].values[heap->has_allocated ? 3 : 1];
+        found += (double)legacy->records.items[i].values[in_use_metric(heap) + 1];
     return !legacy->ending.has_trailer && heap->missing_in_use != 0 &&
            found < JEMALLOC_LEAST_WHOLE * (double)stated.bytes * scale_of(heap, stated);
 }

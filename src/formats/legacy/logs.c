@@ -9,9 +9,7 @@
 
 static bool take_digits(struct slice *text)
 {
-    size_t length = 0;
-    while (length < text->length && is_digit(text->start[length]))
-        length++;
+    size_t length = slice_digits(*text);
     *text = slice_from(*text, length);
     return length > 0;
 }

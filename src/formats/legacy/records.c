@@ -44,7 +44,7 @@ void legacy_add_address(struct legacy *legacy, uint64_t address, enum legacy_adj
 {
     bool call = adjustment == ADJUST_ALL ||
                 (adjustment == ADJUST_CALLERS && VEC_LAST(&legacy->records).depth);
-    add_place(legacy, place_at(legacy, address - (call && address)));
+    add_place(legacy, place_at(legacy, call && address ? address - 1 : address));
 }
 
 static struct frame frame_of(struct builder *builder, const struct site *site)

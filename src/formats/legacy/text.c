@@ -4,6 +4,8 @@
 #include "ncprof/formats/locate.h"
 #include "ncprof/io/clean.h"
 
+#define PROBED_LINES 200
+
 bool legacy_take_number(struct slice *text, int64_t *value, const char *mark)
 {
     struct slice rest = slice_trim_start(*text);
@@ -127,7 +129,7 @@ enum match legacy_probe(struct slice head, legacy_header_test *is_header)
     if (has_nul(head))
         return MATCH_NO;
     /* Only a list of names makes a long preface. */
-    size_t lines = slice_starts(head, LEGACY_NAMES_MARK) ? SIZE_MAX : 200;
+    size_t lines = slice_starts(head, LEGACY_NAMES_MARK) ? SIZE_MAX : PROBED_LINES;
     while (lines-- && slice_take_line(&head, &line))
         if (is_header(slice_trim(line)))
             return MATCH_SURE;

@@ -4,7 +4,7 @@
 
 #include "ncprof/base/limits.h"
 
-struct threads {
+struct threadz_reader {
     bool in_thread;
     size_t repeated_frames;
 };
@@ -24,7 +24,7 @@ static bool is_header(struct slice line)
            read_thread(line, &name);
 }
 
-static void end_thread(struct legacy *legacy, struct threads *threads)
+static void end_thread(struct legacy *legacy, struct threadz_reader *threads)
 {
     if (threads->in_thread)
         legacy_remove_repeated_leaf(legacy, &VEC_LAST(&legacy->records));
@@ -32,7 +32,7 @@ static void end_thread(struct legacy *legacy, struct threads *threads)
 }
 
 /* The two records share their places. */
-static void repeat_previous(struct legacy *legacy, struct threads *threads)
+static void repeat_previous(struct legacy *legacy, struct threadz_reader *threads)
 {
     struct legacy_record *record = &VEC_LAST(&legacy->records);
     if (legacy->records.count < 2 || record->depth)
@@ -58,7 +58,8 @@ static bool read_addresses(struct legacy *legacy, struct slice line)
         return true;
     }
     site.name = slice_trim(rest);
-    site.address -= record->depth && site.address;
+    if (record->depth && site.address)
+        site.address--;
     if (slice_is(site.name, "(unknown)") || slice_is(site.name, "??"))
         site.name.length = 0;
     struct text key = {0};
@@ -69,7 +70,7 @@ static bool read_addresses(struct legacy *legacy, struct slice line)
     return true;
 }
 
-static bool read_line(struct legacy *legacy, struct threads *threads, struct slice line)
+static bool read_line(struct legacy *legacy, struct threadz_reader *threads, struct slice line)
 {
     struct slice name;
     if (slice_starts(line, "---"))
@@ -79,7 +80,8 @@ static bool read_line(struct legacy *legacy, struct threads *threads, struct sli
         struct legacy_record *record = legacy_add_record(legacy);
         record->values[0] = 1;
         record->label_set = builder_labels(legacy->builder, &label, 1);
-        return threads->in_thread = true;
+        threads->in_thread = true;
+        return true;
     }
     if (!threads->in_thread)
         return false;
@@ -98,7 +100,7 @@ static enum match probe(struct slice head)
 static bool load(struct loader *loader)
 {
     struct legacy legacy = {.loader = loader, .builder = loader->builder};
-    struct threads threads = {0};
+    struct threadz_reader threads = {0};
     legacy_metric(&legacy, "thread", "count");
     builder_set_period(loader->builder, 1, "thread", "count");
     read_line(&legacy, &threads, legacy_find_header(&legacy, is_header, "--- threadz 1 ---"));

@@ -100,6 +100,9 @@ struct perf_stack {
     VEC(struct frame) frames;
 };
 
+/* Says that the stack at the start of this text is about to be added. It changes nothing. */
+void perf_stack_prefetch(const struct perf_stack *stack, struct slice text);
+
 /* Adds a frame or a source line. False if the line is neither. */
 bool perf_stack_add(struct perf_stack *stack, struct slice line);
 

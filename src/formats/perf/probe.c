@@ -4,6 +4,7 @@
 
 #define PROBED_LINES 500
 #define PROSE_LINES 20
+#define WEAKLY_PROBED_BYTES 4096
 
 /* A frame that prose or a hex dump would not make by chance. */
 static bool is_evident_frame(struct slice line)
@@ -78,7 +79,7 @@ enum match perf_probe(struct slice head)
         return MATCH_NO;
     if (perf_has_headers(head) || is_mostly(head, has_evident_frame))
         return MATCH_SURE;
-    head = slice_head(head, 4096);
+    head = slice_head(head, WEAKLY_PROBED_BYTES);
     bool from_perf = slice_contains(head, "# captured on") || slice_contains(head, "# Samples: ");
     return from_perf || is_mostly(head, ends_in_frame) ? MATCH_POSSIBLE : MATCH_NO;
 }

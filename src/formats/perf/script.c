@@ -31,7 +31,7 @@ struct perf_reader {
     struct interner tasks;
     index_vec label_sets; /* by task */
     bool has_empty_stacks;
-    enum perf_ending ending; /* of the line last taken */
+    enum perf_ending ending; /* of the text, once it has ended */
 };
 
 static void skip_line(struct perf_reader *reader, const char *reason)
@@ -81,6 +81,7 @@ static void start_sample(struct perf_reader *reader, const struct perf_header *h
     if (task == reader->label_sets.count)
         VEC_PUSH(&reader->label_sets,
                  perf_task_labels(reader->builder, perf_read_task(header->task)));
+    perf_stack_prefetch(&reader->stack, input_peek(reader->input, 0));
     struct slice frame = perf_payload_frame(header->payload);
     reader->sample = (struct sample_start){
         .line = input_line_number(reader->input),
@@ -241,6 +242,11 @@ static bool is_half_sample(const struct perf_reader *reader, struct slice line,
            (before->own_frame && ending == PERF_NOTHING);
 }
 
+static enum perf_ending ending_of(const struct input *input)
+{
+    return input_lacks_newline(input) ? PERF_NOTHING : PERF_NEWLINE;
+}
+
 static void read_any_line(struct perf_reader *reader, struct slice line)
 {
     if (!slice_starts(line, "\t") || !add_stack_line(reader, line))
@@ -260,7 +266,18 @@ static void read_last_line(struct perf_reader *reader, struct slice line, enum p
     } else {
         read_any_line(reader, line);
     }
-    reader->ending = ending;
+}
+
+/* Looking for more text may move the line. */
+static void read_line_at_end_of_buffer(struct perf_reader *reader, struct slice line)
+{
+    struct text copy = {0};
+    text_add(&copy, line);
+    if (input_peek(reader->input, 1).length)
+        read_any_line(reader, text_slice(&copy));
+    else
+        read_last_line(reader, text_slice(&copy), ending_of(reader->input));
+    text_free(&copy);
 }
 
 void perf_read_script(struct builder *builder, struct input *input, struct perf_placer placer,
@@ -273,30 +290,20 @@ void perf_read_script(struct builder *builder, struct input *input, struct perf_
                                  .stack = {.builder = builder, .placer = placer},
                                  .events = {.builder = builder, .clock_offset = clock_offset}};
     bool indented = is_tabbed_header(head);
-    struct text copy = {0};
     while (input_line(input, &line)) {
         if (indented)
             slice_take_prefix(&line, "\t");
-        struct slice rest = input_peek(input, 0);
-        if (rest.length) {
+        if (input_peek(input, 0).length)
             read_any_line(&reader, line);
-            continue;
-        }
-        enum perf_ending ending =
-            rest.start > line.start + line.length ? PERF_NEWLINE : PERF_NOTHING;
-        text_clear(&copy);
-        text_add(&copy, line); /* looking further may move the line */
-        if (input_peek(input, 1).length)
-            read_any_line(&reader, text_slice(&copy));
         else
-            read_last_line(&reader, text_slice(&copy), ending);
+            read_line_at_end_of_buffer(&reader, line);
     }
+    reader.ending = ending_of(input);
     end_sample(&reader);
     perf_events_finish(&reader.events);
     perf_stack_finish(&reader.stack);
     interner_free(&reader.tasks);
     VEC_FREE(&reader.label_sets);
-    text_free(&copy);
 }
 
 /* The text does not say where modules are mapped. */

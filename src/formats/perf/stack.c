@@ -2,6 +2,9 @@
 
 #include "ncprof/base/limits.h"
 
+#define PREFETCHED_LINES 48
+#define CACHE_LINE_BYTES 64
+
 struct perf_line {
     uint64_t address;
     /* Of a frame on its own, and as PERF_KERNEL_CALLER; NO_INDEX until they are needed. */
@@ -30,17 +33,43 @@ static struct perf_line *pending_line(const struct perf_stack *stack, size_t pos
     return &stack->parsed.items[stack->pending.items[position]];
 }
 
+/* Finding a line waits for memory three times over, so a whole stack takes each step at once. */
+void perf_stack_prefetch(const struct perf_stack *stack, struct slice text)
+{
+    const struct interner *lines = &stack->lines;
+    uint64_t hashes[PREFETCHED_LINES];
+    uint32_t guesses[PREFETCHED_LINES];
+    size_t count = 0, known = 0;
+    for (struct slice line;
+         count < PREFETCHED_LINES && slice_starts(text, "\t") && slice_take_line(&text, &line);) {
+        hashes[count] = hash_bytes(line.start, line.length);
+        hash_index_prefetch(&lines->index, hashes[count++]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        guesses[known] = hash_index_guess(&lines->index, hashes[i]);
+        if (guesses[known] != NO_INDEX)
+            __builtin_prefetch(&lines->keys.items[guesses[known++]]);
+    }
+    for (size_t i = 0; i < known; i++) {
+        struct slice line = lines->keys.items[guesses[i]];
+        __builtin_prefetch(&stack->parsed.items[guesses[i]]);
+        __builtin_prefetch(line.start);
+        __builtin_prefetch(line.start + MIN(line.length, CACHE_LINE_BYTES));
+    }
+}
+
 bool perf_stack_add(struct perf_stack *stack, struct slice line)
 {
     uint32_t known = interner_find(&stack->lines, line);
-    if (known == NO_INDEX && (known = learn_line(stack, line)) == NO_INDEX)
+    if (known == NO_INDEX)
+        known = learn_line(stack, line);
+    if (known == NO_INDEX)
         return false;
     size_t count = stack->pending.count;
     if (stack->parsed.items[known].source && (!count || pending_line(stack, count - 1)->source))
         return false;
     VEC_PUSH(&stack->pending, known);
-    return count < LIMIT_DEPTH ||
-           builder_within(stack->builder, count + 1, LIMIT_DEPTH, "frames in one stack");
+    return builder_within(stack->builder, count + 1, LIMIT_DEPTH, "frames in one stack");
 }
 
 /* Where the location that starts at `position` ends. It runs through the frames inlined at one

@@ -144,7 +144,9 @@ static void read_task_and_period(struct slice text, struct perf_header *header)
     struct slice previous = take_end(&before);
     struct perf_task task;
     bool placed = is_cpu(previous) || (read_ids(previous, &task) && task.has_pid);
-    bool wide = text.length - rest.length + !rest.length >= PERIOD_COLUMNS;
+    size_t columns =
+        rest.length ? PERIOD_COLUMNS : PERIOD_COLUMNS - 1; /* nothing to part it from */
+    bool wide = text.length - rest.length >= columns;
     int64_t period;
     if ((placed || wide) && parse_integer(word, &period) && period >= 0) {
         header->period = period;

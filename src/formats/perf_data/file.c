@@ -21,7 +21,7 @@ enum {
     RECORD_COMPRESSED2 = 83,
 };
 
-struct section {
+struct perf_section {
     uint64_t offset;
     uint64_t size;
 };
@@ -185,15 +185,15 @@ void perf_file_read_part(struct perf_file *file, struct input *input)
         builder_cut_short(file->builder, "the last record is incomplete");
 }
 
-static struct section take_section(struct fields *fields)
+static struct perf_section take_section(struct fields *fields)
 {
     uint64_t offset = take_u64(fields);
-    return (struct section){offset, take_u64(fields)};
+    return (struct perf_section){offset, take_u64(fields)};
 }
 
 /* A section that lies ahead, without taking it. If it is not all there, it is overrun. */
 static struct fields peek_section(struct perf_file *file, struct input *input,
-                                  struct section section)
+                                  struct perf_section section)
 {
     uint64_t ahead = section.offset - input_offset(input);
     struct fields fields = perf_fields(file, SLICE(""));
@@ -205,16 +205,16 @@ static struct fields peek_section(struct perf_file *file, struct input *input,
     return fields;
 }
 
-static void read_attributes(struct perf_file *file, struct input *input, struct section all,
+static void read_attributes(struct perf_file *file, struct input *input, struct perf_section all,
                             uint64_t size)
 {
     if (size < SHORTEST_ATTRIBUTE + SECTION_BYTES || all.size < size)
         error_record_at(file->error, "byte", PIPE_HEADER_BYTES, "the header lists no event");
     for (; all.size >= size && !file->error->failed; all.offset += size, all.size -= size) {
-        struct section own = {all.offset, size - SECTION_BYTES};
+        struct perf_section own = {all.offset, size - SECTION_BYTES};
         struct fields tail =
-            peek_section(file, input, (struct section){own.offset + own.size, SECTION_BYTES});
-        struct section ids = take_section(&tail);
+            peek_section(file, input, (struct perf_section){own.offset + own.size, SECTION_BYTES});
+        struct perf_section ids = take_section(&tail);
         /* Once the furthest of the three has been read, looking again moves nothing. */
         struct fields id_fields = peek_section(file, input, ids);
         struct fields attribute = peek_section(file, input, own);
@@ -229,7 +229,7 @@ static void read_attributes(struct perf_file *file, struct input *input, struct 
 /* The data is followed by a table with a section for each bit that is set. */
 static void read_features(struct perf_file *file, struct input *input, const uint64_t *bits)
 {
-    struct section row = {input_offset(input), SECTION_BYTES};
+    struct perf_section row = {input_offset(input), SECTION_BYTES};
     for (unsigned feature = 0; feature < 64 * FEATURE_WORDS; feature++) {
         if (!(bits[feature / 64] >> feature % 64 & 1))
             continue;
@@ -249,7 +249,7 @@ static void read_features(struct perf_file *file, struct input *input, const uin
 static void read_sections(struct perf_file *file, struct input *input, struct fields header)
 {
     uint64_t attribute_size = take_u64(&header);
-    struct section attributes = take_section(&header), data = take_section(&header);
+    struct perf_section attributes = take_section(&header), data = take_section(&header);
     take_section(&header);
     uint64_t features[FEATURE_WORDS];
     for (size_t i = 0; i < FEATURE_WORDS; i++)

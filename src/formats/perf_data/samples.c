@@ -124,14 +124,14 @@ static uint32_t take_chain(struct perf_file *file, struct raw_record *record, ui
 }
 
 /* A sample, before it is weighed. */
-struct sampled {
+struct unweighed_sample {
     uint64_t time;
     int32_t pid, tid;
     uint32_t chain;
 };
 
 static void add_sample(struct perf_file *file, const struct raw_record *raw,
-                       const struct sampled *sample, uint32_t attribute, uint64_t period)
+                       const struct unweighed_sample *sample, uint32_t attribute, uint64_t period)
 {
     if (period > INT64_MAX)
         error_record_at(file->error, "byte", raw->offset,
@@ -147,7 +147,7 @@ static void add_sample(struct perf_file *file, const struct raw_record *raw,
 /* Under `-e '{a,b}:S'` a sample reads each counter of a group, and stands for what each has gained
  * since the sample before. An inherited counter counts each thread apart. */
 static void add_counters(struct perf_file *file, const struct raw_record *raw,
-                         const struct sampled *sample, const struct perf_attribute *leader,
+                         const struct unweighed_sample *sample, const struct perf_attribute *leader,
                          struct fields counters)
 {
     uint64_t fields = leader->read_fields;
@@ -182,7 +182,7 @@ void perf_read_sample(struct perf_file *file, struct raw_record *record)
     }
     const struct perf_attribute *attribute = &file->attributes.items[index];
     uint64_t fields = attribute->sample_fields;
-    struct sampled sample;
+    struct unweighed_sample sample;
     skip_fields(body, fields & SAMPLE_IDENTIFIER);
     uint64_t address = fields & SAMPLE_IP ? take_u64(body) : 0;
     sample.pid = fields & SAMPLE_TID ? (int32_t)take_u32(body) : -1;

@@ -153,7 +153,10 @@ static uint32_t share(struct marshal *marshal, size_t offset, int type)
     if (index && offset <= VEC_LAST(&marshal->shared).offset)
         return NO_INDEX;
     VEC_PUSH(&marshal->shared, (struct marshal_shared){(uint32_t)offset, NO_INDEX});
-    VEC_PUSH(type == 't' ? &marshal->interned : &marshal->slots, index);
+    if (type == 't')
+        VEC_PUSH(&marshal->interned, index);
+    else
+        VEC_PUSH(&marshal->slots, index);
     return index;
 }
 

@@ -5,7 +5,7 @@
 
 #include "marshal.h"
 #include "ncprof/base/date.h"
-#include "ncprof/base/number.h"
+#include "ncprof/formats/locate.h"
 #include "ncprof/model/estimate/propagate.h"
 
 #define KEY_MEMBERS 3
@@ -48,9 +48,8 @@ uint32_t pstats_location(struct builder *builder, struct function function, uint
 {
     if (slice_is(builder_text(builder, function.file), "~"))
         function.file = 0;
-    struct frame frame = {.function = builder_function(builder, function), .line = line};
     uint32_t module = builder_module(builder, (struct module){.path = function.file});
-    return builder_location(builder, module, 0, &frame, 1);
+    return locate_function(builder, module, 0, function, line);
 }
 
 int64_t pstats_bound_totals(struct builder *builder)

@@ -21,7 +21,7 @@ struct table_figures {
     int64_t total;
 };
 
-struct table_row {
+struct pstats_row {
     struct table_figures figures;
     struct slice name;
     struct slice file;
@@ -29,7 +29,7 @@ struct table_row {
     bool is_built_in;
 };
 
-struct table_reader {
+struct pstats_table {
     struct loader *loader;
     struct table_figures stated; /* zeroed until it is read */
     int64_t calls;               /* of the rows so far */
@@ -47,7 +47,7 @@ static bool take_seconds(struct slice *line, int64_t *nanoseconds)
 }
 
 /* FILE:LINE(NAME), or {NAME}. Both a file and a name may hold colons and parentheses. */
-static bool read_place(struct slice place, struct table_row *row)
+static bool read_place(struct slice place, struct pstats_row *row)
 {
     row->is_built_in = slice_starts(place, "{");
     row->name = slice_from(place, 1);
@@ -64,11 +64,11 @@ static bool read_place(struct slice place, struct table_row *row)
 }
 
 /* A function that was never called has no times per call. */
-static bool read_row(struct slice line, struct table_row *row)
+static bool read_row(struct slice line, struct pstats_row *row)
 {
     struct table_figures *figures = &row->figures;
     int64_t primitive = 0, per_call;
-    *row = (struct table_row){0};
+    *row = (struct pstats_row){0};
     if (!take_integer(&line, &figures->calls) || figures->calls < 0 ||
         (slice_take_prefix(&line, "/") && !take_integer(&line, &primitive)))
         return false;
@@ -96,7 +96,7 @@ static bool is_heading(struct slice line)
 }
 
 /* A table may be printed again in another order, so a function's second row adds nothing. */
-static void add_row(struct table_reader *reader, const struct table_row *row)
+static void add_row(struct pstats_table *reader, const struct pstats_row *row)
 {
     struct builder *builder = reader->loader->builder;
     struct function function = {
@@ -119,11 +119,11 @@ static void add_row(struct table_reader *reader, const struct table_row *row)
     }
 }
 
-static void read_line(struct table_reader *reader, struct slice line)
+static void read_line(struct pstats_table *reader, struct slice line)
 {
     struct loader *loader = reader->loader;
     struct table_figures stated = {0};
-    struct table_row row;
+    struct pstats_row row;
     if (read_row(line, &row)) {
         add_row(reader, &row);
     } else if (read_summary(line, &stated)) {
@@ -162,7 +162,7 @@ static void cover_gap(struct builder *builder, int64_t whole)
 static bool load(struct loader *loader)
 {
     struct builder *builder = loader->builder;
-    struct table_reader reader = {.loader = loader};
+    struct pstats_table reader = {.loader = loader};
     pstats_start(builder);
     builder->graph->kind = GRAPH_LIST;
     for (struct slice line; input_line(loader->input, &line);)
@@ -180,7 +180,7 @@ static bool load(struct loader *loader)
 
 static enum match probe(struct slice head)
 {
-    struct table_row row;
+    struct pstats_row row;
     for (struct slice line; slice_take_line(&head, &line);) {
         line = slice_trim_start(line);
         if (is_heading(line) || (read_row(line, &row) && row.figures.calls))

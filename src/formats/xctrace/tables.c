@@ -8,7 +8,7 @@
 #include "ncprof/io/xml.h"
 
 /* With what the value is. */
-enum tag {
+enum xctrace_tag {
     TAG_FRAME,  /* a location */
     TAG_BINARY, /* a module */
     TAG_ROW,
@@ -34,14 +34,14 @@ static const char *const tag_names[TAG_OTHER] = {
     "process", "thread-state", "path",     "source",    "text-addresses",   "sample-time",
     "weight",  "cycle-weight", "sentinel", "schema",    "mnemonic"};
 
-struct value {
+struct xctrace_value {
     uint64_t number;
-    enum tag tag;
+    enum xctrace_tag tag;
 };
 
 /* One that is open. */
-struct element {
-    struct value value;
+struct xctrace_element {
+    struct xctrace_value value;
     int64_t id; /* -1 if it has none */
     bool is_reference;
     string_id name; /* of a frame, or of a backtrace's innermost */
@@ -50,12 +50,12 @@ struct element {
     uint64_t address;
 };
 
-struct table_reader {
+struct xctrace_reader {
     struct builder *builder;
     struct xctrace_samples *samples;
-    VEC(struct element) open;
+    VEC(struct xctrace_element) open;
     struct id_map ids; /* to an index in `values` */
-    VEC(struct value) values;
+    VEC(struct xctrace_value) values;
     index_vec addresses; /* as locations */
     index_vec frames;    /* of the open backtrace, innermost first */
     size_t columns;
@@ -66,9 +66,9 @@ struct table_reader {
     size_t cells; /* of the row, so far */
 };
 
-static enum tag tag_named(const char *name)
+static enum xctrace_tag tag_named(const char *name)
 {
-    enum tag tag = 0;
+    enum xctrace_tag tag = 0;
     while (tag < TAG_OTHER && (name[0] != tag_names[tag][0] || strcmp(name, tag_names[tag]) != 0))
         tag++;
     return tag;
@@ -89,7 +89,7 @@ static string_id read_name(struct builder *builder, struct slice name)
     return parse_address_name(name, &address) ? 0 : builder_string(builder, name);
 }
 
-static void read_attributes(struct table_reader *reader, struct element *element,
+static void read_attributes(struct xctrace_reader *reader, struct xctrace_element *element,
                             const char **attributes)
 {
     struct builder *builder = reader->builder;
@@ -125,8 +125,8 @@ static void read_attributes(struct table_reader *reader, struct element *element
 
 static void start_element(struct xml_reader *xml, const char *tag, const char **attributes)
 {
-    struct table_reader *reader = xml->context;
-    struct element element = {.value.tag = tag_named(tag), .id = -1};
+    struct xctrace_reader *reader = xml->context;
+    struct xctrace_element element = {.value.tag = tag_named(tag), .id = -1};
     struct slice reference = xml_attribute(attributes, "ref");
     if (reference.length) {
         int64_t id = -1;
@@ -148,7 +148,7 @@ static void start_element(struct xml_reader *xml, const char *tag, const char **
     VEC_PUSH(&reader->open, element);
 }
 
-static uint32_t locate(struct builder *builder, const struct element *frame)
+static uint32_t locate(struct builder *builder, const struct xctrace_element *frame)
 {
     struct function function = {.name = frame->name, .file = (string_id)(frame->source >> 32)};
     return locate_function(builder, frame->module, frame->address, function,
@@ -156,7 +156,7 @@ static uint32_t locate(struct builder *builder, const struct element *frame)
 }
 
 /* They are decimal, and a 0 may end them. */
-static uint64_t read_addresses(struct table_reader *reader, struct slice text)
+static uint64_t read_addresses(struct xctrace_reader *reader, struct slice text)
 {
     size_t first = reader->addresses.count;
     for (struct slice word; slice_take_word(&text, &word);) {
@@ -171,7 +171,7 @@ static uint64_t read_addresses(struct table_reader *reader, struct slice text)
 }
 
 /* Where a backtrace has only addresses, its own text names the innermost. */
-static stack_id end_backtrace(struct table_reader *reader, struct element *backtrace)
+static stack_id end_backtrace(struct xctrace_reader *reader, struct xctrace_element *backtrace)
 {
     struct builder *builder = reader->builder;
     index_vec *frames = &reader->frames;
@@ -185,7 +185,7 @@ static stack_id end_backtrace(struct table_reader *reader, struct element *backt
     return stack;
 }
 
-static void read_mnemonic(struct table_reader *reader, struct slice text)
+static void read_mnemonic(struct xctrace_reader *reader, struct slice text)
 {
     reader->columns++;
     if (slice_is(text, "weight"))
@@ -194,10 +194,10 @@ static void read_mnemonic(struct table_reader *reader, struct slice text)
         reader->stack_column = reader->columns;
 }
 
-static void read_content(struct xml_reader *xml, struct element *element, struct slice text)
+static void read_content(struct xml_reader *xml, struct xctrace_element *element, struct slice text)
 {
-    struct table_reader *reader = xml->context;
-    struct value *value = &element->value;
+    struct xctrace_reader *reader = xml->context;
+    struct xctrace_value *value = &element->value;
     bool has_samples = reader->weight_column && reader->stack_column;
     int64_t number = 0;
     if (value->tag == TAG_FRAME) {
@@ -229,7 +229,7 @@ static void read_content(struct xml_reader *xml, struct element *element, struct
     }
 }
 
-static void set_cell(struct table_reader *reader, struct value value)
+static void set_cell(struct xctrace_reader *reader, struct xctrace_value value)
 {
     struct xctrace_row *row = &reader->row;
     size_t column = ++reader->cells;
@@ -253,16 +253,17 @@ static void set_cell(struct table_reader *reader, struct value value)
     }
 }
 
-static void add_frames(struct table_reader *reader, const uint32_t *locations, size_t count)
+static void add_frames(struct xctrace_reader *reader, const uint32_t *locations, size_t count)
 {
     if (builder_within(reader->builder, reader->frames.count + count, LIMIT_DEPTH,
                        "frames in one stack"))
         VEC_APPEND(&reader->frames, locations, count);
 }
 
-static void give_to_parent(struct table_reader *reader, struct element *parent, struct value value)
+static void give_to_parent(struct xctrace_reader *reader, struct xctrace_element *parent,
+                           struct xctrace_value value)
 {
-    enum tag holder = parent->value.tag;
+    enum xctrace_tag holder = parent->value.tag;
     uint32_t low = (uint32_t)value.number;
     if (holder == TAG_ROW) {
         set_cell(reader, value);
@@ -286,8 +287,8 @@ static void give_to_parent(struct table_reader *reader, struct element *parent, 
 
 static void end_element(struct xml_reader *xml, struct slice text)
 {
-    struct table_reader *reader = xml->context;
-    struct element *element = &reader->open.items[--reader->open.count];
+    struct xctrace_reader *reader = xml->context;
+    struct xctrace_element *element = &reader->open.items[--reader->open.count];
     if (!element->is_reference)
         read_content(xml, element, text);
     if (element->id >= 0 &&
@@ -303,13 +304,13 @@ static void end_element(struct xml_reader *xml, struct slice text)
 
 static void pass_over(struct xml_reader *xml, uint64_t line)
 {
-    const struct table_reader *reader = xml->context;
+    const struct xctrace_reader *reader = xml->context;
     builder_skip_line(reader->builder, line, "outside the XML");
 }
 
 size_t xctrace_read_tables(struct loader *loader, struct xctrace_samples *samples)
 {
-    struct table_reader reader = {.builder = loader->builder, .samples = samples};
+    struct xctrace_reader reader = {.builder = loader->builder, .samples = samples};
     xml_read(&(struct xml_reader){.input = loader->input,
                                   .error = loader->error,
                                   .root = XCTRACE_ROOT,

@@ -163,8 +163,7 @@ const struct format xctrace_format = {
     .load = load_xctrace,
     .modules_split_functions = true,
     .meaning = "Instruments samples the threads that are on a processor, after an interval of time "
-               "or of cycles. "
-               "Threads that wait are seen only if the recording asked for them.",
+               "or of cycles. Threads that wait are seen only if the recording asked for them.",
 };
 
 bool is_trace_bundle(const char *folder)

@@ -133,14 +133,6 @@ bool yourkit_take_thread(struct slice *text)
     return text->length < length;
 }
 
-static size_t count_digits(struct slice text)
-{
-    size_t count = 0;
-    while (count < text.length && is_digit(text.start[count]))
-        count++;
-    return count;
-}
-
 /* Takes a separator of thousands before three digits: `*separator`, if that is known. */
 static bool take_group_separator(struct slice *text, const char **separator)
 {
@@ -148,7 +140,7 @@ static bool take_group_separator(struct slice *text, const char **separator)
     for (size_t i = 0; i < COUNT_OF(separators); i++) {
         struct slice rest = *text;
         if ((!*separator || *separator == separators[i]) &&
-            slice_take_prefix(&rest, separators[i]) && count_digits(rest) == 3) {
+            slice_take_prefix(&rest, separators[i]) && slice_digits(rest) == 3) {
             *separator = separators[i];
             *text = rest;
             return true;
@@ -162,16 +154,16 @@ static bool take_group_separator(struct slice *text, const char **separator)
 static bool ungroup(struct slice cell, char *plain, size_t *length)
 {
     const char *separator = NULL;
-    size_t digits = count_digits(cell);
+    size_t digits = slice_digits(cell);
     bool may_group = digits >= 1 && digits <= 3 && cell.start[0] != '0';
     do {
-        digits = count_digits(cell);
+        digits = slice_digits(cell);
         memcpy(plain + *length, cell.start, digits);
         *length += digits;
         cell = slice_from(cell, digits);
     } while (may_group && take_group_separator(&cell, &separator));
     if (slice_take_prefix(&cell, ",") || slice_take_prefix(&cell, ".")) {
-        if (!separator && cell.length == 3 && count_digits(cell) == 3)
+        if (!separator && cell.length == 3 && slice_digits(cell) == 3)
             return false;
         plain[(*length)++] = '.';
     }

@@ -20,9 +20,24 @@ static const struct view_metric metrics[MAX_VIEW_METRICS] = {
     {"time", "nanoseconds", YOURKIT_TIME, YOURKIT_OWN_TIME, 1000000, true},
 };
 
+struct view_method {
+    uint32_t function;
+    uint32_t location; /* with no line */
+};
+
 struct open_method {
     size_t depth;
-    uint32_t function;
+    struct view_method method;
+};
+
+/* Times count for most, then detail, and then a title that says what the names are. */
+enum {
+    RANK_NAMED = 1,
+    RANK_HOT_SPOTS = 2,
+    RANK_METHOD_LIST = 4,
+    RANK_TREE = 6,
+    RANK_TREE_BY_THREAD = 8,
+    RANK_TIMED = 16
 };
 
 int yourkit_shape_rank(const struct view_shape *shape)
@@ -33,8 +48,10 @@ int yourkit_shape_rank(const struct view_shape *shape)
     if (!(named || has[YOURKIT_NAME]) || (has[YOURKIT_CALL_TREE] && !shape->tree) ||
         !(timed || has[YOURKIT_OBJECTS] || has[YOURKIT_SIZE]))
         return 0;
-    int detail = shape->tree ? 3 + shape->by_thread : 1 + has[YOURKIT_OWN_TIME];
-    return 16 * timed + 2 * detail + named;
+    int detail = has[YOURKIT_OWN_TIME] ? RANK_METHOD_LIST : RANK_HOT_SPOTS;
+    if (shape->tree)
+        detail = shape->by_thread ? RANK_TREE_BY_THREAD : RANK_TREE;
+    return (timed ? RANK_TIMED : 0) + detail + (named ? RANK_NAMED : 0);
 }
 
 static bool refuse(struct error *error, const struct view_shape *shape)
@@ -94,31 +111,32 @@ static int64_t read_number(struct export_view *view, const struct view_row *row,
 }
 
 /* A method is one function, even though a tree tells its file only later, in the rows under it. */
-static uint32_t find_function(struct export_view *view, struct slice method)
+static struct view_method find_method(struct export_view *view, struct slice name)
 {
     struct builder *builder = view->loader->builder;
-    struct function function = {.name = builder_string(builder, method)};
-    uint32_t found = id_map_get(&view->function_of, function.name);
-    if (found != NO_INDEX)
-        return found;
-    return id_map_add(&view->function_of, function.name,
-                      builder_append_function(builder, function));
-}
-
-static uint32_t locate(struct export_view *view, uint32_t function, struct slice file,
-                       uint32_t line)
-{
-    struct builder *builder = view->loader->builder;
-    builder_set_file(builder, function, file);
-    return builder_location(builder, 0, 0, &(struct frame){.function = function, .line = line}, 1);
+    uint32_t index = interner_add(&view->names, name);
+    if (index == view->methods.count) {
+        struct function function = {.name = builder_string(builder, name)};
+        struct frame frame = {.function = builder_append_function(builder, function)};
+        VEC_PUSH(&view->methods,
+                 (struct view_method){frame.function,
+                                      builder_append_location(builder, 0, 0, &frame, 1)});
+    }
+    return view->methods.items[index];
 }
 
 /* A row gives the line in its caller, so the caller's frame moves from line to line. */
 static void move_caller(struct export_view *view, struct slice file, uint32_t line)
 {
-    if (view->open.count)
-        outline_move_frame(&view->outline,
-                           locate(view, VEC_LAST(&view->open).function, file, line));
+    if (!view->open.count)
+        return;
+    struct builder *builder = view->loader->builder;
+    struct view_method caller = VEC_LAST(&view->open).method;
+    struct frame frame = {.function = caller.function, .line = line};
+    if (file.length)
+        builder_set_file(builder, caller.function, file);
+    outline_move_frame(&view->outline,
+                       line ? builder_location(builder, 0, 0, &frame, 1) : caller.location);
 }
 
 /* What is left of a method's time when it closes belongs to none of its lines. */
@@ -173,11 +191,11 @@ static void add_tree_row(struct export_view *view, const struct view_row *row, s
             label_thread(view, name);
         return;
     }
-    uint32_t function = find_function(view, cell.method);
-    outline_add(&view->outline, row->depth, locate(view, function, SLICE(""), 0), totals);
+    struct view_method method = find_method(view, cell.method);
+    outline_add(&view->outline, row->depth, method.location, totals);
     if (!view->loader->error->failed)
         outline_state(&view->outline, state_of_method(&cell));
-    VEC_PUSH(&view->open, (struct open_method){row->depth, function});
+    VEC_PUSH(&view->open, (struct open_method){row->depth, method});
     add_calls(view, read_number(view, row, YOURKIT_CALLS, 1));
 }
 
@@ -192,8 +210,9 @@ static void add_list_row(struct export_view *view, const struct view_row *row, s
         return;
     }
     view->wall_time |= cell.wall_time;
-    uint32_t location = locate(view, find_function(view, cell.method), cell.file, 0);
-    uint32_t node = builder_node(builder, location, SIDE_AFTER);
+    struct view_method method = find_method(view, cell.method);
+    builder_set_file(builder, method.function, cell.file);
+    uint32_t node = builder_node(builder, method.location, SIDE_AFTER);
     for (size_t i = 0; i < view->metric_count && !builder->error->failed; i++) {
         const struct view_metric *columns = view->metrics[i];
         struct graph_values *values = &builder->graph->values.items[i];
@@ -252,9 +271,10 @@ bool yourkit_finish(struct export_view *view)
         close_methods(view, 0);
         outline_finish(&view->outline);
     }
-    if (view->function_of.count == 0)
+    if (!view->methods.count)
         error_record(builder->error, "this YourKit view is empty: it has no row for a method");
-    id_map_free(&view->function_of);
+    interner_free(&view->names);
+    VEC_FREE(&view->methods);
     VEC_FREE(&view->open);
     count_samples(builder);
     if (view->wall_time)

@@ -46,7 +46,8 @@ struct export_view {
     const struct view_metric *metrics[MAX_VIEW_METRICS];
     size_t metric_count;
     bool wall_time;
-    struct id_map function_of; /* by name */
+    struct interner names;
+    VEC(struct view_method) methods; /* by name */
     struct outline outline;
     VEC(struct open_method) open; /* the methods above the next row, root first */
 };
