@@ -96,6 +96,12 @@ class Folded(Case):
         self.assertEqual({row["line"]: row["total"] for row in self.table("--list=render", "in")},
                          {"10": "273", "12": "250"})
 
+    def test_namesakes_in_files_of_one_name(self):
+        name = self.write("in", "<module> (re/__init__.py:1) 1\n<module> (re/__init__.py:9) 2\n"
+                                "<module> (json/__init__.py:1) 4\n")
+        self.assertEqual(self.stacks("--names=full", name),
+                         {"<module> (in re/__init__.py)": 3, "<module> (in json/__init__.py)": 4})
+
     def test_other_parentheses_are_part_of_the_name(self):
         stack = "thread (0x7F3A);f (in a.py);void (*)(int);g (libc.so.6);h (a.js:3:14);a - b"
         self.assertEqual(self.read(stack + " 1\n"), {stack: 1})

@@ -93,6 +93,25 @@ class V8(JsonCase):
             self.output("--metric=samples", f"--export={export}", "-o", export, name)
             self.assertEqual(self.stacks("--metric=samples", "--names=full", export), expected)
 
+    def test_namesakes_are_those_of_all_files_together(self):
+        early, late = ("run", "a.js", 3, 5), ("run", "a.js", 12, 5)
+        minified = [("e", "min.js", 0, 5), ("e", "min.js", 0, 50)]
+        for first, second, expected in [
+            ([early], [late], {"run (in a.js:4)": 1, "run (in a.js:13)": 1}),
+            ([early], [early, late], {"run (in a.js:4)": 2, "run (in a.js:13)": 2}),
+            ([early], [early], {"run": 2}),
+            (minified, minified, {"e (in min.js:1:6)": 2, "e (in min.js:1:51)": 4}),
+        ]:
+            (self.folder / self.places(*first)).rename(self.folder / "first")
+            self.assertEqual(self.stacks("--metric=samples", "--names=full", "first", self.places(*second)), expected)
+
+    def test_lines_share_a_long_time_exactly(self):
+        ticks = [{"line": 1, "ticks": 2**60}, {"line": 2, "ticks": 1}]
+        node = {"id": 1, "callFrame": {"functionName": "f", "url": "a.js"}, "positionTicks": ticks}
+        name = self.document({"nodes": [node], "samples": [1, 1], "timeDeltas": [0, 2**51 + 3],
+                              "startTime": 0, "endTime": 2**52})
+        self.assertEqual(self.stacks(name), {"f": 2**52 * 1000})
+
     def test_namesakes_that_an_edit_moved_still_compare(self):
         (self.folder / self.places(("run", "a.js", 3, 5), ("run", "a.js", 12, 5))).rename(self.folder / "old")
         rows = self.table("--top", "--metric=samples", "--diff=old", self.places(("run", "a.js", 4, 5)))

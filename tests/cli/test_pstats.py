@@ -53,6 +53,14 @@ class Saved(ToolCase):
             self.assertEqual([int(row["self"]) for row in self.table("--top", *names)],
                              [seconds * factor * 10**9 for seconds in (3, 2, 1)])
 
+    def test_namesakes_say_where_they_are(self):
+        first, second = ("/app/models.py", 4, "__init__"), ("/app/models.py", 20, "__init__")
+        (self.folder / self.save({first: (1, 1, 4, 4, {})})).rename(self.folder / "one")
+        both = self.save({first: (1, 1, 1, 1, {}), second: (1, 1, 2, 2, {})})
+        self.assertEqual(self.top("--names=full", "one"), {"__init__": (4000 * MS, 4000 * MS)})
+        self.assertEqual({name: own for name, (own, _) in self.top("--names=full", "one", both).items()},
+                         {"__init__ (in models.py:4)": 5000 * MS, "__init__ (in models.py:20)": 2000 * MS})
+
     def test_yappi_swaps_the_counts(self):
         self.assertEqual(self.calls(self.save({WORK: (7, 2, 1.0, 1.0, {})})), {"work": 7})
 

@@ -86,11 +86,11 @@ static int64_t count_hits(struct v8 *v8)
     return total + (int64_t)v8->samples.count;
 }
 
-static int64_t share_of(int64_t whole, amount part, amount parts)
+static int64_t share_of(int64_t whole, int64_t part, int64_t parts)
 {
     int64_t share = whole;
     if (part < parts)
-        round_to_integer((amount)whole * part / parts, &share);
+        round_quotient((wide_integer)whole * part, parts, &share);
     return share;
 }
 
@@ -104,11 +104,11 @@ static void share_self(struct v8 *v8, uint32_t index, share_vec *shares)
     bool by_line = node->tick_count > 0 && node->frame.file && location != NO_INDEX;
     const struct tick *ticks = by_line ? v8->ticks.items + node->first_tick : &whole;
     size_t count = by_line ? node->tick_count : 1;
-    amount all = 0, before = 0;
+    int64_t all = 0, before = 0;
     for (size_t i = 0; i < count; i++)
-        all += (amount)ticks[i].count;
+        builder_add(v8->builder, &all, ticks[i].count);
     for (size_t i = 0; i < count && node->hits && !v8->builder->error->failed; i++) {
-        amount after = before + (amount)ticks[i].count;
+        int64_t after = before + ticks[i].count;
         if (by_line)
             call->location = scripts_location(v8->scripts, node->function, ticks[i].line);
         struct line_share share = {
@@ -127,7 +127,7 @@ static void add_untimed(struct v8 *v8, int64_t hits, int64_t duration)
     share_vec shares = {0};
     for (uint32_t i = 0; i < v8->nodes.count; i++) {
         struct v8_node *node = &v8->nodes.items[i];
-        node->self = share_of(duration, (amount)node->hits, (amount)hits);
+        node->self = share_of(duration, node->hits, hits);
         share_self(v8, i, &shares);
     }
     for (size_t i = 0; i < shares.count; i++)
