@@ -1,4 +1,5 @@
 #include "ncprof/model/namesakes.h"
+#include "ncprof/base/limits.h"
 
 #include <inttypes.h>
 
@@ -17,6 +18,8 @@ struct namesake {
     uint32_t column;
     uint32_t function;
 };
+
+typedef VEC(struct namesake) namesake_vec;
 
 /* `(anonymous app.js:4)`, or `run (in app.js:4:17)`. `folder` is how much of the file to leave out.
  */
@@ -124,24 +127,39 @@ static void name_alike(struct builder *builder, const struct namesake *alike, si
     }
 }
 
-void name_namesakes(struct builder *builder)
+/* A file may spell a long name once for many functions, and each would then get a copy. */
+static void list_scripts(struct builder *builder, namesake_vec *all)
 {
     const struct profile *profile = draft_profile(builder);
-    VEC(struct namesake) all = {0};
     bool *seen = allocate(profile->functions.count, sizeof *seen);
-    for (uint32_t frame = 0; frame < profile->frames.count; frame++) {
+    size_t bytes = 0;
+    for (uint32_t frame = 0; frame < profile->frames.count && !builder->error->failed; frame++) {
         uint32_t index = profile->frames.items[frame].function;
-        const struct function *function = &profile->functions.items[index];
-        struct slice module =
-            profile_module_name(profile, profile_location(profile, frame)->module);
-        if (seen[index] ||
-            !slice_equal(module, slice_base_name(profile_string(profile, function->file))))
+        if (seen[index])
             continue;
         seen[index] = true;
-        VEC_PUSH(&all, (struct namesake){function->name, builder_string(builder, module),
-                                         function->start_line, function->file,
-                                         column_of(profile, function), index});
+        const struct function *function = &profile->functions.items[index];
+        struct slice file = profile_string(profile, function->file);
+        struct slice module =
+            profile_module_name(profile, profile_location(profile, frame)->module);
+        if (!slice_equal(module, slice_base_name(file)))
+            continue;
+        bytes += profile_string(profile, function->name).length + file.length;
+        builder_within(builder, bytes, LIMIT_WHOLE_BYTES,
+                       "bytes in the names and files of scripts' functions");
+        VEC_PUSH(all, (struct namesake){function->name, builder_string(builder, module),
+                                        function->start_line, function->file,
+                                        column_of(profile, function), index});
     }
+    free(seen);
+}
+
+void name_namesakes(struct builder *builder)
+{
+    namesake_vec all = {0};
+    list_scripts(builder, &all);
+    if (builder->error->failed)
+        all.count = 0;
     if (all.count)
         qsort(all.items, all.count, sizeof *all.items, compare_namesakes);
     for (size_t first = 0, end = 0; first < all.count; first = end) {
@@ -150,5 +168,4 @@ void name_namesakes(struct builder *builder)
         name_alike(builder, all.items + first, end - first);
     }
     VEC_FREE(&all);
-    free(seen);
 }

@@ -29,6 +29,11 @@ class V8(JsonCase):
         self.assertEqual(self.stacks(CPU), CPU_TIMES)
         self.assertEqual(self.top("--metric=samples", CPU)["parse"], (3, 3))
 
+    def test_the_last_sample_lasts_for_the_rounded_mean(self):
+        name = self.document({"nodes": [{"id": 1, "callFrame": {"functionName": "f"}}],
+                              "samples": [1, 1, 1, 1], "timeDeltas": [0, 1, 2, 2]})
+        self.assertEqual(self.stacks(name), {"f": 5000 + 1667})
+
     def test_lines_share_a_functions_self(self):
         lines = self.top("--by=lines", CPU)
         self.assertEqual([[own for name, (own, _) in lines.items() if f"main.js:{line}" in name]
@@ -104,6 +109,11 @@ class V8(JsonCase):
         ]:
             (self.folder / self.places(*first)).rename(self.folder / "first")
             self.assertEqual(self.stacks("--metric=samples", "--names=full", "first", self.places(*second)), expected)
+
+    def test_the_last_sample_lasts_for_the_rounded_mean(self):
+        name = self.document({"nodes": [{"id": 1, "callFrame": {"functionName": "f"}}],
+                              "samples": [1, 1, 1, 1], "timeDeltas": [0, 1, 2, 2]})
+        self.assertEqual(self.stacks(name), {"f": 5000 + 1667})
 
     def test_lines_share_a_long_time_exactly(self):
         ticks = [{"line": 1, "ticks": 2**60}, {"line": 2, "ticks": 1}]

@@ -61,6 +61,11 @@ class Saved(ToolCase):
         self.assertEqual({name: own for name, (own, _) in self.top("--names=full", "one", both).items()},
                          {"__init__ (in models.py:4)": 5000 * MS, "__init__ (in models.py:20)": 2000 * MS})
 
+    def test_one_long_name_for_many_functions_is_refused(self):
+        name = "f" * 2**20
+        saved = self.save({("a.py", line, name): (1, 1, 1, 1, {}) for line in range(1, 1100)})
+        self.assertIn("past the limit of 1,073,741,824 bytes in the names", self.refusal(saved))
+
     def test_yappi_swaps_the_counts(self):
         self.assertEqual(self.calls(self.save({WORK: (7, 2, 1.0, 1.0, {})})), {"work": 7})
 

@@ -59,9 +59,10 @@ static struct moment *list_moments(struct v8 *v8)
         qsort(moments, count, sizeof *moments, compare_moments);
     wide_integer first = moments[0].time, last = moments[count - 1].time;
     wide_integer end = clock_time(v8, v8->end);
+    int64_t mean = 0, span;
+    round_quotient(last - first, MAX(count - 1, 1), &mean);
     if (!v8->times_are_deltas || end < last)
-        end = last + (last - first) / MAX(count - 1, 1);
-    int64_t span;
+        end = last + mean;
     if (!round_quotient(end, 1, &moments[count].time) || !round_quotient(end - first, 1, &span))
         error_record(v8->builder->error, "the time of a sample overflows 64 bits");
     return moments;
