@@ -104,6 +104,11 @@ class Spans(ChromeCase):
                                (json.dumps([mark("i", 0)]), "neither V8 samples nor spans")]:
             self.assertIn(cause, self.refusal(self.write("a", content)))
 
+    def test_every_level_of_a_deep_nest_has_its_own_stack(self):
+        names = [f"f{depth}" for depth in range(200)]
+        events = [span(name, depth, 2 * (len(names) - depth)) for depth, name in enumerate(names)]
+        self.assertEqual(self.microseconds(*events), {";".join(names[:depth]): 2 for depth in range(1, 201)})
+
     def test_random_trees_in_a_long_file(self):
         """The file is many buffers long, and one event is longer than any."""
         chance = random.Random(1)
