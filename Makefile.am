@@ -82,6 +82,7 @@ libncprof_a_SOURCES = \
 	src/analysis/graph_rows.c \
 	src/analysis/groups.c \
 	src/analysis/growth.c \
+	src/analysis/hot_lines.c \
 	src/analysis/hot_paths.c \
 	src/analysis/instructions.c \
 	src/analysis/label_table.c \
@@ -89,6 +90,7 @@ libncprof_a_SOURCES = \
 	src/analysis/lines.c \
 	src/analysis/match.c \
 	src/analysis/match_labels.c \
+	src/analysis/overview.c \
 	src/analysis/own.c \
 	src/analysis/parts.c \
 	src/analysis/rows.c \
@@ -99,12 +101,15 @@ libncprof_a_SOURCES = \
 	src/analysis/timeline.c \
 	src/analysis/traces.c \
 	src/analysis/tree.c \
+	src/analysis/tree_arrival.c \
+	src/analysis/tree_edits.c \
 	src/analysis/tree_members.c \
 	src/analysis/tree_names.c \
 	src/analysis/tree_overview.c \
 	src/analysis/tree_paths.c \
 	src/analysis/tree_rows.c \
 	src/analysis/view.c \
+	src/analysis/view_stacks.c \
 	src/base/alloc.c \
 	src/base/arena.c \
 	src/base/date.c \
@@ -286,7 +291,9 @@ libncprof_a_SOURCES = \
 	src/report/listings.c \
 	src/report/peek.c \
 	src/report/printer.c \
-	src/report/summary.c \
+	src/report/summary/paths.c \
+	src/report/summary/summary.c \
+	src/report/summary/writer.c \
 	src/report/text.c \
 	src/report/threads.c \
 	src/report/timeline.c \
@@ -321,6 +328,7 @@ libncprof_a_SOURCES = \
 	src/symbols/library_lists.c \
 	src/symbols/lookup.c \
 	src/symbols/mach_o.c \
+	src/symbols/mapping_guard.c \
 	src/symbols/match.c \
 	src/symbols/packages.c \
 	src/symbols/program.c \
@@ -345,6 +353,7 @@ noinst_HEADERS = \
 	include/ncprof/analysis/graph_rows.h \
 	include/ncprof/analysis/groups.h \
 	include/ncprof/analysis/growth.h \
+	include/ncprof/analysis/hot_lines.h \
 	include/ncprof/analysis/hot_paths.h \
 	include/ncprof/analysis/instructions.h \
 	include/ncprof/analysis/label_table.h \
@@ -360,6 +369,7 @@ noinst_HEADERS = \
 	include/ncprof/analysis/timeline.h \
 	include/ncprof/analysis/traces.h \
 	include/ncprof/analysis/tree.h \
+	include/ncprof/analysis/tree_edits.h \
 	include/ncprof/analysis/tree_names.h \
 	include/ncprof/analysis/tree_overview.h \
 	include/ncprof/analysis/tree_paths.h \
@@ -473,8 +483,10 @@ noinst_HEADERS = \
 	include/ncprof/ui/wrap.h \
 	src/analysis/activity.h \
 	src/analysis/line_shifts.h \
+	src/analysis/overview.h \
 	src/analysis/timed_sample.h \
 	src/analysis/tree_members.h \
+	src/analysis/view_stacks.h \
 	src/export/exporters.h \
 	src/export/pprof/pprof.h \
 	src/fetch/commands.h \
@@ -521,12 +533,14 @@ noinst_HEADERS = \
 	src/present/source_fit.h \
 	src/report/listings.h \
 	src/report/printer.h \
+	src/report/summary/summary.h \
 	src/sources/private.h \
 	src/symbols/bare_elf.h \
 	src/symbols/elf_sections.h \
 	src/symbols/files.h \
 	src/symbols/image.h \
 	src/symbols/lookup.h \
+	src/symbols/mapping_guard.h \
 	src/symbols/program.h \
 	src/symbols/resolution.h \
 	src/symbols/spelling.h \
@@ -656,7 +670,7 @@ SUFFIXES = .fuzz .tidy
 
 EXTRA_DIST = .clang-format .clang-tidy bootstrap docs examples proto/profile.proto \
 	README.md screenshots scripts \
-	bench/__init__.py bench/__main__.py bench/batch.py bench/browser.py bench/inputs.py \
+	bench/__init__.py bench/__main__.py bench/batch.py bench/browser.py bench/features.py bench/inputs.py \
 	bench/markdown.py bench/suite.py bench/terminal.py bench/timeline.py bench/timing.py bench/workload.py \
 	bench/writers tests/cli tests/fixtures tests/fuzz/campaign tests/fuzz/findings \
 	tests/fuzz/seeds tests/run

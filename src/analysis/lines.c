@@ -43,6 +43,8 @@ static struct frame_rows *number_lines(struct line_table *table, const struct vi
         const struct frame *own = &profile->frames.items[frame];
         of_frame[frame].part[SIDE_AFTER] =
             number_line(table, group, (struct source_line){own->function, own->line});
+        if (!old)
+            of_frame[frame].part[SIDE_BEFORE] = of_frame[frame].part[SIDE_AFTER];
         of_frame[frame].whole = number_line(table, group, (struct source_line){0, NO_INDEX});
     }
     return of_frame;

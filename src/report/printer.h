@@ -52,7 +52,7 @@ void printer_start(struct printer *printer, struct view *view, const struct sett
 /* Frees it. False if the error is set. */
 bool printer_finish(struct printer *printer);
 
-/* The flat profile, without the rows that --drop-negative leaves out. As flat_build otherwise. */
+/* The flat profile, without the rows that settings_drop_row leaves out. As flat_build otherwise. */
 bool printer_flat(struct printer *printer, struct flat *flat);
 /* Chooses those of the columns, which end in COLUMN_COUNT, that apply. */
 void printer_choose(struct printer *printer, struct certainty certainty, enum sort_key usual_sort,

@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "ncprof/base/date.h"
 #include "ncprof/base/parallel.h"
 #include "ncprof/base/pattern.h"
 #include "ncprof/model/draft.h"
@@ -43,7 +44,7 @@ static int64_t processor_time(void)
 {
     struct timespec now = {0};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+    return (int64_t)now.tv_sec * NANOSECONDS_PER_SECOND + now.tv_nsec;
 }
 
 static bool *find_dropped_functions(const struct profile *profile, struct pattern *drop,
@@ -91,13 +92,7 @@ static struct cut find_cut(const struct cutter *cutter, struct stack stack)
 {
     while (stack.depth && cutter->affected[stack.items[stack.depth - 1]])
         stack.depth--;
-    const bool *affected = cutter->affected;
-    uint32_t count = (uint32_t)stack.depth;
-    for (const uint32_t *end = stack.items + count; count >= 4; count -= 4, end -= 4)
-        if (affected[end[-1]] | affected[end[-2]] | affected[end[-3]] | affected[end[-4]])
-            break;
-    while (count && !affected[stack.items[count - 1]])
-        count--;
+    uint32_t count = (uint32_t)stack_up_to_last_marked(stack, cutter->affected);
     if (!count)
         return (struct cut){0};
     uint32_t remainder = cutter->remainders[stack.items[count - 1]];

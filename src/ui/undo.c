@@ -1,4 +1,5 @@
 /* Adding and removing steps, with the bookmarks that undo returns to. */
+#include "ncprof/analysis/tree_edits.h"
 #include "ncprof/ui/actions.h"
 
 static struct bookmark bookmark_take(const struct browser *browser)
@@ -9,6 +10,7 @@ static struct bookmark bookmark_take(const struct browser *browser)
                                 .metric = spec->metric,
                                 .grouping = spec->grouping,
                                 .tree.inverted = browser->selection.tree.inverted,
+                                .tree.budget = browser->selection.tree.budget,
                                 .places = {browser->selection.node, browser->selection.zoom},
                                 .selected = browser->selection.group,
                                 .pane = browser->selection.pane,
@@ -23,13 +25,10 @@ static void restore(struct browser *browser, struct bookmark *bookmark)
     browser->selection.group = bookmark->selected;
     if (bookmark->tree.nodes.count && browser->selection.tree.view &&
         bookmark->tree.inverted == browser->selection.tree.inverted) {
-        uint32_t *groups = identity_order(browser->session.view->groups.list.count);
-        tree_close_all(&browser->selection.tree, TREE_ROOT);
-        tree_carry_over(&bookmark->tree, &browser->selection.tree, groups, bookmark->places,
-                        COUNT_OF(bookmark->places));
+        tree_restore(&bookmark->tree, &browser->selection.tree, bookmark->places,
+                     COUNT_OF(bookmark->places));
         browser->selection.node = bookmark->places[0];
         browser->selection.zoom = bookmark->places[1];
-        free(groups);
     }
     struct list *list = pane_list(browser);
     /* A pane that follows the selection has put its cursor, which a new sort may have moved. */

@@ -2,8 +2,9 @@
 import random
 from decimal import Decimal
 
+from pprof_records import Profile
 from support import FIXTURES, Case
-from thread_dumps import CONDITION, HANG, LEAK, MAIN, MUTEX, QUEUE, sample_report
+from thread_dumps import CONDITION, DEADLOCK, HANG, LEAK, MAIN, MUTEX, QUEUE, sample_report
 
 
 class Threads(Case):
@@ -33,6 +34,12 @@ class Threads(Case):
             ("1", "1 goroutine", "", "on a system call, in main.copy", "1"),
             ("1", "1 goroutine", "idle", "for a connection, in main.serve", "1")])
         self.assertIn("1,902 goroutines: 1,900 blocked, 1 idle, 1 unknown\n", self.output("--threads", "leak"))
+
+    def test_those_that_wait_for_a_lock_come_before_the_other_blocked(self):
+        lines = self.output("--threads", self.write("deadlock", DEADLOCK)).splitlines()
+        self.assertEqual([line.split(", in ")[1].split(",")[0] for line in lines if ", in " in line][:4],
+                         ["main.lookup", "main.charge", "main.restock", "main.loop0"])
+        self.assertEqual(lines[-1], "300 wait for a lock; 2 wait elsewhere, and may hold it")
 
     def test_no_threads(self):
         self.assertEqual(self.rows(self.write("folded", "main;work 3\n")), [])
@@ -81,6 +88,21 @@ class Summary(Case):
     def test_own_code_is_charged_with_its_libraries(self):
         path = self.write("p", "main.main;main.clone;runtime.mallocgc 40\nmain.main;main.clone;runtime.memmove 30\nmain.main;main.rank 30\n")
         self.assertIn("70 70.0% main.clone", self.words(path))
+
+    def test_functions_and_paths_have_their_hottest_lines(self):
+        profile = Profile("samples/count")
+        for stack, count in (("main@/s/m.c@5;work@/s/w.c@10", 30), ("main@/s/m.c@6;work@/s/w.c@11", 20),
+                             ("main@/s/m.c@7;work@/s/w.c@11", 20), ("main@/s/m.c@8;rest@/s/r.c@0", 28), ("main@/s/m.c@9", 2)):
+            profile.stack(stack, count)
+        lines = self.words(self.write("p", bytes(profile)))
+        for line in ("70 70.0% work at w.c:11", "28 28.0% rest", "2 2.0% main at m.c:9",
+                     "70 70.0% work at w.c:11 < main at m.c:5", "28 28.0% rest < main at m.c:8"):
+            self.assertIn(line, lines)
+        self.assertIn("40 40.0% work w.c:11", self.words("--by=lines", "p"))
+
+    def test_a_blocked_stack_has_the_lines_of_own_code(self):
+        self.assertIn("1 0.1% sync.(*Mutex).Lock < main.credit at a.go:3 < main.main at a.go:3",
+                      self.words(self.write("leak", LEAK)))
 
     def test_it_has_no_tsv(self):
         self.assertIn("only text", self.refusal("--summary", "--format=tsv", self.write("hang", HANG)))

@@ -101,7 +101,7 @@ static void write_exports(struct view *view, const struct settings *settings)
     for (size_t i = 0; export_names[i]; i++) {
         struct error error = {0};
         struct export_request request = {i, "/dev/null", (enum name_style)settings->names,
-                                         &settings->sources};
+                                         settings};
         require_cause(export_view(view, &request, &error), &error);
     }
 }
