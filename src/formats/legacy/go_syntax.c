@@ -79,10 +79,11 @@ bool go_read_position(struct slice line, struct site *site)
 {
     if (slice_starts(line, "pc=0x"))
         return true;
-    size_t end = MIN(slice_find(line, " +0x"), slice_find(line, " fp=0x"));
-    end = MIN(end, slice_find(line, " pc=0x"));
-    return parse_file_and_line(slice_head(line, end), site) && !slice_ends(site->file, " ") &&
-           (end != SLICE_NOT_FOUND || slice_contains(site->file, ".") ||
+    struct slice place = slice_head(line, slice_find(line, " +0x"));
+    place = slice_head(place, slice_find(place, " fp=0x"));
+    place = slice_head(place, slice_find(place, " pc=0x"));
+    return parse_file_and_line(place, site) && !slice_ends(site->file, " ") &&
+           (place.length < line.length || slice_contains(site->file, ".") ||
             slice_ends(site->file, ">") || slice_ends(site->file, "?"));
 }
 
