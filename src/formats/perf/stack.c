@@ -34,23 +34,26 @@ static struct perf_line *pending_line(const struct perf_stack *stack, size_t pos
 }
 
 /* Finding a line waits for memory three times over, so a whole stack takes each step at once. */
-void perf_stack_prefetch(const struct perf_stack *stack, struct slice text)
+void perf_stack_prefetch(struct perf_stack *stack, struct slice text)
 {
     const struct interner *lines = &stack->lines;
     uint64_t hashes[PREFETCHED_LINES];
-    uint32_t guesses[PREFETCHED_LINES];
-    size_t count = 0, known = 0;
+    size_t count = 0;
     for (struct slice line;
          count < PREFETCHED_LINES && slice_starts(text, "\t") && slice_take_line(&text, &line);) {
         hashes[count] = hash_bytes(line.start, line.length);
         hash_index_prefetch(&lines->index, hashes[count++]);
     }
+    VEC_PAD(&stack->guesses, PREFETCHED_LINES);
+    uint32_t *guesses = stack->guesses.items;
     for (size_t i = 0; i < count; i++) {
-        guesses[known] = hash_index_guess(&lines->index, hashes[i]);
-        if (guesses[known] != NO_INDEX)
-            __builtin_prefetch(&lines->keys.items[guesses[known++]]);
+        guesses[i] = hash_index_guess(&lines->index, hashes[i]);
+        if (guesses[i] != NO_INDEX)
+            __builtin_prefetch(&lines->keys.items[guesses[i]]);
     }
-    for (size_t i = 0; i < known; i++) {
+    for (size_t i = 0; i < count; i++) {
+        if (guesses[i] == NO_INDEX)
+            continue;
         struct slice line = lines->keys.items[guesses[i]];
         __builtin_prefetch(&stack->parsed.items[guesses[i]]);
         __builtin_prefetch(line.start);
@@ -58,11 +61,19 @@ void perf_stack_prefetch(const struct perf_stack *stack, struct slice text)
     }
 }
 
+/* NO_INDEX if it is neither a frame nor a source line. */
+static uint32_t find_line(struct perf_stack *stack, struct slice line)
+{
+    size_t position = stack->pending.count;
+    uint32_t known = position < stack->guesses.count ? stack->guesses.items[position] : NO_INDEX;
+    if (known >= stack->lines.keys.count || !slice_equal(stack->lines.keys.items[known], line))
+        known = interner_find(&stack->lines, line);
+    return known == NO_INDEX ? learn_line(stack, line) : known;
+}
+
 bool perf_stack_add(struct perf_stack *stack, struct slice line)
 {
-    uint32_t known = interner_find(&stack->lines, line);
-    if (known == NO_INDEX)
-        known = learn_line(stack, line);
+    uint32_t known = find_line(stack, line);
     if (known == NO_INDEX)
         return false;
     size_t count = stack->pending.count;
@@ -223,6 +234,7 @@ void perf_stack_finish(struct perf_stack *stack)
 {
     perf_modules_finish(&stack->modules, stack->builder);
     VEC_FREE(&stack->pending);
+    VEC_FREE(&stack->guesses);
     VEC_FREE(&stack->locations);
     interner_free(&stack->lines);
     VEC_FREE(&stack->parsed);
