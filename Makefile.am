@@ -202,6 +202,7 @@ libncprof_a_SOURCES = \
 	src/formats/legacy/text.c \
 	src/formats/legacy/threadz.c \
 	src/formats/load.c \
+	src/formats/module_list.c \
 	src/formats/outline.c \
 	src/formats/perf/events.c \
 	src/formats/perf/modules.c \
@@ -267,6 +268,7 @@ libncprof_a_SOURCES = \
 	src/model/merge/samples.c \
 	src/model/merge/series.c \
 	src/model/metric.c \
+	src/model/namesakes.c \
 	src/model/profile.c \
 	src/model/samples.c \
 	src/model/stacks.c \
@@ -410,6 +412,8 @@ noinst_HEADERS = \
 	include/ncprof/formats/json/scripts.h \
 	include/ncprof/formats/json/v8.h \
 	include/ncprof/formats/load.h \
+	include/ncprof/formats/locate.h \
+	include/ncprof/formats/module_list.h \
 	include/ncprof/formats/outline.h \
 	include/ncprof/formats/xctrace.h \
 	include/ncprof/formats/yourkit.h \
@@ -434,6 +438,7 @@ noinst_HEADERS = \
 	include/ncprof/model/labels.h \
 	include/ncprof/model/merge.h \
 	include/ncprof/model/metric.h \
+	include/ncprof/model/namesakes.h \
 	include/ncprof/model/profile.h \
 	include/ncprof/model/samples.h \
 	include/ncprof/model/stacks.h \

@@ -138,10 +138,6 @@ static struct row_key key_of(struct grouper *grouper, uint32_t frame)
         return key;
     if (grouping != BY_FUNCTIONS && grouping != BY_MODULES)
         key.file = profile_function(profile, frame)->file;
-    if (grouping == BY_FUNCTIONS && profile->recording.places_split_functions) {
-        key.file = profile_function(profile, frame)->file;
-        key.line = profile_function(profile, frame)->start_line;
-    }
     if (grouping == BY_LINES || grouping == BY_ADDRESSES)
         key.line = profile->frames.items[frame].line;
     /* An edit above a function must not part its lines from their counterparts. */

@@ -104,8 +104,7 @@ void outline_add(struct outline *outline, size_t depth, uint32_t location, const
         VEC_LAST(&outline->rows).has_children = true;
         row.label_set = VEC_LAST(&outline->rows).label_set;
     }
-    if (outline->rows.count >= LIMIT_DEPTH &&
-        !builder_within(outline->builder, outline->rows.count + 1, LIMIT_DEPTH, "levels in a tree"))
+    if (!builder_within(outline->builder, outline->rows.count + 1, LIMIT_DEPTH, "levels in a tree"))
         return;
     VEC_PUSH(&outline->rows, row);
     if (row.is_frame)

@@ -243,6 +243,11 @@ stack_id builder_stack_from_root(struct builder *builder, const uint32_t *root_f
     return builder_stack(builder, leaf_first, depth);
 }
 
+stack_id builder_stack_of_caller(struct builder *builder, stack_id stack, uint32_t caller)
+{
+    return stacks_cut(draft_profile(builder)->samples.stacks, stack, 1, caller);
+}
+
 static inline uint32_t checked_sample(struct builder *builder, uint32_t index)
 {
     builder_within(builder, (size_t)index + 1, LIMIT_SAMPLES, "samples");

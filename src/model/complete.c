@@ -5,6 +5,7 @@
 #include "ncprof/base/number.h"
 #include "ncprof/model/draft.h"
 #include "ncprof/model/labels.h"
+#include "ncprof/model/namesakes.h"
 #include "ncprof/model/states.h"
 #include "ncprof/model/times.h"
 
@@ -247,6 +248,8 @@ void draft_complete(struct builder *builder)
         add_graph_samples(builder);
     name_unsymbolized_locations(builder);
     clean_file_names(builder);
+    if (profile->recording.places_split_functions)
+        name_namesakes(builder);
     profile->several_modules = has_several_modules(profile);
     bound_depth(builder);
     settle_times(profile);

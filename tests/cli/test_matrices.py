@@ -83,7 +83,8 @@ class Exported(MatrixCase):
             with self.subTest(path.name):
                 if self.run_ncprof("--export=folded", "-o", "folded", path).returncode == 0:
                     names = {name.split(" (in ")[0] for name in self.top("folded", "--names=full")}
-                    self.assertLessEqual({name for name, (_, total) in self.top(path, "--names=full").items() if total},
+                    self.assertLessEqual({name.split(" (in ")[0]
+                                          for name, (_, total) in self.top(path, "--names=full").items() if total},
                                          names)
 
     def test_a_file_does_not_differ_from_its_folded_export(self):

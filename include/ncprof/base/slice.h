@@ -86,6 +86,15 @@ static inline bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+/* How many digits the slice starts with. */
+static inline size_t slice_digits(struct slice slice)
+{
+    size_t count = 0;
+    while (count < slice.length && is_digit(slice.start[count]))
+        count++;
+    return count;
+}
+
 static inline struct slice slice_trim_start(struct slice slice)
 {
     while (slice.length && is_blank(slice.start[0]))

@@ -101,6 +101,8 @@ stack_id builder_stack_from_root(struct builder *builder, const uint32_t *root_f
 /* Up to STACK_BATCH of them at once, each leaf first. */
 void builder_stack_batch(struct builder *builder, const struct stack *batch, size_t count,
                          stack_id *ids);
+/* A stack without its leaf, in the same memory. `caller` is the location that it then ends in. */
+stack_id builder_stack_of_caller(struct builder *builder, stack_id stack, uint32_t caller);
 /* The index of this sample, made with zero values if it is new. Leave its state unsettled unless
  * the file says more than the label LABEL_STATE does. */
 uint32_t builder_sample(struct builder *builder, struct sample sample);

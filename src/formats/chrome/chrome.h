@@ -30,7 +30,7 @@ struct trace_thread {
     span_vec spans;
     span_vec marks;     /* where spans open or close */
     index_vec includes; /* the spans of headers that are still open */
-    bool has_weight;
+    bool has_samples;
 };
 
 /* What a ProfileChunk added to its profile. */
@@ -57,7 +57,8 @@ struct chrome_trace {
     struct interner profile_keys;
     VEC(struct trace_profile) profiles;
     struct scripts scripts;
-    struct id_map span_locations; /* by name and detail */
+    struct interner span_keys; /* names with their details */
+    index_vec span_locations;
     size_t span_count;
     bool is_clang;
     bool several_threads; /* with weight */

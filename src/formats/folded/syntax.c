@@ -1,6 +1,7 @@
 #include "folded.h"
 
 #include "ncprof/formats/exported.h"
+#include "ncprof/formats/locate.h"
 #include "ncprof/io/clean.h"
 
 #define PROBED_BYTES 65536
@@ -75,10 +76,9 @@ struct slice folded_unescape(struct slice name, struct text *copy)
 /* FILE:LINE, or a script's file alone. What our exports put after namesakes is none. */
 static bool read_place(struct slice place, struct site *site)
 {
-    size_t colon = slice_find_last(place, ":");
-    bool has_line =
-        colon != SLICE_NOT_FOUND && parse_integer(slice_from(place, colon + 1), &site->line);
-    site->module = site->file = has_line ? slice_head(place, colon) : place;
+    site->file = place;
+    bool has_line = parse_file_and_line(place, site);
+    site->module = site->file;
     if (!site->file.length || slice_starts(place, "in ") ||
         is_digit(site->file.start[site->file.length - 1]))
         return false;
@@ -136,14 +136,14 @@ bool folded_has_callers(struct slice stack)
 }
 
 /* Lines that end in two numbers, without both and without the last. */
-struct pairs {
+struct count_pairs {
     struct interner stacks;
     struct interner numbered;
 };
 
 /* Whether the first number belongs to the name. A comparison has each stack once, so `worker 1 10`
  * beside `worker 2 30` is two workers; and a count is never part of a caller. */
-static bool numbers_are_names(const struct pairs *pairs)
+static bool numbers_are_names(const struct count_pairs *pairs)
 {
     for (size_t i = 0; i < pairs->stacks.keys.count; i++) {
         struct slice stack = pairs->stacks.keys.items[i];
@@ -157,7 +157,7 @@ static bool numbers_are_names(const struct pairs *pairs)
 /* Names may end in a number too, so every line must end in two. */
 static bool has_two_counts(struct slice text)
 {
-    struct pairs pairs = {0};
+    struct count_pairs pairs = {0};
     struct slice line;
     struct decimal count;
     size_t doubles = 0, titles = 0;
@@ -190,7 +190,7 @@ struct folded_layout folded_find_layout(struct slice head, bool cut)
 
 enum match folded_probe(struct slice head)
 {
-    if (!head.length || memchr(head.start, '\0', MIN(head.length, 256)))
+    if (has_nul(head))
         return MATCH_NO;
     struct slice text = fenced_part(whole_lines(head, head.length >= PROBED_BYTES)), line;
     struct decimal count;

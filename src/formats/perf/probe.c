@@ -1,8 +1,10 @@
 /* Tells the output of `perf script` from other text. */
+#include "ncprof/io/clean.h"
 #include "perf.h"
 
 #define PROBED_LINES 500
 #define PROSE_LINES 20
+#define WEAKLY_PROBED_BYTES 4096
 
 /* A frame that prose or a hex dump would not make by chance. */
 static bool is_evident_frame(struct slice line)
@@ -73,11 +75,11 @@ static bool is_mostly(struct slice head, bool (*is_frame)(struct slice line))
 
 enum match perf_probe(struct slice head)
 {
-    if (!head.length || memchr(head.start, '\0', MIN(head.length, 256)))
+    if (has_nul(head))
         return MATCH_NO;
     if (perf_has_headers(head) || is_mostly(head, has_evident_frame))
         return MATCH_SURE;
-    head = slice_head(head, 4096);
+    head = slice_head(head, WEAKLY_PROBED_BYTES);
     bool from_perf = slice_contains(head, "# captured on") || slice_contains(head, "# Samples: ");
     return from_perf || is_mostly(head, ends_in_frame) ? MATCH_POSSIBLE : MATCH_NO;
 }
