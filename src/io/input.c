@@ -91,8 +91,8 @@ static bool read_more(struct input *input)
         input->end -= input->start;
         input->start = 0;
     }
-    /* By the third read, the input is long enough to be worth a thread. */
-    if (++input->reads == 3 && parallel_workers() > 1)
+    /* By the third read, the input is long enough for its decoding to be worth a thread. */
+    if (++input->reads == 3 && input_is_decoded(input) && parallel_workers() > 1)
         input->ahead = read_ahead_start(input->stream);
     VEC_RESERVE(&input->buffer, READ_AHEAD_PIECE_BYTES);
     char *end = input->buffer.items + input->buffer.count;

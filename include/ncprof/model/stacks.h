@@ -54,6 +54,10 @@ void stacks_free(struct stacks *stacks);
  * quicker, for stacks that are known to differ. */
 stack_id stacks_intern(struct stacks *stacks, struct stack stack);
 stack_id stacks_append(struct stacks *stacks, struct stack stack);
+/* Appends a stack of another store, with map[item] for each item, in one pass. It declines, with
+ * NO_INDEX, if the map has a 0 for any item, or where it would be no quicker than reading it. */
+stack_id stacks_append_mapped(struct stacks *stacks, const struct stacks *source, stack_id id,
+                              const uint32_t *map);
 /* As interning each in turn, but quicker in a large store. `count` is at most STACK_BATCH. */
 void stacks_intern_batch(struct stacks *stacks, const struct stack *batch, size_t count,
                          stack_id *ids);

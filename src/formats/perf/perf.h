@@ -91,7 +91,6 @@ struct perf_stack {
     struct perf_placer placer;
     struct perf_modules modules;
     index_vec pending; /* the lines of the sample being read */
-    index_vec guesses; /* beside `pending`, and ahead of it: the likely line, or NO_INDEX */
     index_vec locations;
     struct interner lines;
     VEC(struct perf_line) parsed; /* by line */
@@ -100,9 +99,6 @@ struct perf_stack {
     index_vec run_locations;
     VEC(struct frame) frames;
 };
-
-/* Says that the stack at the start of this text is about to be added. */
-void perf_stack_prefetch(struct perf_stack *stack, struct slice text);
 
 /* Adds a frame or a source line. False if the line is neither. */
 bool perf_stack_add(struct perf_stack *stack, struct slice line);

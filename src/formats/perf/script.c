@@ -81,7 +81,6 @@ static void start_sample(struct perf_reader *reader, const struct perf_header *h
     if (task == reader->label_sets.count)
         VEC_PUSH(&reader->label_sets,
                  perf_task_labels(reader->builder, perf_read_task(header->task)));
-    perf_stack_prefetch(&reader->stack, input_peek(reader->input, 0));
     struct slice frame = perf_payload_frame(header->payload);
     reader->sample = (struct sample_start){
         .line = input_line_number(reader->input),

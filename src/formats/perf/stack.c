@@ -2,9 +2,6 @@
 
 #include "ncprof/base/limits.h"
 
-#define PREFETCHED_LINES 48
-#define CACHE_LINE_BYTES 64
-
 struct perf_line {
     uint64_t address;
     /* Of a frame on its own, and as PERF_KERNEL_CALLER; NO_INDEX until they are needed. */
@@ -12,11 +9,13 @@ struct perf_line {
     uint32_t caller_location;
     bool source;
     bool inlined;
+    uint32_t last_follower; /* the line that came after it last time, or NO_INDEX */
 };
 
 static uint32_t learn_line(struct perf_stack *stack, struct slice text)
 {
-    struct perf_line line = {.location = NO_INDEX, .caller_location = NO_INDEX};
+    struct perf_line line = {
+        .location = NO_INDEX, .caller_location = NO_INDEX, .last_follower = NO_INDEX};
     struct site site;
     line.source = !perf_read_frame(text, &site, &line.inlined);
     if (line.source && !perf_read_source(text, &site, &line.inlined))
@@ -33,42 +32,20 @@ static struct perf_line *pending_line(const struct perf_stack *stack, size_t pos
     return &stack->parsed.items[stack->pending.items[position]];
 }
 
-/* Finding a line waits for memory three times over, so a whole stack takes each step at once. */
-void perf_stack_prefetch(struct perf_stack *stack, struct slice text)
-{
-    const struct interner *lines = &stack->lines;
-    uint64_t hashes[PREFETCHED_LINES];
-    size_t count = 0;
-    for (struct slice line;
-         count < PREFETCHED_LINES && slice_starts(text, "\t") && slice_take_line(&text, &line);) {
-        hashes[count] = hash_bytes(line.start, line.length);
-        hash_index_prefetch(&lines->index, hashes[count++]);
-    }
-    VEC_PAD(&stack->guesses, PREFETCHED_LINES);
-    uint32_t *guesses = stack->guesses.items;
-    for (size_t i = 0; i < count; i++) {
-        guesses[i] = hash_index_guess(&lines->index, hashes[i]);
-        if (guesses[i] != NO_INDEX)
-            __builtin_prefetch(&lines->keys.items[guesses[i]]);
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (guesses[i] == NO_INDEX)
-            continue;
-        struct slice line = lines->keys.items[guesses[i]];
-        __builtin_prefetch(&stack->parsed.items[guesses[i]]);
-        __builtin_prefetch(line.start);
-        __builtin_prefetch(line.start + MIN(line.length, CACHE_LINE_BYTES));
-    }
-}
-
-/* NO_INDEX if it is neither a frame nor a source line. */
+/* NO_INDEX if it is neither a frame nor a source line. A frame mostly has the caller that it had
+ * last time, which is quicker to try than to look the line up. */
 static uint32_t find_line(struct perf_stack *stack, struct slice line)
 {
-    size_t position = stack->pending.count;
-    uint32_t known = position < stack->guesses.count ? stack->guesses.items[position] : NO_INDEX;
-    if (known >= stack->lines.keys.count || !slice_equal(stack->lines.keys.items[known], line))
-        known = interner_find(&stack->lines, line);
-    return known == NO_INDEX ? learn_line(stack, line) : known;
+    size_t count = stack->pending.count;
+    uint32_t known = count ? pending_line(stack, count - 1)->last_follower : NO_INDEX;
+    if (known != NO_INDEX && slice_equal(stack->lines.keys.items[known], line))
+        return known;
+    known = interner_find(&stack->lines, line);
+    if (known == NO_INDEX)
+        known = learn_line(stack, line);
+    if (count)
+        pending_line(stack, count - 1)->last_follower = known;
+    return known;
 }
 
 bool perf_stack_add(struct perf_stack *stack, struct slice line)
@@ -234,7 +211,6 @@ void perf_stack_finish(struct perf_stack *stack)
 {
     perf_modules_finish(&stack->modules, stack->builder);
     VEC_FREE(&stack->pending);
-    VEC_FREE(&stack->guesses);
     VEC_FREE(&stack->locations);
     interner_free(&stack->lines);
     VEC_FREE(&stack->parsed);

@@ -99,7 +99,9 @@ void merge_metrics_finish(struct merge *merge);
 static inline void column_add(struct merge *merge, const struct column *column, int64_t *sum,
                               int64_t value)
 {
-    builder_add(&merge->builder, sum, builder_scaled(&merge->builder, value, column->ratio));
+    if (column->ratio.multiplier != column->ratio.divisor)
+        value = builder_scaled(&merge->builder, value, column->ratio);
+    builder_add(&merge->builder, sum, value);
 }
 
 /* code.c: each returns the merged index of one of the part's items, which it copies if need be. */

@@ -60,6 +60,19 @@ static struct stack translate_stack(struct merge *merge, struct part *part, size
     return (struct stack){to, from.depth};
 }
 
+static stack_id append_stack(struct merge *merge, struct part *part, size_t sample)
+{
+    struct stacks *stacks = merge->merged->samples.stacks;
+    stack_id id = NO_INDEX;
+    if (stacks_stored(stacks) < LIMIT_FRAMES - LIMIT_DEPTH)
+        id = stacks_append_mapped(stacks, part->samples->stacks,
+                                  part->samples->list.items[sample].stack, part->locations);
+    if (id != NO_INDEX)
+        return id;
+    struct stack stack = translate_stack(merge, part, sample, part->stack);
+    return builder_append_stack(&merge->builder, stack.items, stack.depth);
+}
+
 /* `copies` gives the merged index of each of the part's samples. */
 static void copy_events(struct merge *merge, const struct part *part, const uint32_t *copies)
 {
@@ -96,7 +109,10 @@ static void copy_batch(struct merge *merge, struct part *part, size_t first, boo
     stack_id ids[STACK_BATCH];
     uint32_t *room = part->stack;
     for (size_t i = 0; i < count; i++) {
-        stacks[i] = translate_stack(merge, part, first + i, room);
+        if (summed)
+            stacks[i] = translate_stack(merge, part, first + i, room);
+        else
+            ids[i] = append_stack(merge, part, first + i);
         room += stacks[i].depth;
         samples[i] = source->list.items[first + i];
         samples[i].label_set = part_label_set(merge, part, samples[i].label_set);
@@ -105,8 +121,7 @@ static void copy_batch(struct merge *merge, struct part *part, size_t first, boo
     if (summed)
         builder_stack_batch(builder, stacks, count, ids);
     for (size_t i = 0; i < count; i++) {
-        samples[i].stack =
-            summed ? ids[i] : builder_append_stack(builder, stacks[i].items, stacks[i].depth);
+        samples[i].stack = ids[i];
         copies[i] =
             (summed && !part->file ? builder_sample : builder_append_sample)(builder, samples[i]);
     }
