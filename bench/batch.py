@@ -34,8 +34,7 @@ def top(suite: Suite) -> None:
 
 def command_pairs(profile: Profile, base: Path) -> list[tuple[Command, Command]]:
     """Our arguments, and pprof's for the same work if it can do it."""
-    name = profile.functions[min(20, len(profile.functions) - 1)]
-    pattern = "^" + re.sub(r"[][\\.*+?^$(){}|]", r"\\\g<0>", name) + "$"
+    pattern = profile.pattern
     steps = [(step, pattern) for step in ("focus", "ignore", "hide", "show-from", "prune-from")]
     steps.append(("show", "[a-m]$|[0-4]$"))
     if profile.name == "labelled":

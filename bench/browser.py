@@ -59,6 +59,7 @@ def screen(suite: Suite) -> None:
 def press_each_key(suite: Suite, profile: Profile) -> list[Drawing]:
     with open_browser(suite, profile) as browser:
         browser.first_screen()
+        browser.press(f"/{profile.pattern}\r")  # so that the work does not depend on where the cursor starts
         return [browser.press(pressed) for _, pressed in KEYS]
 
 

@@ -1,5 +1,6 @@
 """What every table works with, and the row that sets ncprof beside a peer."""
 import gzip
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -72,6 +73,12 @@ class Profile:
     def arguments(self) -> Command:
         """In a spelling that both programs take."""
         return [f"-sample_index={self.metric}", self.path] if self.metric else [self.path]
+
+    @property
+    def pattern(self) -> str:
+        """For one function that has a good part of the weight."""
+        name = self.functions[min(20, len(self.functions) - 1)]
+        return "^" + re.sub(r"[][\\.*+?^$(){}|]", r"\\\g<0>", name) + "$"
 
     @property
     def pprof_top(self) -> Command:
