@@ -4,13 +4,16 @@
 
 #include "ncprof/base/sort.h"
 
-#define NEVER_ZERO (UINT64_C(1) << 63)
+struct hashed_key {
+    uint32_t hash;
+    uint32_t depth; /* 0 for a sample that is left out */
+};
 
 struct trace_summer {
     const struct view *view;
     struct traces *traces;
-    uint64_t *hashes; /* by sample; 0 for one that is left out */
-    uint32_t sample;  /* the one being looked up */
+    struct hashed_key *hashes; /* by sample */
+    uint32_t sample;           /* the one being looked up */
     uint32_t *buffers[2];
 };
 
@@ -52,7 +55,8 @@ static void hash_batch(void *context, const struct batch *batch)
         if (!key.length)
             continue;
         uint64_t hash = hash_mix(hash_bytes(key.start, key.length), labels_of(summer, sample));
-        summer->hashes[sample] = hash | NEVER_ZERO;
+        summer->hashes[sample] =
+            (struct hashed_key){(uint32_t)hash, (uint32_t)(key.length / sizeof(uint32_t))};
     }
 }
 
@@ -78,12 +82,13 @@ bool traces_build(struct traces *traces, struct view *view)
     bool done = view_pass(view, hash_batch, &summer);
     VEC_RESERVE(&traces->rows, 1);
     for (; done && summer.sample < count; summer.sample++) {
-        if (!summer.hashes[summer.sample])
+        struct hashed_key key = summer.hashes[summer.sample];
+        if (!key.depth)
             continue;
-        uint32_t row = hash_index_find(&index, summer.hashes[summer.sample], is_wanted_row, &summer,
-                                       (uint32_t)traces->rows.count);
+        uint32_t row =
+            hash_index_find(&index, key.hash, is_wanted_row, &summer, (uint32_t)traces->rows.count);
         if (row == traces->rows.count)
-            VEC_PUSH(&traces->rows, (struct trace){.sample = summer.sample});
+            VEC_PUSH(&traces->rows, (struct trace){.sample = summer.sample, .depth = key.depth});
         struct trace *trace = &traces->rows.items[row];
         weight_add_sample(&trace->weight, view, summer.sample);
         trace->mixes_labels |=

@@ -2,8 +2,8 @@
 
 #define BATCH_MEMBERS 4096
 #define PIVOTS_TRIED 12
-/* Each member's stack is elsewhere in memory, so ask for it this many members ahead. */
-#define PREFETCH_AHEAD 8
+/* Each member's stack is elsewhere in memory. Fetched together, the waits overlap. */
+#define FETCHED_TOGETHER 32
 
 struct alignment {
     struct tree *tree;
@@ -51,6 +51,14 @@ static void compare_with_pivot(const struct alignment *alignment, struct member 
     member->next = shared < stack.depth ? *tree_level(tree, stack, shared + 1) : NO_INDEX;
 }
 
+static void prefetch_members(const struct tree *tree, const struct member *members, size_t count)
+{
+    uint32_t samples[FETCHED_TOGETHER];
+    for (size_t i = 0; i < count; i++)
+        samples[i] = members[i].sample;
+    view_prefetch(tree->view, samples, count);
+}
+
 static void compare_batch(void *context, size_t worker, size_t begin, size_t end)
 {
     const struct alignment *alignment = context;
@@ -58,8 +66,8 @@ static void compare_batch(void *context, size_t worker, size_t begin, size_t end
     struct member *members = alignment->members;
     uint32_t *buffer = buffer_of(tree, worker);
     for (size_t i = begin; i < end; i++) {
-        if (i + PREFETCH_AHEAD < end)
-            view_prefetch(tree->view, members[i + PREFETCH_AHEAD].sample);
+        if ((i - begin) % FETCHED_TOGETHER == 0)
+            prefetch_members(tree, members + i, MIN(end - i, FETCHED_TOGETHER));
         compare_with_pivot(alignment, &members[i], tree_stack(tree, members[i].sample, buffer));
     }
 }
@@ -112,8 +120,8 @@ static uint32_t choose_pivot(struct alignment *alignment)
 
 static bool compare_members(struct alignment *alignment, struct progress *progress)
 {
-    for (size_t i = 0; i < MIN(alignment->count, PREFETCH_AHEAD); i++)
-        view_prefetch(alignment->tree->view, alignment->members[i].sample);
+    if (alignment->count <= FETCHED_TOGETHER)
+        prefetch_members(alignment->tree, alignment->members, alignment->count);
     alignment->pivot = read_stack(alignment->tree, choose_pivot(alignment));
     return parallel_run(&(struct parallel_loop){alignment->count, BATCH_MEMBERS, compare_batch,
                                                 alignment, progress, "counting"});

@@ -207,15 +207,23 @@ bool view_keeps_sample(const struct view *view, size_t sample, uint32_t *buffer)
            view_stack(view, sample, buffer).depth;
 }
 
-void view_prefetch(const struct view *view, size_t sample)
+/* A stack is found in two steps, and each waits for memory. So all take each step at once. */
+void view_prefetch(const struct view *view, const uint32_t *samples, size_t count)
 {
-    if (!view->kept) {
-        stacks_prefetch(view->samples->stacks, view_sample(view, sample)->stack);
-        return;
+    const struct kept_stacks *kept = view->kept;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(view_sample(view, samples[i]));
+        __builtin_prefetch(&view->values[samples[i]]);
+        if (kept)
+            __builtin_prefetch(&kept->of_sample[samples[i]]);
     }
-    struct kept_stack kept = view->kept->of_sample[sample];
-    if (kept.id != NO_INDEX)
-        stacks_prefetch(view->kept->stores[kept.worker], kept.id);
+    for (size_t i = 0; i < count; i++) {
+        if (!kept)
+            stacks_prefetch(view->samples->stacks, view_sample(view, samples[i])->stack);
+        else if (kept->of_sample[samples[i]].id != NO_INDEX)
+            stacks_prefetch(kept->stores[kept->of_sample[samples[i]].worker],
+                            kept->of_sample[samples[i]].id);
+    }
 }
 
 static void visit_batch(void *context, size_t worker, size_t begin, size_t end)

@@ -47,10 +47,12 @@ void prepare_allocator(void)
     mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_BYTES);
     mallopt(M_TRIM_THRESHOLD, 3 * HEAP_STEP_BYTES);
     mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
-    /* This makes the heap. A tiny profile stays within its first small pages. */
-    char *volatile first = malloc(2 * LARGE_BYTES);
-    prefer_huge_pages(first + 2 * LARGE_BYTES, LARGE_BYTES);
-    free(first);
+    /* The heap starts between two huge pages. A block that is never used takes it to the next. */
+    static char *volatile lead_in;
+    lead_in = malloc(1);
+    size_t length = HUGE_PAGE_BYTES - (uintptr_t)lead_in % HUGE_PAGE_BYTES;
+    prefer_huge_pages(lead_in + length, LARGE_BYTES);
+    lead_in = realloc(lead_in, length);
 #endif
 }
 

@@ -1,6 +1,5 @@
 #include "ncprof/base/vec.h"
 
-#define HUGE_PAGE_BYTES ((size_t)2 << 20)
 #define ALLOCATOR_OVERHEAD 64
 
 /* Linux starts a mapping on a huge page if it is a whole number of them, and then all of it can be

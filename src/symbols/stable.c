@@ -66,7 +66,8 @@ static size_t skip_generated_class(struct slice name, size_t at)
 static size_t skip_unstable(struct slice name, size_t at)
 {
     char c = name.start[at];
-    if (c > '9' && c != ':' && c != '[' && c != '_' && byte_at(name, at - 1) != '$')
+    bool is_plain = c == ',' || (c > '9' && c != ':' && c != '[' && c != '_');
+    if (is_plain && byte_at(name, at - 1) != '$')
         return at;
     size_t end = skip_rust_hash(name, at);
     end = end > at ? end : skip_linker_number(name, at);

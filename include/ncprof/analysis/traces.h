@@ -13,8 +13,9 @@ enum trace_key {
 
 struct trace {
     struct weight weight;
-    double size;       /* what it is ordered and drawn by */
-    uint32_t sample;   /* the first that has this stack */
+    double size;     /* what it is ordered and drawn by */
+    uint32_t sample; /* the first that has this stack */
+    uint32_t depth;
     bool mixes_labels; /* its samples differ in their labels */
 };
 

@@ -98,8 +98,8 @@ struct stack view_rooted_stack(const struct view *view, size_t sample, uint32_t 
  * keeps it, unless the profile's stacks share so much that the copy would be far larger than they
  * are. False if cancelled. */
 bool view_keep_stacks(struct view *view);
-/* Says that a sample's stack will soon be read. */
-void view_prefetch(const struct view *view, size_t sample);
+/* Says that some samples will soon be read, which do not lie in order. */
+void view_prefetch(const struct view *view, const uint32_t *samples, size_t count);
 
 /* Whether the steps leave anything of a sample that has a value. It is quick after any pass. */
 bool view_keeps_sample(const struct view *view, size_t sample, uint32_t *buffer);

@@ -5,6 +5,8 @@
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
+
 /* A block of this size has a mapping of its own. Smaller ones share the heap, and reuse it. */
 #define OWN_MAPPING_BYTES (4000 << 10)
 

@@ -37,7 +37,7 @@ static struct stack stack_of(const struct browser *browser, const struct stacks_
     return view_stack(browser->session.view, state->traces.rows.items[index].sample, state->buffer);
 }
 
-static void choose_stacks(const struct browser *browser, struct stacks_state *state)
+static void choose_stacks(struct stacks_state *state)
 {
     unsigned short seed[] = {(unsigned short)milliseconds_now(),
                              (unsigned short)(milliseconds_now() >> 16), (unsigned short)getpid()};
@@ -48,7 +48,7 @@ static void choose_stacks(const struct browser *browser, struct stacks_state *st
     for (size_t i = 0; i < count; i++) {
         size_t index = state->random ? traces_row_at(&state->traces, erand48(seed)) : i;
         VEC_PUSH(&state->shown, (struct shown_stack){state->list.count, index});
-        state->list.count += 1 + stack_of(browser, state, index).depth;
+        state->list.count += 1 + state->traces.rows.items[index].depth;
     }
 }
 
@@ -69,7 +69,7 @@ static bool prepare(struct browser *browser, bool place)
     state->group = group;
     state->buffer = view_buffer(browser->session.view);
     free(marks);
-    choose_stacks(browser, state);
+    choose_stacks(state);
     return done;
 }
 
@@ -222,7 +222,7 @@ void stacks_draw_at_random(struct browser *browser, int random)
 {
     struct stacks_state *state = pane_state(browser);
     state->random = random;
-    choose_stacks(browser, state);
+    choose_stacks(state);
 }
 
 const struct pane stacks_pane = {
