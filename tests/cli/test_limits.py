@@ -227,6 +227,15 @@ class Overflow(CappedCase):
         top = self.top(self.write("in", f"m;a {self.LARGE}\nm;b {self.LARGE - 1}\n"))
         self.assertEqual(top["m"], (0, 2**63 - 1))
 
+    def test_so_are_a_change_an_export_and_the_total(self):
+        self.write("before", f"m;a {self.LARGE - 2}\n")
+        self.write("after", f"m;a {self.LARGE - 1}\n")
+        row = self.table("--top", "--diff=before", "after")[0]
+        self.assertEqual([int(row[key]) for key in ("self", "self_before", "self_after")],
+                         [1, self.LARGE - 2, self.LARGE - 1])
+        self.assertEqual(self.output("--export=folded", "after"), f"m;a {self.LARGE - 1}\n")
+        self.assertEqual(int(self.info("after")["total"]), self.LARGE - 1)
+
     def test_between_the_sides_of_a_comparison(self):
         self.write("before", f"m;a -{self.LARGE}\n")
         self.refuses(f"m;a {self.LARGE}\n", "overflow", "--diff=before")

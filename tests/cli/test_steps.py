@@ -81,6 +81,13 @@ class Labels(Case):
                            "bytes=0.5kb:1mb": "ab", "wait=1ms:2ms": "b", "1s:": "c", "wait=:2000ms": "bc", "wait=1kb:": "",
                            "tries=-5:3": "c", "tries=4:": "", "bytes=512,4096": "ab"})
 
+    def test_a_range_tells_long_numbers_apart(self):
+        profile = Profile()
+        for offset, name in enumerate("abcd"):
+            profile.stack(name, 1, labels={"id": 2**60 + offset})
+        self.write("p", bytes(profile))
+        self.assert_picks({f"id={2**60 + 1}:{2**60 + 2}": "bc", f"id={2**60 + 3}:": "d"})
+
     def test_tagroot(self):
         self.assertEqual(set(self.stacks("p", "--tagroot=zone,user")),
                          {"zone=east;user=ann;a", "zone=east;user=bob;b", "[no zone];user=anna;c", "[no zone];[no user];d"})
