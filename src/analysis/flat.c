@@ -100,7 +100,7 @@ void flat_sort(struct flat *flat, const struct view *view, enum sort_key key)
     amount above = 0;
     for (size_t i = 0; i < flat->rows.count; i++) {
         above += fabs(view_amount(view, rows[i].self));
-        rows[i].running = (double)above;
+        rows[i].running = above;
     }
 }
 

@@ -5,9 +5,8 @@
 #include <unistd.h>
 
 #include "ncprof/base/limits.h"
+#include "ncprof/base/replace.h"
 #include "ncprof/symbols/symbols.h"
-
-#define BLOCK_BYTES ((size_t)256 << 10)
 
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
@@ -47,15 +46,9 @@ bool read_regular_file(const char *path, struct text *out)
     int descriptor = open_regular_file(path, &status);
     if (descriptor < 0)
         return false;
-    size_t block = MAX(BLOCK_BYTES, MIN((uint64_t)status.st_size, LIMIT_WHOLE_BYTES));
-    ssize_t length = 0;
-    do {
-        length = read(descriptor, text_extend(out, block), block);
-        out->length -= block - (size_t)MAX(length, 0);
-        block = BLOCK_BYTES;
-    } while (length > 0 && out->length < LIMIT_WHOLE_BYTES);
+    bool whole = read_all(descriptor, LIMIT_WHOLE_BYTES - 1, out);
     close(descriptor);
-    return length == 0;
+    return whole;
 }
 
 bool image_read(const struct image *image, uint64_t offset, uint64_t size, struct text *out)
