@@ -1,5 +1,6 @@
 #include "ncprof/analysis/tree_overview.h"
 #include "ncprof/analysis/tree_paths.h"
+#include "overview.h"
 
 enum grouping usual_grouping(const struct profile *profile)
 {
@@ -19,9 +20,17 @@ enum grouping usual_grouping(const struct profile *profile)
     return differ ? BY_LINES : BY_FUNCTIONS;
 }
 
-uint32_t tree_arrival(struct tree *tree)
+const struct thread *tree_thread(const struct tree *tree, const struct thread_table *threads,
+                                 uint32_t node)
 {
-    uint32_t end = tree_hot_path(tree, TREE_ROOT);
+    const struct node *own = tree_node(tree, node);
+    if (!threads->rows.count || own->depth != 1 || !node_is_label(tree, node))
+        return NULL;
+    return thread_table_find(threads, tree->view, own->row.group);
+}
+
+static uint32_t deepest_own_up_to(const struct tree *tree, uint32_t end)
+{
     for (uint32_t node = end; node != TREE_ROOT && !tree->inverted;
          node = tree_node(tree, node)->parent) {
         /* In a comparison, a caller may have shrunk while what it calls grew. */
@@ -31,6 +40,11 @@ uint32_t tree_arrival(struct tree *tree)
             return node;
     }
     return end;
+}
+
+uint32_t tree_arrival(struct tree *tree)
+{
+    return deepest_own_up_to(tree, tree_hot_path(tree, TREE_ROOT));
 }
 
 static const struct thread *hung_thread(const struct thread_table *threads)
@@ -49,8 +63,39 @@ static const struct thread *hung_thread(const struct thread_table *threads)
     return thread;
 }
 
-uint32_t tree_hang(struct tree *tree, const struct thread_table *threads)
+/* The busiest of the like threads that are busiest together; NO_INDEX if that is one alone. */
+static uint32_t busiest_of_like_threads(struct tree *tree, const struct thread_table *threads)
 {
-    const struct thread *thread = hung_thread(threads);
-    return thread ? tree_place_in_sample(tree, thread->sample, thread->usual.function) : NO_INDEX;
+    struct {
+        double busy;
+        uint32_t node;
+    } *rows = allocate(threads->rows.count, sizeof *rows);
+    size_t best = 0;
+    for (size_t rank = 0; rank < tree_node(tree, TREE_ROOT)->child_count; rank++) {
+        uint32_t node = tree_child(tree, TREE_ROOT, rank);
+        const struct thread *thread = tree_thread(tree, threads, node);
+        double busy = tree_heat(tree, node, HEAT_BUSY);
+        if (!thread || busy <= 0)
+            continue;
+        uint32_t *busiest = &rows[thread->row].node;
+        if (*busiest == TREE_ROOT || busy > tree_heat(tree, *busiest, HEAT_BUSY))
+            *busiest = node;
+        rows[thread->row].busy += busy;
+        best = rows[thread->row].busy > rows[best].busy ? thread->row : best;
+    }
+    bool several = rows[best].node != TREE_ROOT && threads->rows.items[best].members > 1;
+    uint32_t node = several ? rows[best].node : NO_INDEX;
+    free(rows);
+    return node;
+}
+
+uint32_t tree_arrival_among_threads(struct tree *tree, const struct thread_table *threads)
+{
+    const struct thread *hung = hung_thread(threads);
+    if (hung)
+        return tree_place_in_sample(tree, hung->sample, hung->usual.function);
+    uint32_t busiest =
+        tree_leading_heat(tree) == HEAT_BUSY ? busiest_of_like_threads(tree, threads) : NO_INDEX;
+    return busiest == NO_INDEX ? NO_INDEX
+                               : deepest_own_up_to(tree, tree_hot_path_in_thread(tree, busiest));
 }

@@ -37,20 +37,11 @@ static size_t look_below(struct tree *tree, uint32_t node)
     return tree_node(tree, node)->child_count;
 }
 
-static const struct thread *thread_of(const struct overview *overview, uint32_t node)
-{
-    const struct tree *tree = overview->tree;
-    if (!overview->threads->rows.count || tree_node(tree, node)->depth != 1 ||
-        !node_is_label(tree, node))
-        return NULL;
-    return thread_table_find(overview->threads, tree->view, tree_node(tree, node)->row.group);
-}
-
 /* The row of an idle thread, or of many alike, says enough, unless it is work that is looked for.
  */
 static bool stays_closed(const struct overview *overview, uint32_t node)
 {
-    const struct thread *thread = thread_of(overview, node);
+    const struct thread *thread = tree_thread(overview->tree, overview->threads, node);
     const struct node *own = tree_node(overview->tree, node);
     if (!thread || overview->heat == HEAT_BUSY || own->open)
         return false;
@@ -72,7 +63,7 @@ static void open_thread_row(struct overview *overview, uint32_t row)
     }
     for (size_t rank = 0; rank < tree_node(tree, TREE_ROOT)->child_count; rank++) {
         uint32_t node = tree_child(tree, TREE_ROOT, rank);
-        const struct thread *thread = thread_of(overview, node);
+        const struct thread *thread = tree_thread(overview->tree, overview->threads, node);
         if (thread && thread->row == row && threads->members > 1)
             overview_change(overview, node)->like = row + 1;
         else if (thread && thread->row == row)

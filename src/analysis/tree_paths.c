@@ -99,6 +99,24 @@ static uint32_t most_grown(struct tree *tree, uint32_t top)
     return best;
 }
 
+/* `all` is the heat of the node and its siblings. */
+static uint32_t follow_heat(struct tree *tree, uint32_t node, enum heat heat, double all)
+{
+    double least = HOT_SHARE * tree_heat(tree, node, heat);
+    /* Work that is spread over many threads is judged as a whole. */
+    if (heat == HEAT_BUSY)
+        least = MAX(least, MIN(HOT_SHARE * all, tree_heat(tree, node, heat) / 2));
+    while (tree_node(tree, node)->has_children) {
+        uint32_t child = hottest_child(tree, node, heat, &all);
+        double own = tree_heat(tree, node, heat) - all;
+        if (tree_heat(tree, child, heat) <= MAX(least, 0) || tree_heat(tree, child, heat) < own ||
+            is_noise(tree, child))
+            break;
+        node = child;
+    }
+    return node;
+}
+
 uint32_t tree_hot_path(struct tree *tree, uint32_t node)
 {
     if (!tree_node(tree, node)->has_children)
@@ -114,20 +132,12 @@ uint32_t tree_hot_path(struct tree *tree, uint32_t node)
         first = hottest_child(tree, node, heat, &all);
     if (heat == HEAT_SIZE && tree_is_main_thread(tree, tree_child(tree, node, 0)))
         first = tree_child(tree, node, 0);
-    node = first;
-    double least = HOT_SHARE * tree_heat(tree, node, heat);
-    /* Work that is spread over many threads is judged as a whole. */
-    if (heat == HEAT_BUSY)
-        least = MAX(least, MIN(HOT_SHARE * all, tree_heat(tree, node, heat) / 2));
-    while (tree_node(tree, node)->has_children) {
-        uint32_t child = hottest_child(tree, node, heat, &all);
-        double own = tree_heat(tree, node, heat) - all;
-        if (tree_heat(tree, child, heat) <= MAX(least, 0) || tree_heat(tree, child, heat) < own ||
-            is_noise(tree, child))
-            break;
-        node = child;
-    }
-    return node;
+    return follow_heat(tree, first, heat, all);
+}
+
+uint32_t tree_hot_path_in_thread(struct tree *tree, uint32_t thread)
+{
+    return follow_heat(tree, thread, HEAT_BUSY, tree_whole_heat(tree, HEAT_BUSY));
 }
 
 static void push_children(index_heap *heap, struct tree *tree, uint32_t node)

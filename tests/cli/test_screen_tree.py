@@ -7,7 +7,8 @@ import shlex
 
 from screen_case import ScreenCase, tidy
 from support import FIXTURES
-from thread_dumps import DEADLOCK, LOCK, goroutine_dump
+from thread_dumps import CONDITION, DEADLOCK, LOCK, goroutine_dump
+from thread_dumps import sample_report as report_of_stacks
 
 CHAIN = ";".join(f"link{number}" for number in range(30))
 # Too many rows for the screen: a chain, and 40 small siblings at its end.
@@ -154,6 +155,15 @@ class Threads(ScreenCase):
                           "100 running 100% ├▾ painter", "500 idle - └▸ 5 threads: worker")
         self.press("G Space")
         self.wait_until(lambda lines: sum("idle" in line and "worker" in line for line in lines) == 5)
+
+    def test_like_threads_lead_if_they_are_busiest_together(self):
+        def thread(name, entry, work, busy):
+            return name, {(entry, work): busy, (entry, *CONDITION): 1000 - busy}
+        for timer, leads in (40, "decode"), (70, "fire"):
+            self.open(self.write("player", report_of_stacks([
+                thread("timer", "tick", "fire", timer), thread("", "serve", "decode", 30),
+                thread("", "serve", "decode", 29)])))
+            self.expect_words(f"{leads}»")
 
     def test_the_few_goroutines_that_wait_for_a_lock_apart_from_the_crowd(self):
         self.open(self.write("deadlock", DEADLOCK))

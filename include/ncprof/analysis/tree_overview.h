@@ -12,9 +12,14 @@ enum grouping usual_grouping(const struct profile *profile);
 /* Where a reader should start: the deepest frame of the program's own on the hot path. */
 uint32_t tree_arrival(struct tree *tree);
 
-/* Where a hang shows instead: the function in which the main thread is blocked, or else the
- * first suspect, or else the most goroutines. NO_INDEX if there is none. */
-uint32_t tree_hang(struct tree *tree, const struct thread_table *threads);
+/* Where the threads lead instead, or NO_INDEX. In a hang that is the function in which the main
+ * thread is blocked, or else the first suspect, or else the most goroutines. Otherwise it is the
+ * work of like threads, if together they are the busiest. */
+uint32_t tree_arrival_among_threads(struct tree *tree, const struct thread_table *threads);
+
+/* The thread that a node stands for, or NULL. */
+const struct thread *tree_thread(const struct tree *tree, const struct thread_table *threads,
+                                 uint32_t node);
 
 /* Opens and folds the tree afresh, so that it has at most `budget` rows. `selected`
  * has one, and so has every place where 15% of the weight ends up, given 14 rows or more. The

@@ -23,6 +23,8 @@ enum heat tree_leading_heat(struct tree *tree);
  * where waiting counts, or in a comparison of the most growth. The node itself if it has no
  * children. */
 uint32_t tree_hot_path(struct tree *tree, uint32_t node);
+/* The same from the root, by way of one thread's busy weight. */
+uint32_t tree_hot_path_in_thread(struct tree *tree, uint32_t thread);
 
 /* Lists the `most` heaviest nodes below one, each after its parent, and expands them. True if that
  * was all of them. */

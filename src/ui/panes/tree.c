@@ -37,9 +37,10 @@ static void lay_out(struct browser *browser, bool arriving)
 {
     struct tree_state *state = pane_state(browser);
     struct selection *selection = &browser->selection;
-    uint32_t hang = arriving ? tree_hang(&selection->tree, &state->threads) : NO_INDEX;
-    if (hang != NO_INDEX) {
-        selection->node = hang;
+    uint32_t lead =
+        arriving ? tree_arrival_among_threads(&selection->tree, &state->threads) : NO_INDEX;
+    if (lead != NO_INDEX) {
+        selection->node = lead;
         selection->group = selected_node(selection)->row.group;
     }
     if (arriving && state->threads.suspects.count && !browser->session.message.length) {
