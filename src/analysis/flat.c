@@ -5,24 +5,30 @@
 #include "ncprof/analysis/growth.h"
 #include "ncprof/base/parallel.h"
 
-/* Kept small, since the pass jumps about among these. */
-struct tally {
-    int64_t total;
-    uint32_t last_sample; /* plus one */
-} __attribute__((packed));
-
-/* For each worker and side, by group. */
+/* One worker's sums, by side and group. */
 struct tallies {
-    struct tally *of[MAX_WORKERS][SIDE_COUNT];
-    int64_t *selves[MAX_WORKERS][SIDE_COUNT];
+    int64_t *totals[SIDE_COUNT];
+    int64_t *selves[SIDE_COUNT];
+    int64_t *sums; /* room for one for each frame of a stack */
 };
 
-/* Adds each sample once to every group on its stack, however often it recurs. */
+/* All are read before any is written, so a group gains the value once however often it recurs. */
+static void add_once(int64_t *totals, struct stack stack, int64_t value, int64_t *sums)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < stack.depth; i++)
+        sums[i] = totals[stack.items[i]] + value;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < stack.depth; i++)
+        totals[stack.items[i]] = sums[i];
+}
+
 static void tally_batch(void *context, const struct batch *batch)
 {
     const struct view *view = batch->view;
-    struct tally **sides = ((struct tallies *)context)->of[batch->worker];
-    int64_t **selves = ((struct tallies *)context)->selves[batch->worker];
+    struct tallies *tallies = (struct tallies *)context + batch->worker;
+    if (!tallies->sums)
+        tallies->sums = reallocate(NULL, view_depth_bound(view), sizeof *tallies->sums);
     for (size_t sample = batch->begin; sample < batch->end; sample++) {
         struct stack stack = view->values[sample] || view->has_file_roots
                                  ? view_stack(view, sample, batch->buffer)
@@ -30,39 +36,33 @@ static void tally_batch(void *context, const struct batch *batch)
         if (!stack.depth)
             continue;
         enum side side = view_sample(view, sample)->side;
-        if (!sides[side]) {
-            sides[side] = allocate(view->groups.list.count, sizeof **sides);
-            selves[side] = allocate(view->groups.list.count, sizeof **selves);
+        if (!tallies->totals[side]) {
+            tallies->totals[side] = allocate(view->groups.list.count, sizeof(int64_t));
+            tallies->selves[side] = allocate(view->groups.list.count, sizeof(int64_t));
         }
-        struct tally *tallies = sides[side];
         int64_t value = view->values[sample];
-        uint32_t stamp = (uint32_t)sample + 1;
-        selves[side][stack.items[0]] += value;
+        tallies->selves[side][stack.items[0]] += value;
         uint32_t root = stack.items[stack.depth - 1];
         if (view->has_file_roots && group_is_label(&view->groups, root))
-            tallies[root].total += view_own_value(view, sample) - value;
-        for (size_t i = 0; i < stack.depth; i++) {
-            struct tally *tally = &tallies[stack.items[i]];
-            tally->total += value & -(int64_t)(tally->last_sample != stamp);
-            tally->last_sample = stamp;
-        }
+            tallies->totals[side][root] += view_own_value(view, sample) - value;
+        add_once(tallies->totals[side], stack, value, tallies->sums);
     }
 }
 
 static bool count_samples(struct row *rows, const struct view *view)
 {
-    struct tallies tallies = {0};
-    bool done = view_pass(view, tally_batch, &tallies);
-    for (size_t worker = 0; worker < MAX_WORKERS; worker++) {
+    struct tallies parts[MAX_WORKERS] = {0};
+    bool done = view_pass(view, tally_batch, parts);
+    for (struct tallies *part = parts; part < parts + MAX_WORKERS; part++) {
         for (size_t side = 0; side < SIDE_COUNT; side++) {
-            struct tally *part = tallies.of[worker][side];
-            for (size_t group = 0; part && group < view->groups.list.count; group++) {
-                rows[group].self.side[side] += tallies.selves[worker][side][group];
-                rows[group].total.side[side] += part[group].total;
+            for (size_t group = 0; part->totals[side] && group < view->groups.list.count; group++) {
+                rows[group].self.side[side] += part->selves[side][group];
+                rows[group].total.side[side] += part->totals[side][group];
             }
-            free(part);
-            free(tallies.selves[worker][side]);
+            free(part->totals[side]);
+            free(part->selves[side]);
         }
+        free(part->sums);
     }
     return done;
 }
@@ -86,7 +86,6 @@ bool flat_build(struct flat *flat, const struct view *view)
     for (size_t group = 0; done && group < count; group++) {
         if (!listed[group] && weight_is_zero(rows[group].self) && weight_is_zero(rows[group].total))
             continue;
-
         rows[flat->rows.count++] = rows[group];
     }
     free(listed);

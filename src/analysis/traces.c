@@ -2,18 +2,29 @@
 
 #include <math.h>
 
+#include "ncprof/base/parallel.h"
 #include "ncprof/base/sort.h"
 
-struct hashed_key {
+/* Fewer samples are not worth a thread. */
+#define LEAST_SHARE 8192
+#define PREFETCH_AHEAD 8
+
+struct sample_key {
     uint32_t hash;
     uint32_t depth; /* 0 for a sample that is left out */
+    uint32_t first; /* the first sample with the same key; once that has a row, the row */
 };
 
 struct trace_summer {
     const struct view *view;
     struct traces *traces;
-    struct hashed_key *hashes; /* by sample */
-    uint32_t sample;           /* the one being looked up */
+    struct sample_key *keys; /* by sample */
+    size_t shares;           /* into which the hashes are split */
+};
+
+struct wanted_key {
+    const struct trace_summer *summer;
+    uint32_t sample;
     uint32_t *buffers[2];
 };
 
@@ -55,51 +66,85 @@ static void hash_batch(void *context, const struct batch *batch)
         if (!key.length)
             continue;
         uint64_t hash = hash_mix(hash_bytes(key.start, key.length), labels_of(summer, sample));
-        summer->hashes[sample] =
-            (struct hashed_key){(uint32_t)hash, (uint32_t)(key.length / sizeof(uint32_t))};
+        summer->keys[sample] =
+            (struct sample_key){(uint32_t)hash, .depth = (uint32_t)(key.length / sizeof(uint32_t))};
     }
 }
 
-static bool is_wanted_row(const void *context, uint32_t row)
+static bool is_wanted_key(const void *context, uint32_t known)
 {
+    const struct wanted_key *wanted = context;
+    const struct trace_summer *summer = wanted->summer;
+    return labels_of(summer, known) == labels_of(summer, wanted->sample) &&
+           slice_equal(key_of(summer, known, wanted->buffers[0]),
+                       key_of(summer, wanted->sample, wanted->buffers[1]));
+}
+
+/* Equal keys have equal hashes, so each share of the hashes is matched by itself. */
+static void match_share(void *context, size_t worker, size_t share, size_t end)
+{
+    (void)worker;
+    (void)end;
     const struct trace_summer *summer = context;
-    uint32_t known = summer->traces->rows.items[row].sample;
-    return labels_of(summer, known) == labels_of(summer, summer->sample) &&
-           slice_equal(key_of(summer, known, summer->buffers[0]),
-                       key_of(summer, summer->sample, summer->buffers[1]));
+    const struct view *view = summer->view;
+    struct sample_key *keys = summer->keys;
+    index_vec samples = {0};
+    for (uint32_t sample = 0; sample < view->samples->list.count; sample++)
+        if (keys[sample].depth && (uint64_t)keys[sample].hash * summer->shares >> 32 == share)
+            VEC_PUSH(&samples, sample);
+    struct hash_index index = {0};
+    hash_index_reserve(&index, samples.count);
+    struct wanted_key wanted = {summer, 0, {view_buffer(view), view_buffer(view)}};
+    for (size_t i = 0; i < samples.count; i++) {
+        if (!progress_step(view->progress, "counting", i, samples.count))
+            break;
+        if (i + PREFETCH_AHEAD < samples.count)
+            hash_index_prefetch(&index, keys[samples.items[i + PREFETCH_AHEAD]].hash);
+        struct sample_key *key = &keys[wanted.sample = samples.items[i]];
+        key->first = hash_index_find(&index, key->hash, is_wanted_key, &wanted, wanted.sample);
+    }
+    hash_index_free(&index);
+    VEC_FREE(&samples);
+    free(wanted.buffers[0]);
+    free(wanted.buffers[1]);
+}
+
+static void sum_rows(struct traces *traces, const struct view *view, struct sample_key *keys)
+{
+    size_t count = view->samples->list.count, rows = 0;
+    for (uint32_t sample = 0; sample < count; sample++)
+        rows += keys[sample].depth && keys[sample].first == sample;
+    VEC_RESERVE(&traces->rows, rows);
+    for (uint32_t sample = 0; sample < count; sample++) {
+        struct sample_key *key = &keys[sample];
+        if (!key->depth)
+            continue;
+        struct trace *trace;
+        if (key->first == sample) {
+            key->first = (uint32_t)traces->rows.count;
+            VEC_PUSH(&traces->rows, (struct trace){.sample = sample, .depth = key->depth});
+            trace = &VEC_LAST(&traces->rows);
+        } else {
+            trace = &traces->rows.items[keys[key->first].first];
+            trace->mixes_labels |= trace_labels(view, trace->sample) != trace_labels(view, sample);
+        }
+        weight_add_sample(&trace->weight, view, sample);
+        trace->size = fabs((double)view_amount(view, trace->weight));
+    }
 }
 
 bool traces_build(struct traces *traces, struct view *view)
 {
     view_need_stacks(view);
     size_t count = view->samples->list.count;
-    struct trace_summer summer = {view,
-                                  traces,
-                                  allocate(count, sizeof *summer.hashes),
-                                  0,
-                                  {view_buffer(view), view_buffer(view)}};
-    struct hash_index index = {0};
-    bool done = view_pass(view, hash_batch, &summer);
-    VEC_RESERVE(&traces->rows, 1);
-    for (; done && summer.sample < count; summer.sample++) {
-        struct hashed_key key = summer.hashes[summer.sample];
-        if (!key.depth)
-            continue;
-        uint32_t row =
-            hash_index_find(&index, key.hash, is_wanted_row, &summer, (uint32_t)traces->rows.count);
-        if (row == traces->rows.count)
-            VEC_PUSH(&traces->rows, (struct trace){.sample = summer.sample, .depth = key.depth});
-        struct trace *trace = &traces->rows.items[row];
-        weight_add_sample(&trace->weight, view, summer.sample);
-        trace->mixes_labels |=
-            trace_labels(view, trace->sample) != trace_labels(view, summer.sample);
-    }
-    for (size_t i = 0; i < traces->rows.count; i++)
-        traces->rows.items[i].size = fabs((double)view_amount(view, traces->rows.items[i].weight));
-    hash_index_free(&index);
-    free(summer.hashes);
-    free(summer.buffers[0]);
-    free(summer.buffers[1]);
+    struct trace_summer summer = {view, traces, allocate(count, sizeof *summer.keys),
+                                  MIN(count / LEAST_SHARE + 1, parallel_workers())};
+    bool done = view_pass(view, hash_batch, &summer) &&
+                parallel_run(&(struct parallel_loop){summer.shares, 1, match_share, &summer,
+                                                     view->progress, "counting"});
+    if (done)
+        sum_rows(traces, view, summer.keys);
+    free(summer.keys);
     return done;
 }
 

@@ -265,18 +265,28 @@ uint32_t tree_heaviest_frame(const struct tree *tree, uint32_t node)
     return frame;
 }
 
+static void reset_node(struct tree *tree, uint32_t node, index_vec *expanded)
+{
+    struct node *own = tree_node(tree, node);
+    own->open = node == TREE_ROOT;
+    own->folded = false;
+    own->edit = EDIT_NONE;
+    if (own->first_child)
+        VEC_PUSH(expanded, node);
+}
+
+/* Children lie together among the nodes, in the places that they have in the order. */
 void tree_close_all(struct tree *tree, uint32_t node)
 {
-    index_vec pending = {0};
-    VEC_PUSH(&pending, node);
-    while (pending.count) {
-        tree_close(tree, pending.items[--pending.count]);
-        struct node *next = tree_node(tree, pending.items[pending.count]);
-        next->folded = false;
-        next->edit = EDIT_NONE;
-        VEC_APPEND(&pending, tree->order.items + next->first_child, next->child_count);
+    index_vec expanded = {0};
+    reset_node(tree, node, &expanded);
+    while (expanded.count) {
+        const struct node *parent = tree_node(tree, expanded.items[--expanded.count]);
+        for (uint32_t i = 0; i < parent->child_count; i++)
+            reset_node(tree, parent->first_child + i, &expanded);
     }
-    VEC_FREE(&pending);
+    VEC_FREE(&expanded);
+    tree->generation++;
 }
 
 void tree_forget_children(struct tree *tree, uint32_t node)

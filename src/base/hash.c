@@ -42,9 +42,8 @@ uint64_t hash_bytes(const void *bytes, size_t length)
     return hash_inline(bytes, length);
 }
 
-void hash_index_grow(struct hash_index *table)
+static void resize(struct hash_index *table, size_t capacity)
 {
-    size_t capacity = table->capacity ? table->capacity * (table->capacity < 65536 ? 4 : 2) : 16;
     struct hash_slot *slots = allocate(capacity, sizeof *slots);
     for (size_t i = 0; i < table->capacity; i++) {
         if (!table->slots[i].entry)
@@ -57,6 +56,20 @@ void hash_index_grow(struct hash_index *table)
     free(table->slots);
     table->slots = slots;
     table->capacity = capacity;
+}
+
+void hash_index_grow(struct hash_index *table)
+{
+    resize(table, table->capacity ? table->capacity * (table->capacity < 65536 ? 4 : 2) : 16);
+}
+
+void hash_index_reserve(struct hash_index *table, size_t count)
+{
+    size_t capacity = 16;
+    while (count * 3 >= capacity * 2)
+        capacity *= 2;
+    if (capacity > table->capacity)
+        resize(table, capacity);
 }
 
 static bool is_any(const void *context, uint32_t index)

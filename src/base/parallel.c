@@ -48,6 +48,24 @@ bool await_briefly(pthread_cond_t *condition, pthread_mutex_t *lock)
     return pthread_cond_timedwait(condition, lock, &until) == 0;
 }
 
+/* Linux often queues a new thread behind its maker until the next tick of the clock, though other
+ * cores are idle. That is 2 ms on average, which is much of a pass. */
+static void move_to_another_core(pthread_t thread)
+{
+#ifdef __linux__
+    cpu_set_t allowed;
+    int own = sched_getcpu();
+    if (own < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR((size_t)own, &others);
+    pthread_setaffinity_np(thread, sizeof others, &others);
+    pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+#else
+    (void)thread;
+#endif
+}
+
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 {
     sigset_t all, before;
@@ -63,6 +81,8 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
     bool started = pthread_create(thread, &attributes, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
+    if (started)
+        move_to_another_core(*thread);
     return started;
 }
 

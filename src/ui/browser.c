@@ -98,7 +98,12 @@ void browser_invert(struct browser *browser)
 {
     browser->session.settings->invert = !browser->session.settings->invert;
     selection_drop_tree(&browser->selection);
-    browser->session.generation++;
+    unsigned former = browser->session.generation++;
+    /* Edges and matches are the same either way up. */
+    browser->lists.generation += browser->lists.generation == former;
+    browser->search.view_generation += browser->search.view_generation == former;
+    neighbours_leave(&browser->lists);
+    tree_search_free(&browser->search.in_tree);
     browser->selection.generation++;
 }
 

@@ -51,6 +51,8 @@ struct hash_index {
 typedef bool hash_matcher(const void *context, uint32_t index);
 
 void hash_index_grow(struct hash_index *table);
+/* Makes room for this many in all. */
+void hash_index_reserve(struct hash_index *table, size_t count);
 
 static inline struct hash_slot *hash_index_slot(const struct hash_index *table, uint32_t hash,
                                                 hash_matcher *matches, const void *context)
