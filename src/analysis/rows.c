@@ -18,6 +18,13 @@ struct sorter {
     const char *rows;
     size_t stride;
     enum sort_key key;
+    struct ranked *ranks;
+    size_t count;
+};
+
+/* Rows that only their names tell apart. */
+struct tie {
+    const struct sorter *sorter;
     VEC(struct named) named;
     struct arena names[MAX_WORKERS];
 };
@@ -40,24 +47,25 @@ amount row_figure(const struct view *view, const struct row *row, enum sort_key 
 /* A raw function name serves to break ties, and costs nothing to fetch. */
 static void fetch_names(void *context, size_t worker, size_t begin, size_t end)
 {
-    struct sorter *sorter = context;
-    const struct view *view = sorter->view;
-    struct arena arena = sorter->names[worker];
+    struct tie *tie = context;
+    const struct view *view = tie->sorter->view;
+    struct arena arena = tie->names[worker];
     struct text name = {0};
     for (size_t i = begin; i < end; i++) {
-        struct named *named = &sorter->named.items[i];
+        struct named *named = &tie->named.items[i];
         const struct function *function = group_function(&view->groups, named->tie);
-        if (function && sorter->key != SORT_NAME) {
+        if (function && tie->sorter->key != SORT_NAME) {
             named->name = profile_string(view->profile, function->name);
+            __builtin_prefetch(named->name.start);
             continue;
         }
-        if (!progress_step(view->progress, "reading names", i, sorter->named.count))
+        if (!progress_step(view->progress, "reading names", i, tie->named.count))
             break;
         text_clear(&name);
         group_name(&view->groups, named->tie, NAMES_FULL, &name);
         named->name = arena_copy(&arena, text_slice(&name));
     }
-    sorter->names[worker] = arena;
+    tie->names[worker] = arena;
     text_free(&name);
 }
 
@@ -66,21 +74,42 @@ static const struct row *row_at(const struct sorter *sorter, uint32_t index)
     return (const struct row *)(sorter->rows + index * sorter->stride);
 }
 
-static void order_by_name(struct sorter *sorter, struct ranked *ranks, size_t count)
+static void order_by_name(struct tie *tie, struct ranked *ranks, size_t count)
 {
-    struct progress *progress = sorter->view->progress;
-    sorter->named.count = 0;
-    VEC_RESERVE(&sorter->named, count);
-    sorter->named.count = count;
-    struct named *named = sorter->named.items;
+    struct progress *progress = tie->sorter->view->progress;
+    tie->named.count = 0;
+    VEC_RESERVE(&tie->named, count);
+    tie->named.count = count;
+    struct named *named = tie->named.items;
     for (size_t i = 0; i < count; i++)
-        named[i] = (struct named){{0}, row_at(sorter, ranks[i].index)->group, ranks[i].index};
-    if (!parallel_run(&(struct parallel_loop){count, BATCH_NAMES, fetch_names, sorter, progress,
-                                              "reading names"}))
-        return;
+        named[i] = (struct named){{0}, row_at(tie->sorter, ranks[i].index)->group, ranks[i].index};
+    if (tie->sorter->key != SORT_NAME)
+        fetch_names(tie, 0, 0, count);
+    else
+        parallel_run(&(struct parallel_loop){count, BATCH_NAMES, fetch_names, tie, progress,
+                                             "reading names"});
     sort_named(named, count, progress);
     for (size_t i = 0; i < count; i++)
         ranks[i].index = named[i].index;
+}
+
+/* Orders each run of equal sizes that starts among these places. */
+static void break_ties(void *context, size_t worker, size_t begin, size_t end)
+{
+    (void)worker;
+    const struct sorter *sorter = context;
+    struct ranked *ranks = sorter->ranks;
+    struct tie tie = {.sorter = sorter};
+    while (begin && begin < end && ranks[begin].size == ranks[begin - 1].size)
+        begin++;
+    for (size_t next; begin < end; begin = next) {
+        next = ranked_equals_end(ranks, begin, sorter->count);
+        if (next - begin > 1)
+            order_by_name(&tie, ranks + begin, next - begin);
+    }
+    for (size_t i = 0; tie.named.items && i < MAX_WORKERS; i++)
+        arena_free(&tie.names[i]);
+    VEC_FREE(&tie.named);
 }
 
 /* A whole stack grows alike, give or take what else its frames hold. The program's own innermost
@@ -98,47 +127,59 @@ static size_t order_like_growth(const struct sorter *sorter, struct ranked *rank
     return end;
 }
 
-/* Orders by the first key, and each run of equals by the keys after it. SORT_NAME is the last. */
-static void order_by(struct sorter *sorter, const enum sort_key *keys, struct ranked *ranks,
+static void order_by(const struct sorter *sorter, enum sort_key key, struct ranked *ranks,
                      size_t count)
 {
-    if (*keys == SORT_NAME) {
-        order_by_name(sorter, ranks, count);
-        return;
-    }
     for (size_t i = 0; i < count; i++)
-        ranks[i].size =
-            fabs((double)row_figure(sorter->view, row_at(sorter, ranks[i].index), *keys));
+        ranks[i].size = fabs((double)row_figure(sorter->view, row_at(sorter, ranks[i].index), key));
     sort_ranked(ranks, count);
-    for (size_t first = 0; *keys == SORT_GROWTH && first < count && ranks[first].size > 0;)
+    for (size_t first = 0; key == SORT_GROWTH && first < count && ranks[first].size > 0;)
         first += order_like_growth(sorter, ranks + first, count - first);
-    for (size_t first = 0, end; first < count && !progress_cancelled(sorter->view->progress);
-         first = end) {
-        end = ranked_equals_end(ranks, first, count);
+}
+
+/* Orders by the key, and equals by a second. Rows that are still equal are left with equal sizes.
+ */
+static void order_by_figures(const struct sorter *sorter)
+{
+    struct ranked *ranks = sorter->ranks;
+    enum sort_key key = sorter->key;
+    order_by(sorter, key, ranks, sorter->count);
+    for (size_t first = 0, end; key != SORT_NAME && first < sorter->count; first = end) {
+        end = ranked_equals_end(ranks, first, sorter->count);
         if (end - first > 1)
-            order_by(sorter, keys + 1, ranks + first, end - first);
+            order_by(sorter, key == SORT_TOTAL || key == SORT_GROWTH ? SORT_SELF : SORT_TOTAL,
+                     ranks + first, end - first);
+        for (size_t at = first; at < end;)
+            for (size_t run = at, stop = ranked_equals_end(ranks, at, end); at < stop; at++)
+                ranks[at].size = (double)run;
     }
+}
+
+static void rank_rows(struct sorter *sorter)
+{
+    struct progress *progress = sorter->view->progress;
+    if (sorter->count > PROGRESS_STRIDE && !progress_tick(progress, "sorting", 0, sorter->count))
+        return;
+    order_by_figures(sorter);
+    if (sorter->key == SORT_NAME || sorter->count <= BATCH_NAMES)
+        break_ties(sorter, 0, 0, sorter->count);
+    else
+        parallel_run(&(struct parallel_loop){sorter->count, BATCH_NAMES, break_ties, sorter,
+                                             progress, "sorting"});
 }
 
 void rows_order(const struct view *view, const void *rows, size_t stride, uint32_t *order,
                 size_t count, enum sort_key key)
 {
-    if (count < 2 || !progress_tick(view->progress, "sorting", 0, count))
+    if (count < 2)
         return;
-    struct sorter sorter = {.view = view, .rows = rows, .stride = stride, .key = key};
     struct ranked *ranks = reallocate(NULL, count, sizeof *ranks);
     for (size_t i = 0; i < count; i++)
         ranks[i].index = order[i];
-    order_by(&sorter,
-             (enum sort_key[]){
-                 key, key == SORT_TOTAL || key == SORT_GROWTH ? SORT_SELF : SORT_TOTAL, SORT_NAME},
-             ranks, count);
+    rank_rows(&(struct sorter){view, rows, stride, key, ranks, count});
     for (size_t i = 0; i < count; i++)
         order[i] = ranks[i].index;
     free(ranks);
-    for (size_t i = 0; sorter.named.items && i < MAX_WORKERS; i++)
-        arena_free(&sorter.names[i]);
-    VEC_FREE(&sorter.named);
 }
 
 uint32_t *identity_order(size_t count)
@@ -151,15 +192,10 @@ uint32_t *identity_order(size_t count)
 
 void rows_sort(const struct view *view, struct row *rows, size_t count, enum sort_key key)
 {
-    uint32_t *order = identity_order(count);
-    rows_order(view, rows, sizeof *rows, order, count, key);
-    /* Follows each cycle of the permutation, to move the rows in place. */
-    for (uint32_t start = 0; start < count; start++) {
-        struct row displaced = rows[start];
-        for (uint32_t at = start, from; (from = order[at]) != at; at = from) {
-            rows[at] = from == start ? displaced : rows[from];
-            order[at] = at;
-        }
-    }
-    free(order);
+    struct ranked *ranks = reallocate(NULL, count, sizeof *ranks);
+    for (uint32_t i = 0; i < count; i++)
+        ranks[i].index = i;
+    rank_rows(&(struct sorter){view, (const char *)rows, sizeof *rows, key, ranks, count});
+    reorder(rows, sizeof *rows, ranks, count);
+    free(ranks);
 }

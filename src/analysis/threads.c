@@ -251,13 +251,12 @@ static void sort_rows(struct thread_table *table, const struct view *view, struc
     sort_ranked(ranks, count);
     if (metric_counts_waiting(view->metric))
         rank_by_urgency(table, ranks);
-    reorder(rows, sizeof *rows, ranks, count);
-
     uint32_t *places = allocate(count, sizeof *places);
-    for (uint32_t i = 0, first = 0; i < count; first += rows[i++].members) {
+    for (uint32_t i = 0; i < count; i++)
         places[ranks[i].index] = i;
+    reorder(rows, sizeof *rows, ranks, count);
+    for (uint32_t i = 0, first = 0; i < count; first += rows[i++].members)
         rows[i].first = first;
-    }
     for (uint32_t i = 0; i < table->threads.count; i++) {
         struct thread *thread = &table->threads.items[i];
         thread->row = places[thread->row];

@@ -42,14 +42,10 @@ static uint32_t labels_of(const struct trace_summer *summer, size_t sample)
                                                    : 0;
 }
 
-/* The bytes by which stacks are told apart; none for a sample that is left out. */
-static struct slice key_of(const struct trace_summer *summer, size_t sample, uint32_t *buffer)
+/* The bytes by which stacks are told apart. */
+static struct slice key_of(const struct trace_summer *summer, struct stack stack, uint32_t *buffer)
 {
     const struct traces *traces = summer->traces;
-    struct stack stack = view_rooted_stack(summer->view, sample, buffer);
-    if (!stack.depth || !summer->view->values[sample] ||
-        (traces->marks && stack_find_marked(stack, 0, traces->marks) == stack.depth))
-        return SLICE("");
     if (traces->key == TRACES_BY_STACK)
         stack.depth -= summer->view->implied_roots;
     for (size_t i = 0; traces->alike && i < stack.depth; i++)
@@ -58,13 +54,21 @@ static struct slice key_of(const struct trace_summer *summer, size_t sample, uin
                           stack.depth * sizeof *buffer};
 }
 
+static struct slice read_key(const struct trace_summer *summer, size_t sample, uint32_t *buffer)
+{
+    return key_of(summer, view_rooted_stack(summer->view, sample, buffer), buffer);
+}
+
 static void hash_batch(void *context, const struct batch *batch)
 {
     const struct trace_summer *summer = context;
+    const bool *marks = summer->traces->marks;
     for (size_t sample = batch->begin; sample < batch->end; sample++) {
-        struct slice key = key_of(summer, sample, batch->buffer);
-        if (!key.length)
+        struct stack stack = view_rooted_stack(summer->view, sample, batch->buffer);
+        if (!stack.depth || !summer->view->values[sample] ||
+            (marks && stack_find_marked(stack, 0, marks) == stack.depth))
             continue;
+        struct slice key = key_of(summer, stack, batch->buffer);
         uint64_t hash = hash_mix(hash_bytes(key.start, key.length), labels_of(summer, sample));
         summer->keys[sample] =
             (struct sample_key){(uint32_t)hash, .depth = (uint32_t)(key.length / sizeof(uint32_t))};
@@ -76,8 +80,8 @@ static bool is_wanted_key(const void *context, uint32_t known)
     const struct wanted_key *wanted = context;
     const struct trace_summer *summer = wanted->summer;
     return labels_of(summer, known) == labels_of(summer, wanted->sample) &&
-           slice_equal(key_of(summer, known, wanted->buffers[0]),
-                       key_of(summer, wanted->sample, wanted->buffers[1]));
+           slice_equal(read_key(summer, known, wanted->buffers[0]),
+                       read_key(summer, wanted->sample, wanted->buffers[1]));
 }
 
 /* Equal keys have equal hashes, so each share of the hashes is matched by itself. */
@@ -122,14 +126,14 @@ static void sum_rows(struct traces *traces, const struct view *view, struct samp
         struct trace *trace;
         if (key->first == sample) {
             key->first = (uint32_t)traces->rows.count;
-            VEC_PUSH(&traces->rows, (struct trace){.sample = sample, .depth = key->depth});
+            VEC_PUSH(&traces->rows,
+                     (struct trace){.sample = sample, .depth = key->depth & INT32_MAX});
             trace = &VEC_LAST(&traces->rows);
         } else {
             trace = &traces->rows.items[keys[key->first].first];
             trace->mixes_labels |= trace_labels(view, trace->sample) != trace_labels(view, sample);
         }
         weight_add_sample(&trace->weight, view, sample);
-        trace->size = fabs((double)view_amount(view, trace->weight));
     }
 }
 
@@ -148,25 +152,30 @@ bool traces_build(struct traces *traces, struct view *view)
     return done;
 }
 
-void traces_sort(struct traces *traces)
+static double size_of(const struct traces *traces, const struct view *view, size_t row)
+{
+    return fabs((double)view_amount(view, traces->rows.items[row].weight));
+}
+
+void traces_sort(struct traces *traces, const struct view *view)
 {
     struct ranked *ranks = reallocate(NULL, traces->rows.count, sizeof *ranks);
     for (uint32_t i = 0; i < traces->rows.count; i++)
-        ranks[i] = (struct ranked){traces->rows.items[i].size, i};
+        ranks[i] = (struct ranked){size_of(traces, view, i), i};
     sort_ranked(ranks, traces->rows.count);
     reorder(traces->rows.items, sizeof *traces->rows.items, ranks, traces->rows.count);
     free(ranks);
 }
 
-size_t traces_row_at(const struct traces *traces, double position)
+size_t traces_row_at(const struct traces *traces, const struct view *view, double position)
 {
     double all = 0;
     for (size_t i = 0; i < traces->rows.count; i++)
-        all += traces->rows.items[i].size;
+        all += size_of(traces, view, i);
     size_t row = 0;
     for (double left = position * all;
-         row + 1 < traces->rows.count && left >= traces->rows.items[row].size; row++)
-        left -= traces->rows.items[row].size;
+         row + 1 < traces->rows.count && left >= size_of(traces, view, row); row++)
+        left -= size_of(traces, view, row);
     return row;
 }
 

@@ -39,11 +39,12 @@ void tree_free(struct tree *tree)
     VEC_FREE(&tree->nodes);
     VEC_FREE(&tree->order);
     VEC_FREE(&tree->members);
-    for (size_t i = 0; i < MAX_WORKERS; i++)
-        free(tree->buffers[i]);
-    free(tree->last_read.buffer);
-    free(tree->moved);
-    free(tree->starts_by_depth);
+    for (struct tree_room *room = tree->rooms; room < tree->rooms + MAX_WORKERS; room++) {
+        free(room->buffer);
+        free(room->kept_buffer);
+        free(room->starts);
+        VEC_FREE(&room->aside);
+    }
     free(tree->child_of_group);
     *tree = (struct tree){0};
 }
@@ -51,17 +52,15 @@ void tree_free(struct tree *tree)
 static inline void add_member(const struct tree *tree, struct node *node,
                               const struct member *member)
 {
-    const struct sample *sample = view_sample(tree->view, member->sample);
-    int64_t value = tree->own_figures ? view_own_value(tree->view, member->sample)
-                                      : tree->view->values[member->sample];
+    int64_t value = member->value;
     node->member_count++;
     node->has_children |= member->length > node->depth;
-    node->row.total.side[sample->side] += value;
+    node->row.total.side[member->side] += value;
     if (node->depth == (tree->inverted ? 1 : member->length))
-        node->row.self.side[sample->side] += value;
-    if (sample->state == STATE_RUNNING)
+        node->row.self.side[member->side] += value;
+    if (member->state == STATE_RUNNING)
         node->busy += (int64_t)magnitude(value);
-    else if (sample->state == STATE_UNKNOWN)
+    else if (member->state == STATE_UNKNOWN)
         node->unknown += (int64_t)magnitude(value);
 }
 
@@ -144,8 +143,8 @@ static void add_branches(struct tree *tree, uint32_t index, uint32_t first, uint
         child->first_member = child_of_group[child->row.group] = place;
         place += child->member_count;
     }
-    memcpy(tree->moved, members + first, (end - first) * sizeof *members);
-    for (const struct member *member = tree->moved; member < tree->moved + (end - first); member++)
+    const struct member *aside = tree_set_aside(tree->rooms, members + first, end - first);
+    for (const struct member *member = aside; member < aside + (end - first); member++)
         members[member->next == NO_INDEX ? place++ : child_of_group[member->next]++] = *member;
     for (size_t i = first_child; i < tree->nodes.count; i++)
         child_of_group[tree->nodes.items[i].row.group] = 0;

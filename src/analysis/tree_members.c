@@ -1,40 +1,55 @@
 #include "tree_members.h"
 
-#define BATCH_MEMBERS 4096
+#define BATCH_MEMBERS 512
+/* Fewer members are not worth starting threads for. */
+#define LEAST_SHARED_OUT 4096
 #define PIVOTS_TRIED 12
+#define LEAST_TO_TRY_PIVOTS 512
 /* Each member's stack is elsewhere in memory. Fetched together, the waits overlap. */
 #define FETCHED_TOGETHER 32
 
+#define LENGTH_MASK 0xffffffU
+#define TAG_MASK 0xfU
+
 struct alignment {
     struct tree *tree;
+    size_t worker;
     struct member *members;
     size_t count;
     uint32_t depth; /* down to which all the members agree */
     struct stack pivot;
 };
 
-static uint32_t *buffer_of(struct tree *tree, size_t worker)
+struct alignments {
+    struct tree *tree;
+    const uint32_t *nodes;
+};
+
+static struct tree_room *room_of(struct tree *tree, size_t worker)
 {
-    if (!tree->buffers[worker])
-        tree->buffers[worker] = view_buffer(tree->view);
-    return tree->buffers[worker];
+    struct tree_room *room = &tree->rooms[worker];
+    if (!room->buffer) {
+        room->buffer = view_buffer(tree->view);
+        room->kept_buffer = view_buffer(tree->view);
+        room->kept_sample = NO_INDEX;
+        room->starts = reallocate(NULL, view_depth_bound(tree->view) + 1, sizeof *room->starts);
+    }
+    return room;
 }
 
 /* The nodes of a path ask for the same member, one after another. */
-static struct stack read_stack(struct tree *tree, uint32_t sample)
+static struct stack keep_stack(struct tree *tree, size_t worker, uint32_t sample)
 {
-    if (!tree->last_read.buffer || tree->last_read.sample != sample) {
-        if (!tree->last_read.buffer)
-            tree->last_read.buffer = view_buffer(tree->view);
-        tree->last_read.stack = tree_stack(tree, sample, tree->last_read.buffer);
-        tree->last_read.sample = sample;
-    }
-    return tree->last_read.stack;
+    struct tree_room *room = room_of(tree, worker);
+    if (room->kept_sample != sample)
+        room->kept = tree_stack(tree, sample, room->kept_buffer);
+    room->kept_sample = sample;
+    return room->kept;
 }
 
 uint32_t tree_read_group(struct tree *tree, const struct member *member, size_t depth)
 {
-    return *tree_level(tree, read_stack(tree, member->sample), depth);
+    return *tree_level(tree, keep_stack(tree, 0, member->sample), depth);
 }
 
 static void compare_with_pivot(const struct alignment *alignment, struct member *member,
@@ -46,7 +61,7 @@ static void compare_with_pivot(const struct alignment *alignment, struct member 
     while (shared < most &&
            *tree_level(tree, stack, shared + 1) == *tree_level(tree, pivot, shared + 1))
         shared++;
-    member->length = (uint32_t)stack.depth;
+    member->length = stack.depth & LENGTH_MASK;
     member->shared = (uint32_t)shared;
     member->next = shared < stack.depth ? *tree_level(tree, stack, shared + 1) : NO_INDEX;
 }
@@ -64,7 +79,7 @@ static void compare_batch(void *context, size_t worker, size_t begin, size_t end
     const struct alignment *alignment = context;
     struct tree *tree = alignment->tree;
     struct member *members = alignment->members;
-    uint32_t *buffer = buffer_of(tree, worker);
+    uint32_t *buffer = room_of(tree, worker)->buffer;
     for (size_t i = begin; i < end; i++) {
         if ((i - begin) % FETCHED_TOGETHER == 0)
             prefetch_members(tree, members + i, MIN(end - i, FETCHED_TOGETHER));
@@ -72,11 +87,21 @@ static void compare_batch(void *context, size_t worker, size_t begin, size_t end
     }
 }
 
+const struct member *tree_set_aside(struct tree_room *room, const struct member *members,
+                                    size_t count)
+{
+    room->aside.count = 0;
+    VEC_APPEND(&room->aside, members, count);
+    return room->aside.items;
+}
+
 /* A counting sort. */
 static void sort_by_shared(const struct alignment *alignment)
 {
-    struct member *members = alignment->members, *moved = alignment->tree->moved;
-    uint32_t *starts = alignment->tree->starts_by_depth;
+    struct tree *tree = alignment->tree;
+    struct member *members = alignment->members;
+    struct tree_room *room = room_of(tree, alignment->worker);
+    uint32_t *starts = room->starts;
     size_t deepest = alignment->pivot.depth;
     memset(starts + alignment->depth, 0, (deepest + 1 - alignment->depth) * sizeof *starts);
     for (size_t i = 0; i < alignment->count; i++)
@@ -87,7 +112,7 @@ static void sort_by_shared(const struct alignment *alignment)
         starts[depth] = start;
         start += count;
     }
-    memcpy(moved, members, alignment->count * sizeof *members);
+    const struct member *moved = tree_set_aside(room, members, alignment->count);
     for (size_t i = 0; i < alignment->count; i++)
         members[starts[moved[i].shared]++] = moved[i];
 }
@@ -103,13 +128,15 @@ static uint32_t choose_pivot(struct alignment *alignment)
 {
     struct tree *tree = alignment->tree;
     size_t best = 0, most = 0;
-    for (size_t draw = 0; alignment->count > BATCH_MEMBERS && draw < PIVOTS_TRIED; draw++) {
-        alignment->pivot = read_stack(tree, random_member(alignment, draw).sample);
+    for (size_t draw = 0; alignment->count > LEAST_TO_TRY_PIVOTS && draw < PIVOTS_TRIED; draw++) {
+        alignment->pivot =
+            keep_stack(tree, alignment->worker, random_member(alignment, draw).sample);
         size_t shared = 0;
         for (size_t other = 0; other < PIVOTS_TRIED; other++) {
             struct member member = random_member(alignment, other);
-            compare_with_pivot(alignment, &member,
-                               tree_stack(tree, member.sample, buffer_of(tree, 0)));
+            compare_with_pivot(
+                alignment, &member,
+                tree_stack(tree, member.sample, room_of(tree, alignment->worker)->buffer));
             shared += other == draw ? 0 : member.shared;
         }
         best = shared > most ? draw : best;
@@ -118,18 +145,20 @@ static uint32_t choose_pivot(struct alignment *alignment)
     return random_member(alignment, best).sample;
 }
 
+/* Only the first worker may have a node that is shared out. */
 static bool compare_members(struct alignment *alignment, struct progress *progress)
 {
-    if (alignment->count <= FETCHED_TOGETHER)
-        prefetch_members(alignment->tree, alignment->members, alignment->count);
-    alignment->pivot = read_stack(alignment->tree, choose_pivot(alignment));
-    return parallel_run(&(struct parallel_loop){alignment->count, BATCH_MEMBERS, compare_batch,
-                                                alignment, progress, "counting"});
+    alignment->pivot = keep_stack(alignment->tree, alignment->worker, choose_pivot(alignment));
+    if (alignment->count > LEAST_SHARED_OUT)
+        return parallel_run(&(struct parallel_loop){alignment->count, BATCH_MEMBERS, compare_batch,
+                                                    alignment, progress, "counting"});
+    compare_batch(alignment, alignment->worker, 0, alignment->count);
+    return progress_repeat(progress);
 }
 
-void tree_align(struct tree *tree, struct node *node)
+static void align(struct tree *tree, size_t worker, struct node *node)
 {
-    struct alignment alignment = {tree, tree->members.items + node->first_member,
+    struct alignment alignment = {tree, worker, tree->members.items + node->first_member,
                                   node->member_count, .depth = node->depth};
     node->aligned = true;
     if (alignment.count == 1) {
@@ -141,6 +170,47 @@ void tree_align(struct tree *tree, struct node *node)
     sort_by_shared(&alignment);
 }
 
+void tree_align(struct tree *tree, struct node *node)
+{
+    align(tree, 0, node);
+}
+
+static void align_batch(void *context, size_t worker, size_t begin, size_t end)
+{
+    const struct alignments *alignments = context;
+    for (size_t i = begin; i < end; i++)
+        align(alignments->tree, worker, tree_node(alignments->tree, alignments->nodes[i]));
+}
+
+void tree_align_together(struct tree *tree, const index_heap *soon, double least)
+{
+    index_vec nodes = {0};
+    size_t members = 0;
+    for (size_t i = 0; i < soon->count; i++) {
+        const struct node *node = tree_node(tree, soon->items[i].index);
+        if (soon->items[i].weight >= least && !node->aligned && node->has_children &&
+            node->member_count <= LEAST_SHARED_OUT) {
+            VEC_PUSH(&nodes, soon->items[i].index);
+            members += node->member_count;
+        }
+    }
+    if (members > LEAST_SHARED_OUT)
+        parallel_run(&(struct parallel_loop){nodes.count, nodes.count * BATCH_MEMBERS / members + 1,
+                                             align_batch, &(struct alignments){tree, nodes.items},
+                                             tree->view->progress, "opening"});
+    VEC_FREE(&nodes);
+}
+
+static struct member member_of(const struct tree *tree, uint32_t sample)
+{
+    const struct view *view = tree->view;
+    return (struct member){.value = tree->own_figures ? view_own_value(view, sample)
+                                                      : view->values[sample],
+                           .sample = sample,
+                           .side = view_sample(view, sample)->side & TAG_MASK,
+                           .state = view_sample(view, sample)->state & TAG_MASK};
+}
+
 bool tree_list_members(struct tree *tree)
 {
     const struct view *view = tree->view;
@@ -148,15 +218,13 @@ bool tree_list_members(struct tree *tree)
     struct alignment alignment = {tree, .members = tree->members.items};
     for (uint32_t sample = 0; sample < view->samples->list.count; sample++)
         if (view->values[sample] || tree->own_figures)
-            alignment.members[alignment.count++].sample = sample;
+            alignment.members[alignment.count++] = member_of(tree, sample);
     if (!alignment.count || !compare_members(&alignment, view->progress))
         return !alignment.count;
     for (size_t i = 0; i < alignment.count; i++)
         if (alignment.members[i].length)
             alignment.members[tree->members.count++] = alignment.members[i];
     alignment.count = tree->members.count;
-    tree->moved = reallocate(NULL, alignment.count, sizeof *tree->moved);
-    tree->starts_by_depth = reallocate(NULL, view_depth_bound(view) + 1, sizeof(uint32_t));
     sort_by_shared(&alignment);
     return true;
 }

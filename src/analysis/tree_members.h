@@ -3,6 +3,7 @@
 #define NCPROF_ANALYSIS_TREE_MEMBERS_H
 
 #include "ncprof/analysis/tree.h"
+#include "ncprof/base/heap.h"
 
 /* Makes a member of each sample that the view keeps, aligned for the root. False if cancelled. */
 bool tree_list_members(struct tree *tree);
@@ -11,6 +12,14 @@ bool tree_list_members(struct tree *tree);
  * prefix they share with it, longest first. Every node on the pivot's path can then be expanded
  * without reading a stack, and by looking only at the members that leave there, which come last. */
 void tree_align(struct tree *tree, struct node *node);
+
+/* Aligns, on all cores, the nodes of a heap that weigh at least `least`, if that is enough work to
+ * share out. */
+void tree_align_together(struct tree *tree, const index_heap *soon, double least);
+
+/* A copy of some members, which lasts until the room is next used. */
+const struct member *tree_set_aside(struct tree_room *room, const struct member *members,
+                                    size_t count);
 
 /* The group of a member at a depth from 1. */
 uint32_t tree_read_group(struct tree *tree, const struct member *member, size_t depth);

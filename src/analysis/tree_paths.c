@@ -5,6 +5,7 @@
 #include "ncprof/analysis/summary.h"
 #include "ncprof/base/heap.h"
 #include "ncprof/base/number.h"
+#include "tree_members.h"
 
 /* The hot path stops before a child with less than this share of the weight where it started. */
 #define HOT_SHARE 0.1
@@ -14,6 +15,9 @@
 
 /* Nor is growth below this share of the whole. */
 #define LEAST_GROWTH 0.005
+
+/* A node with this share of the weight of the one being opened will soon be opened too. */
+#define SOON_SHARE 0.7
 
 double tree_heat(const struct tree *tree, uint32_t node, enum heat heat)
 {
@@ -153,8 +157,13 @@ bool tree_heaviest(struct tree *tree, uint32_t node, size_t most, index_vec *hea
 {
     index_heap heap = {0};
     push_children(&heap, tree, node);
+    double aligned = HUGE_VAL;
     while (heap.count && heaviest->count < most &&
-           progress_tick(tree->view->progress, "opening", heaviest->count, most)) {
+           progress_step(tree->view->progress, "opening", heaviest->count, most)) {
+        if (heap.items[0].weight < aligned) {
+            aligned = heap.items[0].weight * SOON_SHARE;
+            tree_align_together(tree, &heap, aligned);
+        }
         VEC_PUSH(heaviest, heap_pop(&heap));
         push_children(&heap, tree, VEC_LAST(heaviest));
     }
@@ -248,9 +257,9 @@ static uint64_t matching_weight(const struct tree *tree, const struct tree_searc
 {
     uint64_t weight = 0;
     for (size_t i = node->first_member; i < node->first_member + node->member_count; i++) {
-        uint32_t sample = tree->members.items[i].sample;
-        if (search->reach[sample] >= node->depth)
-            weight += magnitude(tree->view->values[sample]);
+        const struct member *member = &tree->members.items[i];
+        if (search->reach[member->sample] >= node->depth)
+            weight += magnitude(member->value);
     }
     return weight;
 }

@@ -212,10 +212,12 @@ void view_prefetch(const struct view *view, const uint32_t *samples, size_t coun
 {
     const struct kept_stacks *kept = view->kept;
     for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(view_sample(view, samples[i]));
-        __builtin_prefetch(&view->values[samples[i]]);
-        if (kept)
+        if (kept) {
             __builtin_prefetch(&kept->of_sample[samples[i]]);
+        } else {
+            __builtin_prefetch(view_sample(view, samples[i]));
+            __builtin_prefetch(&view->values[samples[i]]);
+        }
     }
     for (size_t i = 0; i < count; i++) {
         if (!kept)

@@ -1,5 +1,7 @@
 #include "ncprof/base/alloc.h"
 
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +15,10 @@
 #define PAGE_BYTES ((uintptr_t)4096)
 #define LARGE_BYTES (512 << 10)
 #define HEAP_STEP_BYTES (12 << 20)
+#define LARGEST_REUSED_BYTES (32 << 20)
+#define MOST_KEPT_BYTES (128 << 20)
+
+static atomic_bool keeps_freed_memory;
 
 /* Where a block ends; or the heap, if the block is in the part that was last added to it. */
 static uintptr_t end_of_region(uintptr_t end)
@@ -30,7 +36,7 @@ static uintptr_t end_of_region(uintptr_t end)
 static void *prefer_huge_pages(void *memory, size_t bytes)
 {
 #ifdef MADV_HUGEPAGE
-    if (bytes >= LARGE_BYTES) {
+    if (bytes >= LARGE_BYTES && !keeps_freed_memory) {
         char *start = (char *)memory - (uintptr_t)memory % PAGE_BYTES;
         madvise(start, end_of_region((uintptr_t)memory + bytes) - (uintptr_t)start, MADV_HUGEPAGE);
     }
@@ -53,6 +59,18 @@ void prepare_allocator(void)
     size_t length = HUGE_PAGE_BYTES - (uintptr_t)lead_in % HUGE_PAGE_BYTES;
     prefer_huge_pages(lead_in + length, LARGE_BYTES);
     lead_in = realloc(lead_in, length);
+#endif
+}
+
+/* The host of a virtual machine may take back the huge pages that lie free for a second or two, and
+ * a fresh one then costs six times what small pages do. */
+void keep_freed_memory(void)
+{
+    if (atomic_exchange(&keeps_freed_memory, true))
+        return;
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED_BYTES);
+    mallopt(M_TRIM_THRESHOLD, MOST_KEPT_BYTES);
 #endif
 }
 

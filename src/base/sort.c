@@ -26,6 +26,7 @@ struct run {
 struct name_sorter {
     VEC(struct run) pending;
     struct ranked *ranks;
+    struct named *spare;
     size_t placed;
 };
 
@@ -78,14 +79,20 @@ void sort_ranked(struct ranked *items, size_t count)
     (count <= FEW_ITEMS ? insertion_sort : radix_sort)(items, count);
 }
 
-void reorder(void *items, size_t size, const struct ranked *order, size_t count)
+/* Follows each cycle of the permutation, so that it needs no copy of the items. */
+void reorder(void *items, size_t size, struct ranked *order, size_t count)
 {
-    if (count < 2)
-        return;
-    char *before = memcpy(reallocate(NULL, count, size), items, count * size);
-    for (size_t i = 0; i < count; i++)
-        memcpy((char *)items + i * size, before + order[i].index * size, size);
-    free(before);
+    char *bytes = items, *displaced = reallocate(NULL, 1, size);
+    for (uint32_t start = 0; start < count; start++) {
+        if (order[start].index == start)
+            continue;
+        memcpy(displaced, bytes + start * size, size);
+        for (uint32_t at = start, from; (from = order[at].index) != at; at = from) {
+            memcpy(bytes + at * size, from == start ? displaced : bytes + from * size, size);
+            order[at].index = at;
+        }
+    }
+    free(displaced);
 }
 
 static bool comes_before(const struct named *a, const struct named *b, size_t depth)
@@ -139,7 +146,9 @@ static void split_run(struct name_sorter *sorter, struct run run)
     for (uint32_t i = 0; i < run.count; i++)
         ranks[i] = (struct ranked){rank_of_name(&run.items[i], run.depth), i};
     sort_ranked(ranks, run.count);
-    reorder(run.items, sizeof *run.items, ranks, run.count);
+    memcpy(sorter->spare, run.items, run.count * sizeof *run.items);
+    for (size_t i = 0; i < run.count; i++)
+        run.items[i] = sorter->spare[ranks[i].index];
     for (size_t first = 0, end; first < run.count; first = end) {
         end = ranked_equals_end(ranks, first, run.count);
         if (end - first > 1 && run.items[first].name.length > run.depth)
@@ -157,7 +166,8 @@ void sort_named(struct named *items, size_t count, struct progress *progress)
         sort_few_names(all);
         return;
     }
-    struct name_sorter sorter = {.ranks = reallocate(NULL, count, sizeof *sorter.ranks)};
+    struct name_sorter sorter = {.ranks = reallocate(NULL, count, sizeof *sorter.ranks),
+                                 .spare = reallocate(NULL, count, sizeof *sorter.spare)};
     VEC_PUSH(&sorter.pending, all);
     while (sorter.pending.count && progress_tick(progress, "sorting", sorter.placed, count)) {
         struct run run = sorter.pending.items[--sorter.pending.count];
@@ -170,4 +180,5 @@ void sort_named(struct named *items, size_t count, struct progress *progress)
     }
     VEC_FREE(&sorter.pending);
     free(sorter.ranks);
+    free(sorter.spare);
 }

@@ -11,6 +11,9 @@
 #define NO_CALLERS NO_INDEX
 /* Items are widened this many at a time, which compilers do with vector instructions. */
 #define LANES 8
+#define ITEMS_AHEAD 512
+/* A run of ordinary length lies on this many cache lines, or one more. */
+#define PREFETCHED_PARTS 3
 
 /* The innermost items of a stack. Its callers have a lower id. */
 struct run {
@@ -128,6 +131,9 @@ static inline const uint32_t *items_of(const struct stacks *stacks, struct run r
 {
     if (stacks->is_wide)
         return stacks->wide.items + run.first;
+    /* Most readers go on in order. */
+    if (run.first + ITEMS_AHEAD < stacks->narrow.count)
+        __builtin_prefetch(stacks->narrow.items + run.first + ITEMS_AHEAD);
     widen(buffer, stacks->narrow.items + run.first, run.length);
     return buffer;
 }
@@ -182,8 +188,8 @@ __attribute__((always_inline)) static inline void prefetch_items(const struct st
     size_t size = stacks->is_wide ? sizeof(uint32_t) : sizeof(uint16_t);
     const char *items =
         stacks->is_wide ? (const char *)stacks->wide.items : (const char *)stacks->narrow.items;
-    __builtin_prefetch(items + run.first * size);
-    __builtin_prefetch(items + (run.first + run.length - 1) * size);
+    for (size_t part = 0; part <= PREFETCHED_PARTS; part++)
+        __builtin_prefetch(items + (run.first + (run.length - 1) * part / PREFETCHED_PARTS) * size);
 }
 
 void stacks_prefetch(const struct stacks *stacks, stack_id id)

@@ -51,7 +51,7 @@ static bool print_traces(struct printer *printer)
     const char *heading = printer->settings->invert ? "STACK, root first" : "STACK, leaf first";
     struct traces traces = {.key = TRACES_BY_LABELS};
     bool going = traces_build(&traces, printer->view);
-    traces_sort(&traces);
+    traces_sort(&traces, printer->view);
     printer_choose_weights(printer);
     going =
         going && print_head(printer, &(struct headings){NULL, "stack\tlabels", "weight", heading});

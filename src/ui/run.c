@@ -96,6 +96,8 @@ static void take_keys(struct loop *loop)
     terminal_let_interrupt_cancel(browser->chrome.terminal);
     while (!browser->quitting) {
         settle(loop);
+        if (browser->session.view)
+            keep_freed_memory();
         if (refresh(loop))
             continue;
         struct key key = terminal_key(browser->chrome.terminal);

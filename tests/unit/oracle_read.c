@@ -141,7 +141,7 @@ static void read_stacks(const struct reader *reader, const char *table, const bo
     struct traces stacks = {.key = TRACES_BY_LABELS, .marks = marks};
     uint32_t *buffer = view_buffer(reader->view);
     assert_true(traces_build(&stacks, reader->view));
-    traces_sort(&stacks);
+    traces_sort(&stacks, view);
     for (size_t i = 0; i < stacks.rows.count; i++) {
         const struct trace *row = &stacks.rows.items[i];
         assert_true(!i || row[-1].size >= row->size);

@@ -60,12 +60,12 @@ TEST(stacks_are_drawn_by_weight)
     struct fixture fixture = fixture_of("a 10\nb 70\nc 20\n");
     struct traces stacks = {0};
     assert_true(traces_build(&stacks, fixture.view));
-    traces_sort(&stacks);
+    traces_sort(&stacks, fixture.view);
     size_t draws[3] = {0};
     for (int i = 0; i < 100; i++)
-        draws[traces_row_at(&stacks, (i + 0.5) / 100)]++;
+        draws[traces_row_at(&stacks, fixture.view, (i + 0.5) / 100)]++;
     assert_true(draws[0] == 70 && draws[1] == 20 && draws[2] == 10);
-    assert_int_equal(traces_row_at(&stacks, 1), 2);
+    assert_int_equal(traces_row_at(&stacks, fixture.view, 1), 2);
     traces_free(&stacks);
     fixture_free(&fixture);
 }

@@ -13,10 +13,9 @@ enum trace_key {
 
 struct trace {
     struct weight weight;
-    double size;     /* what it is ordered and drawn by */
     uint32_t sample; /* the first that has this stack */
-    uint32_t depth;
-    bool mixes_labels; /* its samples differ in their labels */
+    unsigned depth : 31;
+    unsigned mixes_labels : 1; /* its samples differ in their labels */
 };
 
 /* The caller sets the first three, and zeroes the rest. Both arrays are by group, and may be NULL.
@@ -31,11 +30,11 @@ struct traces {
 /* The rows are in order of appearance. False if cancelled; free the table either way. */
 bool traces_build(struct traces *traces, struct view *view);
 /* Puts the heaviest first. */
-void traces_sort(struct traces *traces);
+void traces_sort(struct traces *traces, const struct view *view);
 /* The label set that all of a row's samples have, unless it mixes labels. */
 uint32_t trace_labels(const struct view *view, uint32_t sample);
 /* The row at `position`, from 0 to 1, when all are laid end to end by size. There must be one. */
-size_t traces_row_at(const struct traces *traces, double position);
+size_t traces_row_at(const struct traces *traces, const struct view *view, double position);
 void traces_free(struct traces *traces);
 
 #endif

@@ -39,11 +39,25 @@ struct node {
     bool aligned;    /* see tree_align */
 };
 
+/* A sample, with all that expanding a node needs of it: the samples of a node lie far apart. */
 struct member {
+    int64_t value; /* the file's own, where the tree has own figures */
     uint32_t sample;
-    uint32_t length; /* the tree's levels that the sample reaches */
+    unsigned length : 24; /* the tree's levels that the sample reaches */
+    unsigned side : 4;
+    unsigned state : 4;
     uint32_t shared; /* in an aligned node: the levels that it has in common with the pivot */
     uint32_t next;   /* and its group after those; NO_INDEX if it ends there */
+};
+
+/* What one worker needs to expand nodes. */
+struct tree_room {
+    uint32_t *buffer;
+    uint32_t *kept_buffer;
+    struct stack kept; /* the last pivot's */
+    uint32_t kept_sample;
+    uint32_t *starts; /* by depth */
+    VEC(struct member) aside;
 };
 
 struct tree {
@@ -58,15 +72,7 @@ struct tree {
     index_vec order; /* each node's children, side by side and sorted */
     VEC(struct member) members;
 
-    /* Room for expanding. */
-    uint32_t *buffers[MAX_WORKERS];
-    struct {
-        uint32_t sample;
-        struct stack stack;
-        uint32_t *buffer;
-    } last_read;
-    struct member *moved;
-    uint32_t *starts_by_depth;
+    struct tree_room rooms[MAX_WORKERS];
     uint32_t *child_of_group;
 };
 

@@ -19,6 +19,9 @@ _Noreturn void out_of_memory(void);
 /* Tunes the C library's allocator for a short, memory-hungry run. Call it first, if at all. */
 void prepare_allocator(void);
 
+/* Tunes it for a program that from now on works in bursts, between waits. */
+void keep_freed_memory(void);
+
 /* Zeroed memory for `count` elements. */
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 

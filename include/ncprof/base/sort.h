@@ -25,8 +25,9 @@ static inline size_t ranked_equals_end(const struct ranked *items, size_t first,
     return end;
 }
 
-/* Reorders an array so that place i gets the item that was at order[i].index. */
-void reorder(void *items, size_t size, const struct ranked *order, size_t count);
+/* Reorders an array so that place i gets the item that was at order[i].index. That uses up the
+ * indexes. */
+void reorder(void *items, size_t size, struct ranked *order, size_t count);
 
 struct named {
     struct slice name;

@@ -9,8 +9,8 @@
 #define DRAWN_AT_RANDOM 10
 
 struct shown_stack {
-    size_t first_row; /* its heading */
-    size_t index;     /* in the table */
+    uint32_t first_row; /* its heading */
+    uint32_t index;     /* in the table */
 };
 
 struct stacks_state {
@@ -37,17 +37,18 @@ static struct stack stack_of(const struct browser *browser, const struct stacks_
     return view_stack(browser->session.view, state->traces.rows.items[index].sample, state->buffer);
 }
 
-static void choose_stacks(struct stacks_state *state)
+static void choose_stacks(struct stacks_state *state, const struct view *view)
 {
     unsigned short seed[] = {(unsigned short)milliseconds_now(),
                              (unsigned short)(milliseconds_now() >> 16), (unsigned short)getpid()};
     size_t count =
         state->random && state->traces.rows.count ? DRAWN_AT_RANDOM : state->traces.rows.count;
     state->shown.count = 0;
+    VEC_RESERVE(&state->shown, count);
     state->list = (struct list){0};
     for (size_t i = 0; i < count; i++) {
-        size_t index = state->random ? traces_row_at(&state->traces, erand48(seed)) : i;
-        VEC_PUSH(&state->shown, (struct shown_stack){state->list.count, index});
+        size_t index = state->random ? traces_row_at(&state->traces, view, erand48(seed)) : i;
+        VEC_PUSH(&state->shown, (struct shown_stack){(uint32_t)state->list.count, (uint32_t)index});
         state->list.count += 1 + state->traces.rows.items[index].depth;
     }
 }
@@ -65,11 +66,11 @@ static bool prepare(struct browser *browser, bool place)
     bool *marks = groups_mark_one(&browser->session.view->groups, group);
     state->traces = (struct traces){TRACES_BY_STACK, .marks = marks};
     bool done = traces_build(&state->traces, browser->session.view);
-    traces_sort(&state->traces);
+    traces_sort(&state->traces, browser->session.view);
     state->group = group;
     state->buffer = view_buffer(browser->session.view);
     free(marks);
-    choose_stacks(state);
+    choose_stacks(state, browser->session.view);
     return done;
 }
 
@@ -222,7 +223,7 @@ void stacks_draw_at_random(struct browser *browser, int random)
 {
     struct stacks_state *state = pane_state(browser);
     state->random = random;
-    choose_stacks(state);
+    choose_stacks(state, browser->session.view);
 }
 
 const struct pane stacks_pane = {
