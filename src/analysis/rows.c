@@ -158,7 +158,7 @@ static void order_by_figures(const struct sorter *sorter)
 static void rank_rows(struct sorter *sorter)
 {
     struct progress *progress = sorter->view->progress;
-    if (sorter->count > PROGRESS_STRIDE && !progress_tick(progress, "sorting", 0, sorter->count))
+    if (!progress_tick(progress, "sorting", 0, sorter->count))
         return;
     order_by_figures(sorter);
     if (sorter->key == SORT_NAME || sorter->count <= BATCH_NAMES)

@@ -99,10 +99,10 @@ static void add_members(const struct tree *tree, struct node *node, size_t first
 static void add_heir(struct tree *tree, uint32_t index, uint32_t member_count)
 {
     size_t first = tree_node(tree, index)->first_member;
-    uint32_t depth = tree_node(tree, index)->depth + 1;
-    struct node *heir =
-        add_child(tree, index, tree_read_group(tree, &tree->members.items[first], depth));
+    struct node *heir = add_child(tree, index, NO_INDEX);
     const struct node *parent = tree_node(tree, index);
+    uint32_t depth = heir->depth;
+    tree_name_heir(tree, parent, heir);
     heir->first_member = parent->first_member;
     heir->aligned = true;
     uint32_t unseen = index == TREE_ROOT ? 0 : count_following(tree, parent, depth);
@@ -295,6 +295,7 @@ void tree_forget_children(struct tree *tree, uint32_t node)
         tree->nodes.count = tree->order.count = parent->first_child;
     parent->first_child = parent->child_count = 0;
     parent->open = parent->aligned = false;
+    memset(parent->ahead, 0, sizeof parent->ahead);
 }
 
 void tree_sort(struct tree *tree, enum sort_key sort)

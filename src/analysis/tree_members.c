@@ -47,9 +47,24 @@ static struct stack keep_stack(struct tree *tree, size_t worker, uint32_t sample
     return room->kept;
 }
 
-uint32_t tree_read_group(struct tree *tree, const struct member *member, size_t depth)
+static void look_ahead(const struct tree *tree, struct node *node, struct stack pivot)
 {
-    return *tree_level(tree, keep_stack(tree, 0, member->sample), depth);
+    for (size_t i = 0; i < TREE_AHEAD; i++)
+        node->ahead[i] =
+            node->depth + i < pivot.depth ? *tree_level(tree, pivot, node->depth + i + 1) + 1 : 0;
+}
+
+/* Reading a stack waits for memory, so one reading serves a few nodes. */
+void tree_name_heir(struct tree *tree, const struct node *parent, struct node *heir)
+{
+    if (parent->ahead[0]) {
+        heir->row.group = parent->ahead[0] - 1;
+        memcpy(heir->ahead, parent->ahead + 1, sizeof heir->ahead - sizeof *heir->ahead);
+        return;
+    }
+    struct stack pivot = keep_stack(tree, 0, tree->members.items[parent->first_member].sample);
+    heir->row.group = *tree_level(tree, pivot, heir->depth);
+    look_ahead(tree, heir, pivot);
 }
 
 static void compare_with_pivot(const struct alignment *alignment, struct member *member,
@@ -167,6 +182,7 @@ static void align(struct tree *tree, size_t worker, struct node *node)
         return;
     }
     compare_members(&alignment, NULL);
+    look_ahead(tree, node, alignment.pivot);
     sort_by_shared(&alignment);
 }
 

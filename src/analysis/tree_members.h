@@ -21,7 +21,7 @@ void tree_align_together(struct tree *tree, const index_heap *soon, double least
 const struct member *tree_set_aside(struct tree_room *room, const struct member *members,
                                     size_t count);
 
-/* The group of a member at a depth from 1. */
-uint32_t tree_read_group(struct tree *tree, const struct member *member, size_t depth);
+/* Gives the child on an aligned node's pivot's path its group. */
+void tree_name_heir(struct tree *tree, const struct node *parent, struct node *heir);
 
 #endif

@@ -74,9 +74,22 @@ static size_t skip_unstable(struct slice name, size_t at)
     return end > at ? end : skip_generated_class(name, at);
 }
 
+/* Every part that skip_unstable knows has one of these in it, or just before it. */
+static bool may_be_unstable(struct slice name)
+{
+    static const char *const signs[] = {"$",        "::h",        "]::",     ".llvm.",
+                                        ".__uniq.", ".lto_priv.", "Accessor"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (slice_contains(name, signs[i]))
+            return true;
+    return false;
+}
+
 /* Appends nothing if there is nothing to remove. */
 static bool remove_unstable(struct slice name, struct text *out)
 {
+    if (!may_be_unstable(name))
+        return false;
     size_t copied = 0;
     for (size_t at = 1; at < name.length; at++) {
         size_t end = skip_unstable(name, at);

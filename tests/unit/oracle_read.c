@@ -1,4 +1,6 @@
 /* Copies the product's tables into a oracle. */
+#include <math.h>
+
 #include "ncprof/analysis/edges.h"
 #include "ncprof/analysis/flat.h"
 #include "ncprof/analysis/label_table.h"
@@ -141,10 +143,11 @@ static void read_stacks(const struct reader *reader, const char *table, const bo
     struct traces stacks = {.key = TRACES_BY_LABELS, .marks = marks};
     uint32_t *buffer = view_buffer(reader->view);
     assert_true(traces_build(&stacks, reader->view));
-    traces_sort(&stacks, view);
+    traces_sort(&stacks, reader->view);
     for (size_t i = 0; i < stacks.rows.count; i++) {
         const struct trace *row = &stacks.rows.items[i];
-        assert_true(!i || row[-1].size >= row->size);
+        assert_true(!i || fabs(view_amount(reader->view, row[-1].weight)) >=
+                              fabs(view_amount(reader->view, row->weight)));
         struct stack stack = view_stack(reader->view, row->sample, buffer);
         struct text path = {0}, labels = {0};
         while (stack.depth--) {

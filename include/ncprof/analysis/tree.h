@@ -10,6 +10,7 @@
 #include "ncprof/base/parallel.h"
 
 #define TREE_ROOT 0
+#define TREE_AHEAD 2
 
 /* What the user did to a node. Where two nodes become one, the later in this list holds. */
 enum edit {
@@ -31,7 +32,8 @@ struct node {
     uint32_t child_count;
     uint32_t rank; /* among its siblings */
     uint32_t like; /* threads that share a row while they are folded have the same; else 0 */
-    uint8_t edit;  /* an enum edit */
+    uint32_t ahead[TREE_AHEAD]; /* the next groups on the pivot's path, plus one; 0 if not known */
+    uint8_t edit;               /* an enum edit */
     bool has_children;
     bool open;
     bool folded;     /* it needs no row of its own: see tree_rows.h */

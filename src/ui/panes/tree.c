@@ -33,6 +33,20 @@ static bool count_states(struct tree_state *state, const struct tree *tree)
            thread_table_build(&state->threads, tree->view);
 }
 
+static bool modules_differ(const struct tree *tree, const struct tree_state *state)
+{
+    if (tree->view->profile->modules.count <= 2) /* the first stands for none */
+        return false;
+    struct slice first = {0};
+    for (size_t i = 0; i < state->rows.count; i++) {
+        struct slice module = group_module(&tree->view->groups, state->rows.items[i].figures.group);
+        if (first.length && module.length && !slice_equal(first, module))
+            return true;
+        first = first.length ? first : module;
+    }
+    return false;
+}
+
 static void lay_out(struct browser *browser, bool arriving)
 {
     struct tree_state *state = pane_state(browser);
@@ -72,6 +86,7 @@ static bool prepare(struct browser *browser, bool place)
             state->rows.items[row_of(state, selection->node)].node != selection->node)
             tree_list_rows(tree, selection->node, &state->rows);
         state->list.count = state->rows.count;
+        state->modules_differ = modules_differ(tree, state);
         state->generation = tree->generation;
         state->busy = tree_leading_heat(tree) == HEAT_BUSY ? tree_whole_heat(tree, HEAT_BUSY) : 0;
     }

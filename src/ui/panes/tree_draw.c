@@ -248,18 +248,6 @@ static int measure_names(struct browser *browser, const struct tree_state *state
     return MIN(widest, AMPLE_NAME_WIDTH);
 }
 
-static bool modules_differ(const struct tree *tree, const struct tree_state *state)
-{
-    struct slice first = {0};
-    for (size_t i = 0; i < state->rows.count; i++) {
-        struct slice module = group_module(&tree->view->groups, state->rows.items[i].figures.group);
-        if (first.length && module.length && !slice_equal(first, module))
-            return true;
-        first = first.length ? first : module;
-    }
-    return false;
-}
-
 /* Where only a little of many threads is work, shares of the whole would all read "<0.1%". */
 static void start_table(struct table *table, struct browser *browser, int width)
 {
@@ -283,7 +271,7 @@ static void start_table(struct table *table, struct browser *browser, int width)
         {COLUMN_SELF_BEFORE, 28},
         {COLUMN_SELF_AFTER, 28},
         {COLUMN_CHANGE, 30},
-        {COLUMN_MODULE, modules_differ(tree, state) ? 66 : INT16_MAX},
+        {COLUMN_MODULE, state->modules_differ ? 66 : INT16_MAX},
         {0}};
     table_start(table, browser, pane_figures(browser, tree->certainty), columns, width);
 }

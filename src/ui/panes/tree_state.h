@@ -14,6 +14,7 @@ struct tree_state {
     struct thread_table threads;     /* empty unless it does, and the tree starts at the roots */
     unsigned generation;             /* the tree's, that the rows are for */
     double busy;                     /* all the busy weight, if that leads; else 0 */
+    bool modules_differ;             /* among the rows */
     int names_width; /* that the rows needed when the view was first drawn; 0 until then */
     struct sidebar sidebar;
 };
