@@ -118,9 +118,10 @@ static bool start_screen(struct terminal *terminal, struct error *error)
     unsetenv("LINES");
     unsetenv("COLUMNS");
     /* A server seldom knows the newest terminals, such as xterm-kitty, which extend this one. */
-    if (slice_starts(slice_of(type), "xterm-") && !is_known_type(type))
-        type = "xterm-256color";
-    if (is_known_type(type))
+    bool known = is_known_type(type);
+    if (!known && slice_starts(slice_of(type), "xterm-"))
+        known = is_known_type(type = "xterm-256color");
+    if (known)
         terminal->screen = newterm(type, stdout, terminal->keyboard);
     if (terminal->screen && tigetstr("cup"))
         return true;
