@@ -14,6 +14,7 @@
 
 struct team {
     const struct parallel_loop *loop;
+    size_t cores_each;
     atomic_size_t next;
     atomic_size_t finished; /* threads, besides the caller's */
     pthread_mutex_t lock;
@@ -26,8 +27,13 @@ struct worker {
     pthread_t thread;
 };
 
+/* The cores that fall to this thread while it is one of a team; else 0. */
+static _Thread_local size_t own_cores;
+
 size_t parallel_workers(void)
 {
+    if (own_cores)
+        return own_cores;
 #ifdef CPU_COUNT
     cpu_set_t allowed;
     long cores =
@@ -102,6 +108,7 @@ static void *work(void *argument)
 {
     const struct worker *worker = argument;
     struct team *team = worker->team;
+    own_cores = team->cores_each;
     take_batches(team, worker->number);
     pthread_mutex_lock(&team->lock);
     team->finished++;
@@ -134,7 +141,10 @@ static void run_on_threads(struct team *team, size_t wanted)
         if (!thread_start(&workers[started].thread, work, &workers[started]))
             break;
     }
+    size_t former_cores = own_cores;
+    own_cores = team->cores_each;
     take_batches(team, 0);
+    own_cores = former_cores;
     await_threads(team, started);
     for (size_t i = 0; i < started; i++)
         pthread_join(workers[i].thread, NULL);
@@ -144,11 +154,12 @@ static void run_on_threads(struct team *team, size_t wanted)
 
 bool parallel_run(const struct parallel_loop *loop)
 {
-    struct team team = {.loop = loop};
     size_t batches = (loop->count + loop->batch - 1) / loop->batch;
     size_t cores = batches > 1 ? parallel_workers() : 1;
-    if (cores > 1)
-        run_on_threads(&team, MIN(batches, cores) - 1);
+    size_t workers = MAX(MIN(batches, cores), 1);
+    struct team team = {loop, .cores_each = cores / workers};
+    if (workers > 1)
+        run_on_threads(&team, workers - 1);
     else
         take_batches(&team, 0);
     return !progress_cancelled(loop->progress);

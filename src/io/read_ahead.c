@@ -17,7 +17,7 @@ struct read_ahead {
     size_t taken;
     bool stopping;
     size_t lengths[PIECES];
-    char pieces[PIECES][READ_AHEAD_PIECE_BYTES];
+    char (*pieces)[READ_AHEAD_PIECE_BYTES];
 };
 
 static void *fill(void *argument)
@@ -42,6 +42,7 @@ static void release(struct read_ahead *ahead)
 {
     pthread_cond_destroy(&ahead->changed);
     pthread_mutex_destroy(&ahead->lock);
+    free(ahead->pieces);
     free(ahead);
 }
 
@@ -49,6 +50,7 @@ struct read_ahead *read_ahead_start(struct stream *stream)
 {
     struct read_ahead *ahead = allocate(1, sizeof *ahead);
     ahead->stream = stream;
+    ahead->pieces = reallocate(NULL, PIECES, sizeof *ahead->pieces);
     pthread_mutex_init(&ahead->lock, NULL);
     pthread_cond_init(&ahead->changed, NULL);
     if (thread_start(&ahead->thread, fill, ahead))
