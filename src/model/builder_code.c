@@ -9,10 +9,7 @@ struct wanted_function {
 
 struct wanted_location {
     const struct profile *profile;
-    uint64_t address;
-    uint32_t module;
-    const struct frame *frames;
-    size_t count;
+    const struct location_key *key;
 };
 
 string_id builder_string(struct builder *builder, struct slice string)
@@ -92,34 +89,60 @@ uint32_t builder_append_location(struct builder *builder, uint32_t module, uint6
     return location;
 }
 
-static bool is_wanted_location(const void *context, uint32_t index)
+static inline bool is_wanted_location(const void *context, uint32_t index)
 {
     const struct wanted_location *wanted = context;
+    const struct location_key *key = wanted->key;
     const struct location *location = &wanted->profile->locations.items[index];
-    if (location->address != wanted->address || location->module != wanted->module ||
-        location->frame_count != wanted->count)
+    if (location->address != key->address || location->module != key->module ||
+        location->frame_count != key->count)
         return false;
-    for (size_t i = 0; i < wanted->count; i++) {
+    for (size_t i = 0; i < key->count; i++) {
         const struct frame *frame = &wanted->profile->frames.items[location->first_frame + i];
-        if (frame->function != wanted->frames[i].function ||
-            frame->line != wanted->frames[i].line || frame->column != wanted->frames[i].column)
+        if (frame->function != key->frames[i].function || frame->line != key->frames[i].line ||
+            frame->column != key->frames[i].column)
             return false;
     }
     return true;
 }
 
-uint32_t builder_location(struct builder *builder, uint32_t module, uint64_t address,
-                          const struct frame *frames, size_t count)
+static inline uint64_t hash_location(const struct location_key *key)
 {
-    uint64_t hash = hash_words(address, module);
-    for (size_t i = 0; i < count; i++)
-        hash = hash_words(hash, id_pair(frames[i].function, frames[i].line));
-    struct wanted_location wanted = {draft_profile(builder), address, module, frames, count};
+    uint64_t hash = hash_words(key->address, key->module);
+    for (size_t i = 0; i < key->count; i++)
+        hash = hash_words(hash, id_pair(key->frames[i].function, key->frames[i].line));
+    return hash;
+}
+
+static inline uint32_t find_location(struct builder *builder, const struct location_key *key,
+                                     uint64_t hash)
+{
+    struct wanted_location wanted = {draft_profile(builder), key};
     uint32_t fresh = (uint32_t)draft_profile(builder)->locations.count;
     uint32_t index =
         hash_index_find(&builder->draft->location_index, hash, is_wanted_location, &wanted, fresh);
-    return index == fresh ? builder_append_location(builder, module, address, frames, count)
-                          : index;
+    if (index == fresh)
+        builder_append_location(builder, key->module, key->address, key->frames, key->count);
+    return index;
+}
+
+uint32_t builder_location(struct builder *builder, uint32_t module, uint64_t address,
+                          const struct frame *frames, size_t count)
+{
+    struct location_key key = {module, address, frames, count};
+    return find_location(builder, &key, hash_location(&key));
+}
+
+void builder_location_batch(struct builder *builder, const struct location_key *batch, size_t count,
+                            uint32_t *locations)
+{
+    uint64_t hashes[LOCATION_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_location(&batch[i]);
+        hash_index_prefetch(&builder->draft->location_index, hashes[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        locations[i] = find_location(builder, &batch[i], hashes[i]);
 }
 
 uint32_t builder_site(struct builder *builder, const struct site *site)

@@ -9,15 +9,6 @@ struct wanted_labels {
     size_t count;
 };
 
-void builder_add(struct builder *builder, int64_t *sum, int64_t value)
-{
-    int64_t result;
-    if (__builtin_add_overflow(*sum, value, &result) || result == INT64_MIN)
-        error_record(builder->error, "the values overflow a 64-bit sum");
-    else
-        *sum = result;
-}
-
 /* Gives every metric a value for every node and arc. */
 static void pad_graph(struct graph *graph)
 {

@@ -84,23 +84,31 @@ static void bound_depth(struct builder *builder)
 }
 
 /* Compilers write ./a.c and a.c for the same file. */
+static string_id clean_file_name(struct builder *builder, string_id file)
+{
+    struct slice rest = builder_text(builder, file);
+    if (!slice_starts(rest, "./") && !slice_contains(rest, "/./"))
+        return file;
+    struct text clean = {0};
+    for (struct slice part; slice_take_field(&rest, '/', &part);)
+        if (!slice_is(part, "."))
+            text_format(&clean, "%.*s%s", SLICE_ARGS(part), rest.length ? "/" : "");
+    file = builder_string(builder, text_slice(&clean));
+    text_free(&clean);
+    return file;
+}
+
 static void clean_file_names(struct builder *builder)
 {
     struct profile *profile = draft_profile(builder);
-    struct text clean = {0};
+    string_id *clean = allocate(profile->strings.keys.count, sizeof *clean);
     for (size_t i = 0; i < profile->functions.count; i++) {
-        struct slice rest = profile_string(profile, profile->functions.items[i].file);
-        /* Few names have a "./" at all, which is the quicker search. */
-        if (!slice_contains(rest, "./") ||
-            (!slice_starts(rest, "./") && !slice_contains(rest, "/./")))
-            continue;
-        text_clear(&clean);
-        for (struct slice part; slice_take_field(&rest, '/', &part);)
-            if (!slice_is(part, "."))
-                text_format(&clean, "%.*s%s", SLICE_ARGS(part), rest.length ? "/" : "");
-        profile->functions.items[i].file = builder_string(builder, text_slice(&clean));
+        string_id *file = &profile->functions.items[i].file;
+        if (*file && !clean[*file])
+            clean[*file] = clean_file_name(builder, *file);
+        *file = clean[*file];
     }
-    text_free(&clean);
+    free(clean);
 }
 
 static bool has_several_modules(const struct profile *profile)

@@ -226,27 +226,6 @@ stack_id stacks_append(struct stacks *stacks, struct stack stack)
     return add_run(stacks, stack, NO_CALLERS);
 }
 
-stack_id stacks_append_mapped(struct stacks *stacks, const struct stacks *source, stack_id id,
-                              const uint32_t *map)
-{
-    struct run run = source->runs.items[id];
-    if (stacks->is_wide || source->is_wide || run.callers != NO_CALLERS)
-        return NO_INDEX;
-    VEC_RESERVE(&stacks->narrow, run.length);
-    const uint16_t *from = source->narrow.items + run.first;
-    uint16_t *to = stacks->narrow.items + stacks->narrow.count;
-    for (size_t i = 0; i < run.length; i++) {
-        uint32_t item = map[from[i]];
-        if (item == 0 || item > UINT16_MAX)
-            return NO_INDEX;
-        to[i] = (uint16_t)item;
-    }
-    VEC_PUSH(&stacks->runs, (struct run){(uint32_t)stacks->narrow.count, run.length, NO_CALLERS});
-    stacks->narrow.count += run.length;
-    stacks->deepest = MAX(stacks->deepest, run.length);
-    return (stack_id)stacks->runs.count - 1;
-}
-
 static stack_id drop_innermost(struct stacks *stacks, stack_id id, size_t count)
 {
     for (; id != NO_CALLERS && count >= stacks->runs.items[id].length;
@@ -282,6 +261,22 @@ struct stack stacks_read(const struct stacks *stacks, stack_id id, uint32_t *buf
         depth += run.length;
     }
     return (struct stack){buffer, depth};
+}
+
+struct stack stacks_read_mapped(const struct stacks *stacks, stack_id id, const uint32_t *map,
+                                uint32_t *buffer)
+{
+    uint32_t *to = buffer;
+    for (struct run run; id != NO_CALLERS; id = run.callers, to += run.length) {
+        run = stacks->runs.items[id];
+        if (stacks->is_wide)
+            for (size_t i = 0; i < run.length; i++)
+                to[i] = map[stacks->wide.items[run.first + i]];
+        else
+            for (size_t i = 0; i < run.length; i++)
+                to[i] = map[stacks->narrow.items[run.first + i]];
+    }
+    return (struct stack){buffer, (size_t)(to - buffer)};
 }
 
 uint32_t stacks_leaf(const struct stacks *stacks, stack_id id)

@@ -74,6 +74,20 @@ uint32_t builder_function(struct builder *builder, struct function function);
 uint32_t builder_location(struct builder *builder, uint32_t module, uint64_t address,
                           const struct frame *frames, size_t count);
 
+#define LOCATION_BATCH 32
+
+/* The arguments of builder_location. */
+struct location_key {
+    uint32_t module;
+    uint64_t address;
+    const struct frame *frames;
+    size_t count;
+};
+
+/* Up to LOCATION_BATCH at once, which is quicker where there are many already. */
+void builder_location_batch(struct builder *builder, const struct location_key *batch, size_t count,
+                            uint32_t *locations);
+
 /* The location of one frame, with its strings, module and function. This is several look-ups: a
  * loader that meets the same text often remembers the result in an interner of its own. */
 uint32_t builder_site(struct builder *builder, const struct site *site);
@@ -120,7 +134,14 @@ const int64_t *builder_values(const struct builder *builder, uint32_t metric);
 void builder_revise_sample(struct builder *builder, uint32_t index, struct sample sample);
 
 /* *sum += value, or an error if that overflows. */
-void builder_add(struct builder *builder, int64_t *sum, int64_t value);
+static inline void builder_add(struct builder *builder, int64_t *sum, int64_t value)
+{
+    int64_t result;
+    if (__builtin_add_overflow(*sum, value, &result) || result == INT64_MIN)
+        error_record(builder->error, "the values overflow a 64-bit sum");
+    else
+        *sum = result;
+}
 
 /* For a format whose records are distinct already: these append without looking for an equal. */
 stack_id builder_append_stack(struct builder *builder, const uint32_t *leaf_first, size_t depth);

@@ -54,10 +54,6 @@ void stacks_free(struct stacks *stacks);
  * quicker, for stacks that are known to differ. */
 stack_id stacks_intern(struct stacks *stacks, struct stack stack);
 stack_id stacks_append(struct stacks *stacks, struct stack stack);
-/* Appends a stack of another store, with map[item] for each item, in one pass. It declines, with
- * NO_INDEX, if the map has a 0 for any item, or where it would be no quicker than reading it. */
-stack_id stacks_append_mapped(struct stacks *stacks, const struct stacks *source, stack_id id,
-                              const uint32_t *map);
 /* As interning each in turn, but quicker in a large store. `count` is at most STACK_BATCH. */
 void stacks_intern_batch(struct stacks *stacks, const struct stack *batch, size_t count,
                          stack_id *ids);
@@ -68,6 +64,9 @@ stack_id stacks_cut(struct stacks *stacks, stack_id id, size_t count, uint32_t l
 /* `buffer` has room for stacks_deepest items. The result is valid until that is used again, or a
  * stack is added. */
 struct stack stacks_read(const struct stacks *stacks, stack_id id, uint32_t *buffer);
+/* The same with map[item] for each item, and always in `buffer`. */
+struct stack stacks_read_mapped(const struct stacks *stacks, stack_id id, const uint32_t *map,
+                                uint32_t *buffer);
 /* Says that the stack will soon be read, for a reader that does not go in order. */
 void stacks_prefetch(const struct stacks *stacks, stack_id id);
 uint32_t stacks_leaf(const struct stacks *stacks, stack_id id);

@@ -9,6 +9,7 @@ struct resolver {
     struct pprof_reader *reader;
     struct id_table modules;   /* to the module plus one */
     struct id_table functions; /* to the function, which is its place in the file plus one */
+    struct id_table scripts;   /* from a file's string to its module plus one */
     VEC(struct frame) frames;
     bool is_ours; /* an export, which says how its functions are told apart */
     size_t missing_functions;
@@ -98,16 +99,23 @@ static bool is_script(struct slice file)
 
 /* A script's names are not qualified: `(anonymous)` and `<module>` are in every file. So the file
  * is the module of a location that has none, and tells its functions from their namesakes. */
-static uint32_t module_of(struct resolver *resolver, const struct raw_location *raw, string_id file)
+static uint32_t module_of_script(struct builder *builder, string_id file)
 {
-    struct builder *builder = resolver->reader->builder;
-    uint32_t module = id_table_get(&resolver->modules, raw->mapping);
-    if (module > 1 || resolver->is_ours || !raw->line_count)
-        return module ? module - 1 : 0;
     if (!is_script(builder_text(builder, file)))
         return 0;
     builder->recording->modules_split_functions = builder->recording->places_split_functions = true;
     return builder_module(builder, (struct module){.path = file});
+}
+
+static uint32_t module_of(struct resolver *resolver, const struct raw_location *raw, string_id file)
+{
+    uint32_t module = id_table_get(&resolver->modules, raw->mapping);
+    if (module > 1 || resolver->is_ours || !raw->line_count)
+        return module ? module - 1 : 0;
+    if (!id_table_get(&resolver->scripts, file))
+        id_table_set(&resolver->scripts, file,
+                     module_of_script(resolver->reader->builder, file) + 1);
+    return id_table_get(&resolver->scripts, file) - 1;
 }
 
 /* Leaves a module in place of its mapping's id. */
@@ -224,5 +232,6 @@ void pprof_resolve_code(struct pprof_reader *reader, const Pprof__Profile *rest)
                      resolver.missing_locations);
     id_table_free(&resolver.modules);
     id_table_free(&resolver.functions);
+    id_table_free(&resolver.scripts);
     VEC_FREE(&resolver.frames);
 }

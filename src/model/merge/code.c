@@ -1,4 +1,4 @@
-/* Copies strings, modules, functions and locations into the merge, as samples need them. */
+/* Copies strings, modules, functions and locations into the merge. */
 #include "private.h"
 
 #define PAGE_BYTES 4096
@@ -49,39 +49,51 @@ static uint32_t part_function(struct merge *merge, struct part *part, uint32_t i
     return part->functions[index] = builder_function(&merge->builder, function);
 }
 
-static uint32_t copy_location(struct merge *merge, struct part *part,
-                              const struct location *location)
+static void translate_frames(struct merge *merge, struct part *part)
 {
     const struct profile *source = part->profile;
-    uint32_t module = part_module(merge, part, location->module);
-    const struct module *own = &source->modules.items[location->module];
-    uint64_t address = location->address;
-    if (address && address >= own->start && address < own->limit)
-        address += merge->merged->modules.items[module].start - own->start;
-    else if (location->unsymbolized && location->module) /* its name depends on this mapping */
-        module = builder_module(&merge->builder, with_merged_strings(merge, part, *own));
-
-    /* An unsymbolized location goes without its frame, and is named again when the builder
-     * finishes. */
     merge->frames.count = 0;
-    for (uint32_t i = 0; i < location->frame_count && !location->unsymbolized; i++) {
-        const struct frame *frame = &source->frames.items[location->first_frame + i];
-        uint32_t function = part_function(merge, part, frame->function);
-        VEC_PUSH(
-            &merge->frames,
-            (struct frame){.function = function, .line = frame->line, .column = frame->column});
+    VEC_APPEND(&merge->frames, source->frames.items, source->frames.count);
+    for (size_t i = 0; i < source->frames.count; i++) {
+        struct frame *frame = &merge->frames.items[i];
+        if (!source->locations.items[frame->location].unsymbolized)
+            frame->function = part_function(merge, part, frame->function);
     }
-    uint32_t copy = builder_location(&merge->builder, module, address, merge->frames.items,
-                                     merge->frames.count);
-    if (location->symbol_offset)
-        merge->merged->locations.items[copy].symbol_offset = location->symbol_offset;
-    return copy;
+}
+
+/* An unsymbolized location goes without its frame, and is named again when the builder finishes. */
+static struct location_key key_of(struct merge *merge, struct part *part,
+                                  const struct location *location)
+{
+    struct location_key key = {part_module(merge, part, location->module), location->address,
+                               merge->frames.items + location->first_frame,
+                               location->unsymbolized ? 0 : location->frame_count};
+    const struct module *own = &part->profile->modules.items[location->module];
+    if (key.address && key.address >= own->start && key.address < own->limit)
+        key.address += merge->merged->modules.items[key.module].start - own->start;
+    else if (location->unsymbolized && location->module) /* its name depends on this mapping */
+        key.module = builder_module(&merge->builder, with_merged_strings(merge, part, *own));
+    return key;
+}
+
+static void copy_locations(struct merge *merge, struct part *part, size_t first, size_t count)
+{
+    const struct location *own = part->profile->locations.items + first;
+    uint32_t *copies = part->locations + first;
+    struct location_key keys[LOCATION_BATCH];
+    for (size_t i = 0; i < count; i++)
+        keys[i] = key_of(merge, part, &own[i]);
+    builder_location_batch(&merge->builder, keys, count, copies);
+    for (size_t i = 0; i < count; i++)
+        if (own[i].symbol_offset)
+            builder_set_symbol_offset(&merge->builder, copies[i], own[i].symbol_offset);
 }
 
 /* The first location met with these names and lines stands for all the others. */
-static uint32_t copy_place(struct merge *merge, struct part *part, const struct location *location)
+static void copy_place(struct merge *merge, struct part *part, size_t index)
 {
     const struct profile *source = part->profile;
+    const struct location *location = &source->locations.items[index];
     index_vec *key = &merge->scratch;
     key->count = 0;
     for (uint32_t i = 0; i < location->frame_count; i++) {
@@ -92,16 +104,22 @@ static uint32_t copy_place(struct merge *merge, struct part *part, const struct 
     }
     struct slice bytes = {(const char *)key->items, key->count * sizeof *key->items};
     uint32_t place = interner_add(&merge->places, bytes);
-    if (place == merge->place_locations.count)
-        VEC_PUSH(&merge->place_locations, copy_location(merge, part, location));
-    return merge->place_locations.items[place];
+    if (place == merge->place_locations.count) {
+        copy_locations(merge, part, index, 1);
+        VEC_PUSH(&merge->place_locations, part->locations[index]);
+    }
+    part->locations[index] = merge->place_locations.items[place];
 }
 
-uint32_t part_location(struct merge *merge, struct part *part, uint32_t location)
+void merge_code_add(struct merge *merge, struct part *part)
 {
-    if (location == NO_STACK || part->locations[location])
-        return part->locations[location];
-    const struct location *own = &part->profile->locations.items[location];
-    return part->locations[location] =
-               merge->subtraction ? copy_place(merge, part, own) : copy_location(merge, part, own);
+    size_t count = part->profile->locations.count;
+    translate_frames(merge, part);
+    if (merge->subtraction) {
+        for (size_t i = NO_STACK + 1; i < count; i++)
+            copy_place(merge, part, i);
+    } else {
+        for (size_t i = NO_STACK + 1; i < count; i += LOCATION_BATCH)
+            copy_locations(merge, part, i, MIN(count - i, LOCATION_BATCH));
+    }
 }

@@ -114,7 +114,7 @@ static uint32_t add_node(struct merge *merge, struct part *part, size_t index)
     struct builder *builder = &merge->builder;
     const struct profile *merged = draft_profile(builder);
     const struct graph_node *own = &part->profile->graph.nodes.items[index];
-    uint32_t location = part_location(merge, part, own->location);
+    uint32_t location = part->locations[own->location];
     uint32_t node = builder_node(builder, location, part_side(part, own->side));
     if (builder->error->failed)
         return 0;

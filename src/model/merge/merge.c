@@ -38,6 +38,7 @@ static void copy_part(struct merge *merge, struct part *part)
     merge_facts_add(merge, part);
     merge_series_add(merge, part);
     merge_graph_prepare(merge, part);
+    merge_code_add(merge, part);
 
     /* Stacks that are to be counted into a graph must stay apart from those counted already. */
     bool joins_graph = !source->graph.nodes.count && merged->graph.nodes.count;

@@ -58,7 +58,7 @@ struct merge {
     index_vec mapping_modules;
     struct interner places; /* in a subtraction: locations by names and lines */
     index_vec place_locations;
-    VEC(struct frame) frames;
+    VEC(struct frame) frames; /* the part's, with merged functions */
     VEC(struct label) labels;
     index_vec scratch;
 
@@ -104,10 +104,13 @@ static inline void column_add(struct merge *merge, const struct column *column, 
     builder_add(&merge->builder, sum, value);
 }
 
-/* code.c: each returns the merged index of one of the part's items, which it copies if need be. */
+/* code.c */
 
+/* Copies the part's locations, and fills in its `locations`. */
+void merge_code_add(struct merge *merge, struct part *part);
+
+/* The merged id of one of the part's strings, which is copied if need be. */
 string_id part_string(struct merge *merge, struct part *part, string_id string);
-uint32_t part_location(struct merge *merge, struct part *part, uint32_t location);
 
 /* series.c */
 

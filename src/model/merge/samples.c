@@ -47,32 +47,6 @@ static uint32_t part_label_set(struct merge *merge, struct part *part, uint32_t 
     return part->label_sets[index];
 }
 
-/* A sample's stack, in merged locations. `to` has room for the deepest. */
-static struct stack translate_stack(struct merge *merge, struct part *part, size_t sample,
-                                    uint32_t *to)
-{
-    struct stack from =
-        stacks_read(part->samples->stacks, part->samples->list.items[sample].stack, to);
-    const uint32_t *known = part->locations;
-    for (size_t i = 0; i < from.depth; i++)
-        to[i] =
-            known[from.items[i]] ? known[from.items[i]] : part_location(merge, part, from.items[i]);
-    return (struct stack){to, from.depth};
-}
-
-static stack_id append_stack(struct merge *merge, struct part *part, size_t sample)
-{
-    struct stacks *stacks = merge->merged->samples.stacks;
-    stack_id id = NO_INDEX;
-    if (stacks_stored(stacks) < LIMIT_FRAMES - LIMIT_DEPTH)
-        id = stacks_append_mapped(stacks, part->samples->stacks,
-                                  part->samples->list.items[sample].stack, part->locations);
-    if (id != NO_INDEX)
-        return id;
-    struct stack stack = translate_stack(merge, part, sample, part->stack);
-    return builder_append_stack(&merge->builder, stack.items, stack.depth);
-}
-
 /* `copies` gives the merged index of each of the part's samples. */
 static void copy_events(struct merge *merge, const struct part *part, const uint32_t *copies)
 {
@@ -88,12 +62,15 @@ static void copy_events(struct merge *merge, const struct part *part, const uint
     }
 }
 
-static void add_values(struct merge *merge, const struct part *part, size_t from, uint32_t to)
+static void add_values(struct merge *merge, const struct part *part, size_t first, size_t count,
+                       const uint32_t *copies)
 {
     for (size_t metric = 0; metric < merge->merged->metrics.count; metric++) {
         const struct column *column = &part->columns[metric];
-        column_add(merge, column, &merge->merged->samples.values.items[metric].items[to],
-                   part->samples->values.items[column->metric].items[from]);
+        const int64_t *values = part->samples->values.items[column->metric].items + first;
+        int64_t *sums = merge->merged->samples.values.items[metric].items;
+        for (size_t i = 0; i < count; i++)
+            column_add(merge, column, &sums[copies[i]], values[i]);
     }
 }
 
@@ -109,24 +86,21 @@ static void copy_batch(struct merge *merge, struct part *part, size_t first, boo
     stack_id ids[STACK_BATCH];
     uint32_t *room = part->stack;
     for (size_t i = 0; i < count; i++) {
-        if (summed)
-            stacks[i] = translate_stack(merge, part, first + i, room);
-        else
-            ids[i] = append_stack(merge, part, first + i);
-        room += stacks[i].depth;
         samples[i] = source->list.items[first + i];
+        stacks[i] = stacks_read_mapped(source->stacks, samples[i].stack, part->locations, room);
+        room += stacks[i].depth;
         samples[i].label_set = part_label_set(merge, part, samples[i].label_set);
         samples[i].side = part_side(part, samples[i].side);
     }
     if (summed)
         builder_stack_batch(builder, stacks, count, ids);
     for (size_t i = 0; i < count; i++) {
-        samples[i].stack = ids[i];
+        samples[i].stack =
+            summed ? ids[i] : builder_append_stack(builder, stacks[i].items, stacks[i].depth);
         copies[i] =
             (summed && !part->file ? builder_sample : builder_append_sample)(builder, samples[i]);
     }
-    for (size_t i = 0; i < count; i++)
-        add_values(merge, part, first + i, copies[i]);
+    add_values(merge, part, first, count, copies);
 }
 
 void merge_samples_add(struct merge *merge, struct part *part, bool summed)
