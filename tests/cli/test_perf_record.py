@@ -32,16 +32,17 @@ class RecordCase(ToolCase):
 
     def assert_self_agrees(self, *expected, name="perf.data", env=None):
         """By function, for all that perf can name. The rest go together, with the stubs of the PLT, some of
-        which perf misnames."""
+        which perf takes for `_init`."""
         report = self.perf("report", "--stdio", "--no-children", "--no-demangle", "--no-inline", "-g", "none",
                            "--fields=period,symbol", name=name)
         theirs = Counter()
         for period, function in re.findall(r"(?m)^ *(\d+) +\[.\] (\S+)", report):
-            theirs["" if re.fullmatch(r"0x\w+|0+|.*@plt", function) else function] += int(period)
+            theirs["" if re.fullmatch(r"0x\w+|0+|.*@plt|_init", function) else function] += int(period)
         ours = Counter()
         for row in self.table("--top", "--noinlines", name, env=env or self.without_perf):
-            ours["" if re.search(r"(^|\+)0x|@plt$", row["function"]) else row["function"]] += int(row["self"] or 0)
-        self.assertEqual(+ours, theirs)
+            unnamed = re.search(r"(^|\+)0x|@plt$|^_init$", row["function"])
+            ours["" if unnamed else row["function"]] += int(row["self"] or 0)
+        self.assertEqual((ours - theirs, theirs - ours), ({}, {}))
         for part in expected:
             self.assertTrue(any(part in function for function in +ours), part)
 
