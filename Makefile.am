@@ -111,6 +111,7 @@ libncprof_a_SOURCES = \
 	src/analysis/tree_overview.c \
 	src/analysis/tree_paths.c \
 	src/analysis/tree_rows.c \
+	src/analysis/tree_search.c \
 	src/analysis/view.c \
 	src/analysis/view_stacks.c \
 	src/base/alloc.c \
@@ -127,6 +128,7 @@ libncprof_a_SOURCES = \
 	src/base/printable.c \
 	src/base/process.c \
 	src/base/progress.c \
+	src/base/regular.c \
 	src/base/replace.c \
 	src/base/slice.c \
 	src/base/sort.c \
@@ -269,6 +271,7 @@ libncprof_a_SOURCES = \
 	src/model/merge/series.c \
 	src/model/metric.c \
 	src/model/namesakes.c \
+	src/model/primitives.c \
 	src/model/profile.c \
 	src/model/samples.c \
 	src/model/stacks.c \
@@ -380,6 +383,7 @@ noinst_HEADERS = \
 	include/ncprof/analysis/tree_overview.h \
 	include/ncprof/analysis/tree_paths.h \
 	include/ncprof/analysis/tree_rows.h \
+	include/ncprof/analysis/tree_search.h \
 	include/ncprof/analysis/view.h \
 	include/ncprof/base/alloc.h \
 	include/ncprof/base/arena.h \
@@ -396,11 +400,13 @@ noinst_HEADERS = \
 	include/ncprof/base/printable.h \
 	include/ncprof/base/process.h \
 	include/ncprof/base/progress.h \
+	include/ncprof/base/regular.h \
 	include/ncprof/base/replace.h \
 	include/ncprof/base/slice.h \
 	include/ncprof/base/sort.h \
 	include/ncprof/base/text.h \
 	include/ncprof/base/units.h \
+	include/ncprof/base/varint.h \
 	include/ncprof/base/vec.h \
 	include/ncprof/cli/options.h \
 	include/ncprof/export/export.h \
@@ -439,6 +445,7 @@ noinst_HEADERS = \
 	include/ncprof/model/merge.h \
 	include/ncprof/model/metric.h \
 	include/ncprof/model/namesakes.h \
+	include/ncprof/model/primitives.h \
 	include/ncprof/model/profile.h \
 	include/ncprof/model/samples.h \
 	include/ncprof/model/stacks.h \

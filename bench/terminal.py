@@ -60,11 +60,12 @@ class Browser:
         raise Failure(f"the browser exits {self.process.wait()}: {self.shown[-160:]!r}")
 
     def first_screen(self) -> float:
-        while not LAST_LINE.search(ESCAPE.sub(b"", self.shown)):
+        # Taking the escapes out after every read would add to the time, and the more so the fuller the screen.
+        while not (b"quit" in self.shown and LAST_LINE.search(ESCAPE.sub(b"", self.shown))):
             if not (data := self.read(LOAD_SECONDS)):
                 raise Failure("the browser shows no first screen")
+            seconds = time.perf_counter() - self.started
             self.shown += data
-        seconds = time.perf_counter() - self.started
         while self.read(QUIET_SECONDS):
             pass
         return seconds

@@ -2,6 +2,7 @@
 
 #include "ncprof/analysis/own.h"
 #include "ncprof/base/number.h"
+#include "ncprof/model/primitives.h"
 
 /* The share of a thread's samples from which a second activity is told. */
 #define NOTABLE_SHARE 0.05
@@ -51,7 +52,7 @@ static enum role find_role(const struct activity_finder *finder, uint32_t index)
     if (group->frame == NO_INDEX || group->frame == NO_STACK ||
         is_thread_primitive(profile, group->frame))
         return ROLE_PRIMITIVE;
-    if (profile_location(profile, group->frame)->address > INT64_MAX)
+    if (is_kernel_address(profile_location(profile, group->frame)->address))
         return group->unsymbolized ? ROLE_PRIMITIVE : ROLE_KERNEL;
     if (!group_is_own(&finder->view->groups, index))
         return group->unsymbolized ? ROLE_PRIMITIVE : ROLE_LIBRARY;

@@ -18,7 +18,7 @@ const char *why_no_times(const struct profile *profile, uint32_t metric)
     if (profile_has_times(profile, metric))
         return NULL;
     return "this profile does not say when its samples were taken. perf, Java Flight Recorder, V8, "
-           "Chrome, Firefox and Instruments recordings do, and so do several pprof files that are "
+           "Chrome, Firefox and xctrace recordings do, and so do several pprof files that are "
            "opened together";
 }
 

@@ -1,7 +1,5 @@
 #include "ncprof/analysis/flat.h"
 
-#include <math.h>
-
 #include "ncprof/analysis/growth.h"
 #include "ncprof/base/parallel.h"
 
@@ -98,7 +96,7 @@ void flat_sort(struct flat *flat, const struct view *view, enum sort_key key)
     rows_sort(view, rows, flat->rows.count, key);
     amount above = 0;
     for (size_t i = 0; i < flat->rows.count; i++) {
-        above += fabs(view_amount(view, rows[i].self));
+        above += view_size(view, rows[i].self);
         rows[i].running = above;
     }
 }

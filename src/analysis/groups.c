@@ -392,7 +392,7 @@ uint32_t *groups_look_up(const struct groups *groups, const struct interner *nam
 {
     struct look_up look_up = {groups, names, allocate(groups->list.count, sizeof(uint32_t))};
     parallel_run(&(struct parallel_loop){groups->list.count, BATCH_GROUPS, look_up_batch, &look_up,
-                                         groups->progress, "matching"});
+                                         groups->progress, .activity = "matching"});
     return look_up.found;
 }
 
@@ -429,4 +429,22 @@ uint32_t *groups_translate(const struct groups *from, const struct groups *to)
     VEC_FREE(&group_of_key);
     text_free(&key);
     return counterparts;
+}
+
+enum grouping usual_grouping(const struct profile *profile)
+{
+    if (profile->recording.modules_split_functions)
+        return BY_FUNCTIONS;
+    for (size_t i = 0; i < profile->frames.count; i++)
+        if (profile->frames.items[i].line)
+            return BY_FUNCTIONS;
+    struct id_map files = {0};
+    bool differ = false;
+    for (size_t i = 0; i < profile->functions.count && !differ; i++) {
+        const struct function *function = &profile->functions.items[i];
+        differ =
+            function->file && id_map_add(&files, function->name, function->file) != function->file;
+    }
+    id_map_free(&files);
+    return differ ? BY_LINES : BY_FUNCTIONS;
 }

@@ -1,7 +1,5 @@
 #include "ncprof/analysis/growth.h"
 
-#include <math.h>
-
 #define FEWEST_FILES 3
 
 /* What one group has in the files of a quarter. */
@@ -112,5 +110,5 @@ amount growth_amount(const struct view *view, const struct row *row)
 amount growth_rank(const struct view *view, const struct row *row)
 {
     amount growth = growth_amount(view, row);
-    return growth > 0 ? growth * growth / (growth + fabs(view_amount(view, row->total))) : 0;
+    return growth > 0 ? growth * growth / (growth + view_size(view, row->total)) : 0;
 }

@@ -89,10 +89,14 @@ uint32_t heaviest_callee(const struct view *view, const uint64_t *places, uint64
     uint32_t *buffer = view_buffer(view);
     uint32_t best = NO_INDEX;
     for (size_t sample = 0; sample < view->samples->list.count; sample++) {
+        if (!progress_step(view->progress, "counting", sample, view->samples->list.count))
+            break;
+        if (!view->values[sample])
+            continue;
         struct stack stack = view_frames(view, sample, buffer);
         for (size_t i = 1; i < stack.depth && stack.items[i] < profile->frames.count; i++) {
             uint32_t location = profile->frames.items[stack.items[i]].location;
-            if (places[location] != place || !view->values[sample] ||
+            if (places[location] != place ||
                 profile->frames.items[stack.items[i - 1]].location == location)
                 continue;
             uint32_t callee = view->groups.of_frame.items[stack.items[i - 1]];

@@ -1,7 +1,5 @@
 #include "ncprof/analysis/label_table.h"
 
-#include <math.h>
-
 #include "ncprof/base/number.h"
 #include "ncprof/base/sort.h"
 
@@ -53,10 +51,10 @@ static void sort_rows(struct label_table *table, const struct view *view)
     struct label_row *rows = table->rows.items;
     struct ranked *ranks = reallocate(NULL, table->rows.count, sizeof *ranks);
     for (uint32_t i = 0; i < table->rows.count; i++)
-        ranks[i] = (struct ranked){fabs((double)view_amount(view, rows[i].weight)), i};
+        ranks[i] = (struct ranked){view_size(view, rows[i].weight), i};
     sort_ranked(ranks, table->rows.count);
     for (size_t i = 0; i < table->rows.count; i++)
-        ranks[i].size = fabs((double)view_amount(view, rows[ranks[i].index].busy));
+        ranks[i].size = view_size(view, rows[ranks[i].index].busy);
     if (metric_counts_waiting(view->metric))
         sort_ranked(ranks, table->rows.count);
     for (size_t i = 0; i < table->rows.count; i++)

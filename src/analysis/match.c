@@ -175,7 +175,7 @@ static bool *mark_by_pattern(struct marking *marking, struct error *error)
         return suggest_exact_name(groups, marking->source, error);
     marking->marks = allocate(marking->count, sizeof *marking->marks);
     parallel_run(&(struct parallel_loop){marking->count, BATCH_ITEMS, mark_batch, marking,
-                                         groups->progress, "matching"});
+                                         groups->progress, .activity = "matching"});
     bool finished = true;
     for (size_t i = 0; i < MAX_WORKERS; i++)
         finished &= pattern_finish(marking->patterns[i], marking->source, error);

@@ -1,7 +1,5 @@
 #include "ncprof/analysis/parts.h"
 
-#include <math.h>
-
 #include "ncprof/base/parallel.h"
 
 struct part_tally {
@@ -73,8 +71,8 @@ struct row *parts_count(const struct view *view, const bool *marks,
 
 bool part_is_hotter(const struct view *view, const struct row *a, const struct row *b)
 {
-    amount left = fabs(view_amount(view, a->total)), right = fabs(view_amount(view, b->total));
+    amount left = view_size(view, a->total), right = view_size(view, b->total);
     if (left != right)
         return left > right;
-    return fabs(view_amount(view, a->self)) > fabs(view_amount(view, b->self));
+    return view_size(view, a->self) > view_size(view, b->self);
 }

@@ -87,13 +87,14 @@ static void order_by_name(struct tie *tie, struct ranked *ranks, size_t count)
         fetch_names(tie, 0, 0, count);
     else
         parallel_run(&(struct parallel_loop){count, BATCH_NAMES, fetch_names, tie, progress,
-                                             "reading names"});
+                                             .activity = "reading names"});
     sort_named(named, count, progress);
     for (size_t i = 0; i < count; i++)
         ranks[i].index = named[i].index;
 }
 
-/* Orders each run of equal sizes that starts among these places. */
+/* Orders each run of equal sizes that starts among these places. A run may reach into another
+ * batch, so a worker reads only the sizes of the others and writes only the indexes of its own. */
 static void break_ties(void *context, size_t worker, size_t begin, size_t end)
 {
     (void)worker;
@@ -137,6 +138,16 @@ static void order_by(const struct sorter *sorter, enum sort_key key, struct rank
         first += order_like_growth(sorter, ranks + first, count - first);
 }
 
+/* Gives each run of equal sizes its place as its size, which no other run has. */
+static void number_runs(struct ranked *ranks, size_t first, size_t end)
+{
+    for (size_t next; first < end; first = next) {
+        next = ranked_equals_end(ranks, first, end);
+        for (size_t i = first; i < next; i++)
+            ranks[i].size = (double)first;
+    }
+}
+
 /* Orders by the key, and equals by a second. Rows that are still equal are left with equal sizes.
  */
 static void order_by_figures(const struct sorter *sorter)
@@ -149,9 +160,7 @@ static void order_by_figures(const struct sorter *sorter)
         if (end - first > 1)
             order_by(sorter, key == SORT_TOTAL || key == SORT_GROWTH ? SORT_SELF : SORT_TOTAL,
                      ranks + first, end - first);
-        for (size_t at = first; at < end;)
-            for (size_t run = at, stop = ranked_equals_end(ranks, at, end); at < stop; at++)
-                ranks[at].size = (double)run;
+        number_runs(ranks, first, end);
     }
 }
 
@@ -165,7 +174,7 @@ static void rank_rows(struct sorter *sorter)
         break_ties(sorter, 0, 0, sorter->count);
     else
         parallel_run(&(struct parallel_loop){sorter->count, BATCH_NAMES, break_ties, sorter,
-                                             progress, "sorting"});
+                                             progress, .activity = "sorting"});
 }
 
 void rows_order(const struct view *view, const void *rows, size_t stride, uint32_t *order,

@@ -4,6 +4,7 @@
 
 #include "activity.h"
 #include "ncprof/base/sort.h"
+#include "ncprof/model/labels.h"
 #include "ncprof/model/states.h"
 
 /* Threads are few if there are no more than this in their function, and the crowd is this many
@@ -125,11 +126,6 @@ static struct likeness likeness_of(const struct view *view, const struct thread 
         .stem = only_idles ? NO_INDEX : interner_add(stems, thread_stem(view->profile, thread))};
 }
 
-static double size_of(const struct view *view, struct weight weight)
-{
-    return fabs((double)view_amount(view, weight));
-}
-
 static void sort_threads(struct thread_table *table, struct ranked *ranks)
 {
     sort_ranked(ranks, table->threads.count);
@@ -141,7 +137,7 @@ static void make_rows(struct thread_table *table, const struct view *view, struc
 {
     struct interner likenesses = {0}, stems = {0};
     for (uint32_t i = 0; i < table->threads.count; i++)
-        ranks[i] = (struct ranked){size_of(view, table->threads.items[i].weight), i};
+        ranks[i] = (struct ranked){view_size(view, table->threads.items[i].weight), i};
     sort_threads(table, ranks);
     for (uint32_t i = 0; i < table->threads.count; i++) {
         struct thread *thread = &table->threads.items[i];
@@ -247,7 +243,7 @@ static void sort_rows(struct thread_table *table, const struct view *view, struc
     struct thread_row *rows = table->rows.items;
     size_t count = table->rows.count;
     for (uint32_t i = 0; i < count; i++)
-        ranks[i] = (struct ranked){size_of(view, rows[i].weight), i};
+        ranks[i] = (struct ranked){view_size(view, rows[i].weight), i};
     sort_ranked(ranks, count);
     if (metric_counts_waiting(view->metric))
         rank_by_urgency(table, ranks);

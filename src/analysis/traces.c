@@ -1,7 +1,5 @@
 #include "ncprof/analysis/traces.h"
 
-#include <math.h>
-
 #include "ncprof/base/parallel.h"
 #include "ncprof/base/sort.h"
 
@@ -12,7 +10,10 @@
 struct sample_key {
     uint32_t hash;
     uint32_t depth; /* 0 for a sample that is left out */
-    uint32_t first; /* the first sample with the same key; once that has a row, the row */
+    union {
+        uint32_t first; /* the first sample with the same key */
+        uint32_t row;   /* in that sample, once it has one */
+    };
 };
 
 struct trace_summer {
@@ -104,7 +105,8 @@ static void match_share(void *context, size_t worker, size_t share, size_t end)
             break;
         if (i + PREFETCH_AHEAD < samples.count)
             hash_index_prefetch(&index, keys[samples.items[i + PREFETCH_AHEAD]].hash);
-        struct sample_key *key = &keys[wanted.sample = samples.items[i]];
+        wanted.sample = samples.items[i];
+        struct sample_key *key = &keys[wanted.sample];
         key->first = hash_index_find(&index, key->hash, is_wanted_key, &wanted, wanted.sample);
     }
     hash_index_free(&index);
@@ -125,12 +127,12 @@ static void sum_rows(struct traces *traces, const struct view *view, struct samp
             continue;
         struct trace *trace;
         if (key->first == sample) {
-            key->first = (uint32_t)traces->rows.count;
+            key->row = (uint32_t)traces->rows.count;
             VEC_PUSH(&traces->rows,
                      (struct trace){.sample = sample, .depth = key->depth & INT32_MAX});
             trace = &VEC_LAST(&traces->rows);
         } else {
-            trace = &traces->rows.items[keys[key->first].first];
+            trace = &traces->rows.items[keys[key->first].row];
             trace->mixes_labels |= trace_labels(view, trace->sample) != trace_labels(view, sample);
         }
         weight_add_sample(&trace->weight, view, sample);
@@ -145,23 +147,18 @@ bool traces_build(struct traces *traces, struct view *view)
                                   MIN(count / LEAST_SHARE + 1, parallel_workers())};
     bool done = view_pass(view, hash_batch, &summer) &&
                 parallel_run(&(struct parallel_loop){summer.shares, 1, match_share, &summer,
-                                                     view->progress, "counting"});
+                                                     view->progress, .activity = "counting"});
     if (done)
         sum_rows(traces, view, summer.keys);
     free(summer.keys);
     return done;
 }
 
-static double size_of(const struct traces *traces, const struct view *view, size_t row)
-{
-    return fabs((double)view_amount(view, traces->rows.items[row].weight));
-}
-
 void traces_sort(struct traces *traces, const struct view *view)
 {
     struct ranked *ranks = reallocate(NULL, traces->rows.count, sizeof *ranks);
     for (uint32_t i = 0; i < traces->rows.count; i++)
-        ranks[i] = (struct ranked){size_of(traces, view, i), i};
+        ranks[i] = (struct ranked){view_size(view, traces->rows.items[i].weight), i};
     sort_ranked(ranks, traces->rows.count);
     reorder(traces->rows.items, sizeof *traces->rows.items, ranks, traces->rows.count);
     free(ranks);
@@ -171,11 +168,12 @@ size_t traces_row_at(const struct traces *traces, const struct view *view, doubl
 {
     double all = 0;
     for (size_t i = 0; i < traces->rows.count; i++)
-        all += size_of(traces, view, i);
+        all += view_size(view, traces->rows.items[i].weight);
     size_t row = 0;
     for (double left = position * all;
-         row + 1 < traces->rows.count && left >= size_of(traces, view, row); row++)
-        left -= size_of(traces, view, row);
+         row + 1 < traces->rows.count && left >= view_size(view, traces->rows.items[row].weight);
+         row++)
+        left -= view_size(view, traces->rows.items[row].weight);
     return row;
 }
 

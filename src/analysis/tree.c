@@ -39,11 +39,12 @@ void tree_free(struct tree *tree)
     VEC_FREE(&tree->nodes);
     VEC_FREE(&tree->order);
     VEC_FREE(&tree->members);
-    for (struct tree_room *room = tree->rooms; room < tree->rooms + MAX_WORKERS; room++) {
-        free(room->buffer);
-        free(room->kept_buffer);
-        free(room->starts);
-        VEC_FREE(&room->aside);
+    for (struct tree_scratch *scratch = tree->scratches; scratch < tree->scratches + MAX_WORKERS;
+         scratch++) {
+        free(scratch->buffer);
+        free(scratch->kept_buffer);
+        free(scratch->starts);
+        VEC_FREE(&scratch->copies);
     }
     free(tree->child_of_group);
     *tree = (struct tree){0};
@@ -96,27 +97,28 @@ static void add_members(const struct tree *tree, struct node *node, size_t first
 
 /* Makes the child on the pivot's path. Most of its members go on past it, and are not looked at:
  * their weight is the parent's less that of the others. The root's weight is no such sum. */
-static void add_heir(struct tree *tree, uint32_t index, uint32_t member_count)
+static void add_pivot_child(struct tree *tree, uint32_t index, uint32_t member_count)
 {
     size_t first = tree_node(tree, index)->first_member;
-    struct node *heir = add_child(tree, index, NO_INDEX);
+    struct node *child = add_child(tree, index, NO_INDEX);
     const struct node *parent = tree_node(tree, index);
-    uint32_t depth = heir->depth;
-    tree_name_heir(tree, parent, heir);
-    heir->first_member = parent->first_member;
-    heir->aligned = true;
+    uint32_t depth = child->depth;
+    tree_name_pivot_child(tree, parent, child);
+    child->first_member = parent->first_member;
+    child->aligned = true;
     uint32_t unseen = index == TREE_ROOT ? 0 : count_following(tree, parent, depth);
     if (unseen) {
         struct node others = {.depth = depth};
         add_members(tree, &others, first + unseen, first + parent->member_count);
         for (size_t side = 0; side < SIDE_COUNT; side++)
-            heir->row.total.side[side] = parent->row.total.side[side] - others.row.total.side[side];
-        heir->busy = parent->busy - others.busy;
-        heir->unknown = parent->unknown - others.unknown;
-        heir->member_count = unseen;
-        heir->has_children = true;
+            child->row.total.side[side] =
+                parent->row.total.side[side] - others.row.total.side[side];
+        child->busy = parent->busy - others.busy;
+        child->unknown = parent->unknown - others.unknown;
+        child->member_count = unseen;
+        child->has_children = true;
     }
-    add_members(tree, heir, first + unseen, first + member_count);
+    add_members(tree, child, first + unseen, first + member_count);
 }
 
 /* Makes the children for the members that leave the pivot's path, and gives each child its part of
@@ -143,8 +145,8 @@ static void add_branches(struct tree *tree, uint32_t index, uint32_t first, uint
         child->first_member = child_of_group[child->row.group] = place;
         place += child->member_count;
     }
-    const struct member *aside = tree_set_aside(tree->rooms, members + first, end - first);
-    for (const struct member *member = aside; member < aside + (end - first); member++)
+    const struct member *copies = tree_copy_members(tree->scratches, members + first, end - first);
+    for (const struct member *member = copies; member < copies + (end - first); member++)
         members[member->next == NO_INDEX ? place++ : child_of_group[member->next]++] = *member;
     for (size_t i = first_child; i < tree->nodes.count; i++)
         child_of_group[tree->nodes.items[i].row.group] = 0;
@@ -217,7 +219,7 @@ void tree_expand(struct tree *tree, uint32_t node)
     uint32_t leaving = parent->first_member + following;
     uint32_t end = parent->first_member + parent->member_count;
     if (following)
-        add_heir(tree, node, following);
+        add_pivot_child(tree, node, following);
     if (leaving < end)
         add_branches(tree, node, leaving, end);
     parent = tree_node(tree, node);

@@ -1,24 +1,7 @@
 #include "ncprof/analysis/tree_overview.h"
 #include "ncprof/analysis/tree_paths.h"
+#include "ncprof/analysis/tree_search.h"
 #include "overview.h"
-
-enum grouping usual_grouping(const struct profile *profile)
-{
-    if (profile->recording.modules_split_functions)
-        return BY_FUNCTIONS;
-    for (size_t i = 0; i < profile->frames.count; i++)
-        if (profile->frames.items[i].line)
-            return BY_FUNCTIONS;
-    struct id_map files = {0};
-    bool differ = false;
-    for (size_t i = 0; i < profile->functions.count && !differ; i++) {
-        const struct function *function = &profile->functions.items[i];
-        differ =
-            function->file && id_map_add(&files, function->name, function->file) != function->file;
-    }
-    id_map_free(&files);
-    return differ ? BY_LINES : BY_FUNCTIONS;
-}
 
 const struct thread *tree_thread(const struct tree *tree, const struct thread_table *threads,
                                  uint32_t node)

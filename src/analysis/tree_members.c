@@ -25,26 +25,27 @@ struct alignments {
     const uint32_t *nodes;
 };
 
-static struct tree_room *room_of(struct tree *tree, size_t worker)
+static struct tree_scratch *scratch_of(struct tree *tree, size_t worker)
 {
-    struct tree_room *room = &tree->rooms[worker];
-    if (!room->buffer) {
-        room->buffer = view_buffer(tree->view);
-        room->kept_buffer = view_buffer(tree->view);
-        room->kept_sample = NO_INDEX;
-        room->starts = reallocate(NULL, view_depth_bound(tree->view) + 1, sizeof *room->starts);
+    struct tree_scratch *scratch = &tree->scratches[worker];
+    if (!scratch->buffer) {
+        scratch->buffer = view_buffer(tree->view);
+        scratch->kept_buffer = view_buffer(tree->view);
+        scratch->kept_sample = NO_INDEX;
+        scratch->starts =
+            reallocate(NULL, view_depth_bound(tree->view) + 1, sizeof *scratch->starts);
     }
-    return room;
+    return scratch;
 }
 
 /* The nodes of a path ask for the same member, one after another. */
 static struct stack keep_stack(struct tree *tree, size_t worker, uint32_t sample)
 {
-    struct tree_room *room = room_of(tree, worker);
-    if (room->kept_sample != sample)
-        room->kept = tree_stack(tree, sample, room->kept_buffer);
-    room->kept_sample = sample;
-    return room->kept;
+    struct tree_scratch *scratch = scratch_of(tree, worker);
+    if (scratch->kept_sample != sample)
+        scratch->kept = tree_stack(tree, sample, scratch->kept_buffer);
+    scratch->kept_sample = sample;
+    return scratch->kept;
 }
 
 static void look_ahead(const struct tree *tree, struct node *node, struct stack pivot)
@@ -55,16 +56,16 @@ static void look_ahead(const struct tree *tree, struct node *node, struct stack 
 }
 
 /* Reading a stack waits for memory, so one reading serves a few nodes. */
-void tree_name_heir(struct tree *tree, const struct node *parent, struct node *heir)
+void tree_name_pivot_child(struct tree *tree, const struct node *parent, struct node *child)
 {
     if (parent->ahead[0]) {
-        heir->row.group = parent->ahead[0] - 1;
-        memcpy(heir->ahead, parent->ahead + 1, sizeof heir->ahead - sizeof *heir->ahead);
+        child->row.group = parent->ahead[0] - 1;
+        memcpy(child->ahead, parent->ahead + 1, sizeof child->ahead - sizeof *child->ahead);
         return;
     }
     struct stack pivot = keep_stack(tree, 0, tree->members.items[parent->first_member].sample);
-    heir->row.group = *tree_level(tree, pivot, heir->depth);
-    look_ahead(tree, heir, pivot);
+    child->row.group = *tree_level(tree, pivot, child->depth);
+    look_ahead(tree, child, pivot);
 }
 
 static void compare_with_pivot(const struct alignment *alignment, struct member *member,
@@ -94,7 +95,7 @@ static void compare_batch(void *context, size_t worker, size_t begin, size_t end
     const struct alignment *alignment = context;
     struct tree *tree = alignment->tree;
     struct member *members = alignment->members;
-    uint32_t *buffer = room_of(tree, worker)->buffer;
+    uint32_t *buffer = scratch_of(tree, worker)->buffer;
     for (size_t i = begin; i < end; i++) {
         if ((i - begin) % FETCHED_TOGETHER == 0)
             prefetch_members(tree, members + i, MIN(end - i, FETCHED_TOGETHER));
@@ -102,12 +103,12 @@ static void compare_batch(void *context, size_t worker, size_t begin, size_t end
     }
 }
 
-const struct member *tree_set_aside(struct tree_room *room, const struct member *members,
-                                    size_t count)
+const struct member *tree_copy_members(struct tree_scratch *scratch, const struct member *members,
+                                       size_t count)
 {
-    room->aside.count = 0;
-    VEC_APPEND(&room->aside, members, count);
-    return room->aside.items;
+    scratch->copies.count = 0;
+    VEC_APPEND(&scratch->copies, members, count);
+    return scratch->copies.items;
 }
 
 /* A counting sort. */
@@ -115,8 +116,8 @@ static void sort_by_shared(const struct alignment *alignment)
 {
     struct tree *tree = alignment->tree;
     struct member *members = alignment->members;
-    struct tree_room *room = room_of(tree, alignment->worker);
-    uint32_t *starts = room->starts;
+    struct tree_scratch *scratch = scratch_of(tree, alignment->worker);
+    uint32_t *starts = scratch->starts;
     size_t deepest = alignment->pivot.depth;
     memset(starts + alignment->depth, 0, (deepest + 1 - alignment->depth) * sizeof *starts);
     for (size_t i = 0; i < alignment->count; i++)
@@ -127,7 +128,7 @@ static void sort_by_shared(const struct alignment *alignment)
         starts[depth] = start;
         start += count;
     }
-    const struct member *moved = tree_set_aside(room, members, alignment->count);
+    const struct member *moved = tree_copy_members(scratch, members, alignment->count);
     for (size_t i = 0; i < alignment->count; i++)
         members[starts[moved[i].shared]++] = moved[i];
 }
@@ -151,7 +152,7 @@ static uint32_t choose_pivot(struct alignment *alignment)
             struct member member = random_member(alignment, other);
             compare_with_pivot(
                 alignment, &member,
-                tree_stack(tree, member.sample, room_of(tree, alignment->worker)->buffer));
+                tree_stack(tree, member.sample, scratch_of(tree, alignment->worker)->buffer));
             shared += other == draw ? 0 : member.shared;
         }
         best = shared > most ? draw : best;
@@ -160,13 +161,14 @@ static uint32_t choose_pivot(struct alignment *alignment)
     return random_member(alignment, best).sample;
 }
 
-/* Only the first worker may have a node that is shared out. */
+/* Only worker 0 may have more than LEAST_SHARED_OUT members, since that loop uses the buffers of
+ * every worker. */
 static bool compare_members(struct alignment *alignment, struct progress *progress)
 {
     alignment->pivot = keep_stack(alignment->tree, alignment->worker, choose_pivot(alignment));
     if (alignment->count > LEAST_SHARED_OUT)
         return parallel_run(&(struct parallel_loop){alignment->count, BATCH_MEMBERS, compare_batch,
-                                                    alignment, progress, "counting"});
+                                                    alignment, progress, .activity = "counting"});
     compare_batch(alignment, alignment->worker, 0, alignment->count);
     return progress_repeat(progress);
 }
@@ -210,10 +212,12 @@ void tree_align_together(struct tree *tree, const index_heap *soon, double least
             members += node->member_count;
         }
     }
-    if (members > LEAST_SHARED_OUT)
-        parallel_run(&(struct parallel_loop){nodes.count, nodes.count * BATCH_MEMBERS / members + 1,
-                                             align_batch, &(struct alignments){tree, nodes.items},
-                                             tree->view->progress, "opening"});
+    if (members > LEAST_SHARED_OUT) {
+        size_t batch_nodes = nodes.count * BATCH_MEMBERS / members + 1;
+        parallel_run(&(struct parallel_loop){nodes.count, batch_nodes, align_batch,
+                                             &(struct alignments){tree, nodes.items},
+                                             tree->view->progress, .activity = "opening"});
+    }
     VEC_FREE(&nodes);
 }
 

@@ -17,11 +17,11 @@ void tree_align(struct tree *tree, struct node *node);
  * share out. */
 void tree_align_together(struct tree *tree, const index_heap *soon, double least);
 
-/* A copy of some members, which lasts until the room is next used. */
-const struct member *tree_set_aside(struct tree_room *room, const struct member *members,
-                                    size_t count);
+/* A copy of some members, which lasts until the scratch is next used. */
+const struct member *tree_copy_members(struct tree_scratch *scratch, const struct member *members,
+                                       size_t count);
 
 /* Gives the child on an aligned node's pivot's path its group. */
-void tree_name_heir(struct tree *tree, const struct node *parent, struct node *heir);
+void tree_name_pivot_child(struct tree *tree, const struct node *parent, struct node *child);
 
 #endif

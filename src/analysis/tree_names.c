@@ -1,6 +1,6 @@
 #include "ncprof/analysis/tree_names.h"
 
-#include "ncprof/analysis/tree_paths.h"
+#include "ncprof/analysis/tree_search.h"
 
 struct named_path {
     index_vec names;    /* their numbers, in order */

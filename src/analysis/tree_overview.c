@@ -1,5 +1,6 @@
 #include "ncprof/analysis/tree_overview.h"
 
+#include "ncprof/analysis/tree_search.h"
 #include "ncprof/base/heap.h"
 #include "overview.h"
 
@@ -143,22 +144,22 @@ static double worth_of_row(const struct overview *overview, uint32_t node)
 {
     struct tree *tree = overview->tree;
     double heat = overview_heat(overview, node), passed = 0;
-    uint32_t heir = NO_INDEX;
+    uint32_t heaviest = NO_INDEX;
     for (size_t rank = 0, count = look_below(tree, node); rank < count; rank++) {
         uint32_t child = tree_child(tree, node, rank);
         if (overview_heat(overview, child) > passed) {
             passed = overview_heat(overview, child);
-            heir = child;
+            heaviest = child;
         }
     }
     if (node_keeps_its_row(tree, node))
         return heat;
     if (tree->inverted)
         return MIN(heat * CALLER_WORTH, heat - passed);
-    if (heir == NO_INDEX)
+    if (heaviest == NO_INDEX)
         return heat;
     double worth = MIN(heat, (heat - passed) / SPREAD_SHARE);
-    if (worth < heat * LAST_OWN_WORTH && tree_is_own(tree, node) && !tree_is_own(tree, heir))
+    if (worth < heat * LAST_OWN_WORTH && tree_is_own(tree, node) && !tree_is_own(tree, heaviest))
         return heat * LAST_OWN_WORTH;
     return worth;
 }

@@ -2,11 +2,14 @@
 
 #include "ncprof/analysis/tree_edits.h"
 
+#define PREFETCH_AHEAD 8
+
 /* A row that is yet to be listed, for each level on the way down. */
 struct row_lister {
     const struct tree *tree;
     uint32_t selected;
     const index_vec *ranks; /* of the children to look at, in any order; NULL for all */
+    struct progress *progress;
     tree_row_list pending;
 };
 
@@ -80,7 +83,14 @@ static uint32_t push_children(struct row_lister *lister, uint32_t node, uint32_t
     struct tree_row rest = {.kind = TREE_ROW_REST};
     struct id_map alike_rows = {0};
     for (size_t i = 0; own->open && i < children_to_see(lister, own); i++) {
+        if (!progress_step(lister->progress, "listing", i + 1, own->child_count))
+            break;
         uint32_t child = child_to_see(lister, node, i);
+        uint32_t later = lister->ranks ? NO_INDEX : child_to_see(lister, node, i + PREFETCH_AHEAD);
+        if (later != NO_INDEX) {
+            __builtin_prefetch(&tree_node(tree, later)->row);
+            __builtin_prefetch(&tree_node(tree, later)->folded);
+        }
         if (child == NO_INDEX)
             continue;
         uint32_t like = tree_node(tree, child)->like;
@@ -118,7 +128,8 @@ static void list_rows(struct row_lister lister, tree_row_list *rows)
 {
     rows->count = 0;
     push_children(&lister, TREE_ROOT, NO_INDEX);
-    while (lister.pending.count) {
+    while (lister.pending.count && progress_step(lister.progress, "listing", rows->count,
+                                                 rows->count + lister.pending.count)) {
         struct tree_row row = lister.pending.items[--lister.pending.count];
         uint32_t index = (uint32_t)rows->count;
         struct tree_row above = {.first = index, .branch = NO_INDEX};
@@ -136,7 +147,7 @@ static void list_rows(struct row_lister lister, tree_row_list *rows)
 
 void tree_list_rows(const struct tree *tree, uint32_t selected, tree_row_list *rows)
 {
-    list_rows((struct row_lister){tree, selected, .ranks = NULL}, rows);
+    list_rows((struct row_lister){tree, selected, .progress = tree->view->progress}, rows);
 }
 
 size_t tree_count_rows(const struct tree *tree, const index_vec *ranks)

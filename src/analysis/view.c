@@ -1,5 +1,7 @@
 #include "view_stacks.h"
 
+#include <math.h>
+
 #include "ncprof/analysis/graph_rows.h"
 #include "ncprof/analysis/own.h"
 #include "ncprof/base/number.h"
@@ -175,6 +177,11 @@ amount view_amount(const struct view *view, struct weight weight)
         return (amount)figure;
     amount before = view_side_amount(view, weight, SIDE_BEFORE);
     return view->spec.mean ? after / before : after - before;
+}
+
+amount view_size(const struct view *view, struct weight weight)
+{
+    return fabs(view_amount(view, weight));
 }
 
 void view_side_exact(const struct view *view, struct weight weight, enum side side,

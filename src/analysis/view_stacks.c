@@ -241,8 +241,9 @@ bool view_pass(const struct view *view, view_visitor *visit, void *context)
 {
     size_t count = view->samples->list.count, depth = view->samples->locations / MAX(count, 1) + 1;
     struct pass pass = {.view = view, .visit = visit, .context = context};
-    bool done = parallel_run(&(struct parallel_loop){count, BATCH_FRAMES / depth + 1, visit_batch,
-                                                     &pass, view->progress, "counting"});
+    bool done =
+        parallel_run(&(struct parallel_loop){count, BATCH_FRAMES / depth + 1, visit_batch, &pass,
+                                             view->progress, .activity = "counting"});
     for (size_t i = 0; i < MAX_WORKERS; i++)
         free(pass.buffers[i]);
     return done;

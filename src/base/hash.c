@@ -66,7 +66,7 @@ void hash_index_grow(struct hash_index *table)
 void hash_index_reserve(struct hash_index *table, size_t count)
 {
     size_t capacity = 16;
-    while (count * 3 >= capacity * 2)
+    while (hash_is_crowded(count, capacity))
         capacity *= 2;
     if (capacity > table->capacity)
         resize(table, capacity);
@@ -149,7 +149,7 @@ uint32_t id_map_get(const struct id_map *map, uint64_t key)
 
 uint32_t id_map_add(struct id_map *map, uint64_t key, uint32_t fresh)
 {
-    if (map->count * 3 >= map->capacity * 2) {
+    if (hash_is_crowded(map->count, map->capacity)) {
         struct id_map old = *map;
         map->capacity = MAX(old.capacity * 2, 16);
         map->slots = allocate(map->capacity, sizeof *map->slots);

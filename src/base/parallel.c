@@ -155,8 +155,9 @@ static void run_on_threads(struct team *team, size_t wanted)
 bool parallel_run(const struct parallel_loop *loop)
 {
     size_t batches = (loop->count + loop->batch - 1) / loop->batch;
-    size_t cores = batches > 1 ? parallel_workers() : 1;
-    size_t workers = MAX(MIN(batches, cores), 1);
+    size_t wanted = loop->most_workers ? MIN(batches, loop->most_workers) : batches;
+    size_t cores = wanted > 1 ? parallel_workers() : 1;
+    size_t workers = MAX(MIN(wanted, cores), 1);
     struct team team = {loop, .cores_each = cores / workers};
     if (workers > 1)
         run_on_threads(&team, workers - 1);

@@ -87,10 +87,15 @@ void reorder(void *items, size_t size, struct ranked *order, size_t count)
         if (order[start].index == start)
             continue;
         memcpy(displaced, bytes + start * size, size);
-        for (uint32_t at = start, from; (from = order[at].index) != at; at = from) {
-            memcpy(bytes + at * size, from == start ? displaced : bytes + from * size, size);
+        uint32_t at = start;
+        while (order[at].index != start) {
+            uint32_t from = order[at].index;
+            memcpy(bytes + at * size, bytes + from * size, size);
             order[at].index = at;
+            at = from;
         }
+        memcpy(bytes + at * size, displaced, size);
+        order[at].index = at;
     }
     free(displaced);
 }

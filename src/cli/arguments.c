@@ -144,7 +144,8 @@ void write_help(struct text *out)
     }
     text_add_string(
         out,
-        "\nRE is a regular expression, tried on a frame's function, file and module.\n"
+        "\nRE is a regular expression, tried on a frame's function. --focus, --ignore, --hide,\n"
+        "--show and --show-from also try it on the file and module.\n"
         "=NAME in its place means exactly that function. pprof's spellings work too:\n"
         "-top, -cum, -focus=, -show_from=, -sample_index=, -diff_base= and the like.\n\nFormats: ");
     list_format_names(out);

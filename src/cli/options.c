@@ -281,7 +281,7 @@ static const struct option_row rows[] = {
     {"collapse-recursion", NULL, append_step, STEP_COLLAPSE_RECURSION, BOTH,
      .help = "Fold recursion, direct and indirect"},
     {"no-waiting", NULL, append_step, STEP_NO_WAITING, BOTH,
-     .help = "Drop samples of threads that are blocked"},
+     .help = "Drop samples of threads that are blocked or idle"},
     {"mine", NULL, append_step, STEP_MINE, BOTH,
      .help = "Charge runtime and libraries to your own code"},
     {"noinlines", NULL, append_step, STEP_NO_INLINES, BOTH,

@@ -1,8 +1,6 @@
 #include "ncprof/io/input.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "ncprof/base/limits.h"
 #include "ncprof/base/parallel.h"
@@ -27,14 +25,6 @@ struct input {
     bool is_text;
     struct markup markup;
 };
-
-int open_regular(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return -1;
-    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-}
 
 struct input *input_open(int descriptor, struct progress *progress, struct error *error)
 {

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "ncprof/base/hash.h"
+#include "ncprof/base/varint.h"
 
 #define BLOCK_EVENTS 4096
 #define MOST_EVENT_BYTES 40
@@ -58,14 +59,6 @@ static int64_t plus_difference(int64_t before, uint64_t bits)
     return (int64_t)((uint64_t)before + (bits >> 1 ^ -(bits & 1)));
 }
 
-static char *put(char *at, uint64_t bits)
-{
-    for (; bits >= 0x80; bits >>= 7)
-        *at++ = (char)(bits | 0x80);
-    *at++ = (char)bits;
-    return at;
-}
-
 static inline uint64_t take(const uint8_t **at)
 {
     uint64_t byte = *(*at)++, bits = byte & 0x7f;
@@ -89,11 +82,11 @@ void event_log_add(struct event_log *log, const struct event *event)
     }
     bool is_alike = length == track->last.length && event->weight == track->last.weight;
     char *at = text_extend(&track->bytes, MOST_EVENT_BYTES);
-    at = put(at, difference(start, track->last.start));
-    at = put(at, difference(event->sample, track->last.sample) << 1 | is_alike);
+    at = put_varint(at, difference(start, track->last.start));
+    at = put_varint(at, difference(event->sample, track->last.sample) << 1 | is_alike);
     if (!is_alike) {
-        at = put(at, difference(length, track->last.length));
-        at = put(at, difference(event->weight, track->last.weight));
+        at = put_varint(at, difference(length, track->last.length));
+        at = put_varint(at, difference(event->weight, track->last.weight));
     }
     track->bytes.length = (size_t)(at - track->bytes.bytes);
     track->last = (struct event){start, length, event->weight, event->sample, event->metric};

@@ -16,6 +16,12 @@ uint32_t profile_find_label(const struct profile *profile, uint32_t label_set, s
     return NO_INDEX;
 }
 
+string_id profile_label_text(const struct profile *profile, uint32_t label_set, string_id key)
+{
+    uint32_t label = key ? profile_find_label(profile, label_set, key) : NO_INDEX;
+    return label == NO_INDEX ? 0 : profile->labels.items[label].text;
+}
+
 string_id profile_find_key(const struct profile *profile, struct slice name)
 {
     string_id key = interner_find(&profile->strings, name);

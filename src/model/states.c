@@ -3,7 +3,7 @@
 #include "ncprof/model/labels.h"
 
 /* How far from the leaf a caller can say what a wait is for. */
-#define TELLING_CALLERS 8
+#define CALLERS_SEARCHED 8
 
 /* A function may be several of these. */
 enum clue {
@@ -194,10 +194,10 @@ static enum state kind_of_wait(const struct state_rules *rules, struct stack sta
                                bool on_main_thread, enum state by_leaf)
 {
     bool blocks_main = false, all_named = true;
-    size_t reach = rules->has_handlers ? stack.depth : MIN(stack.depth, TELLING_CALLERS);
+    size_t reach = rules->has_handlers ? stack.depth : MIN(stack.depth, CALLERS_SEARCHED);
     for (size_t i = 0; i < reach; i++) {
         const struct location *location = location_at(rules, stack, i);
-        bool near = i < TELLING_CALLERS;
+        bool near = i < CALLERS_SEARCHED;
         all_named &= !near || !location->unsymbolized;
         for (uint32_t at = 0; at < location->frame_count; at++) {
             unsigned clue = clue_of(rules, location->first_frame + at);
@@ -217,11 +217,11 @@ static enum state kind_of_wait(const struct state_rules *rules, struct stack sta
  * often has no name. A thread of the kernel itself keeps all its frames. */
 static struct stack without_kernel(const struct state_rules *rules, struct stack stack)
 {
-    if (location_at(rules, stack, 0)->address <= INT64_MAX)
+    if (!is_kernel_address(location_at(rules, stack, 0)->address))
         return stack;
     for (size_t i = 0; i < stack.depth; i++)
         if (location_at(rules, stack, i)->address &&
-            location_at(rules, stack, i)->address <= INT64_MAX)
+            !is_kernel_address(location_at(rules, stack, i)->address))
             return (struct stack){stack.items + i, stack.depth - i};
     return stack;
 }
@@ -235,12 +235,6 @@ static struct slice module_of(const struct profile *profile, const struct locati
 static bool makes_system_calls(struct slice module)
 {
     return slice_is(module, "libsystem_kernel.dylib") || slice_is(module, "libSystem.B.dylib");
-}
-
-string_id profile_label_text(const struct profile *profile, uint32_t label_set, string_id key)
-{
-    uint32_t label = key ? profile_find_label(profile, label_set, key) : NO_INDEX;
-    return label == NO_INDEX ? 0 : profile->labels.items[label].text;
 }
 
 /* The recording names one. That of any other process is known by its queue. */
@@ -326,7 +320,8 @@ void settle_states(struct profile *profile)
     struct sample_table *table = &profile->samples;
     struct state_rules rules = {profile, .queue_key = profile_find_key(profile, SLICE("queue"))};
     bool counts_waiting = any_counts_waiting(profile);
-    find_clues(&rules, counts_waiting);
+    if (!all_run(profile, true))
+        find_clues(&rules, counts_waiting);
     string_id key = profile_find_key(profile, SLICE(LABEL_STATE));
     bool running = all_run(profile, rules.clues || key);
     bool unnamed_run = running || (counts_waiting && has_macos_symbols(profile));

@@ -4,7 +4,7 @@
 #include "ncprof/model/states.h"
 
 /* How far from the leaf, or from the kernel's frames, a function can say what a wait is for. */
-#define TELLING_FRAMES 10
+#define FRAMES_SEARCHED 10
 
 /* The nearest function that gives a purpose decides. Failing one, the nearest mechanism does: a
  * join, for instance, is built on a lock. */
@@ -73,7 +73,9 @@ static const struct {
      "kevent,kevent64,kevent_id,kevent_qos,poll,ppoll,__poll,__GI___poll,__poll_nocancel,select,"
      "pselect,__select,__select_nocancel,__pselect,__GI___select,select$DARWIN_EXTSN,epoll_wait,"
      "epoll_pwait,epoll_pwait2,sun.nio.ch.EPoll.wait,sun.nio.ch.EPollArrayWrapper.epollWait,"
-     "sun.nio.ch.KQueue.poll,io.netty.channel.epoll.Native.epollWait"},
+     "sun.nio.ch.KQueue.poll,io.netty.channel.epoll.Native.epollWait,__pselect_nocancel,"
+     "select$DARWIN_EXTSN$NOCANCEL,sun.nio.ch.WEPoll.wait,sun.nio.ch.KQueueArrayWrapper.kevent0,"
+     "sun.nio.ch.Net.poll,io.netty.channel.epoll.Native.epollWait0"},
     {WAIT_EVENTS, PURPOSE, "__CFRunLoopServiceMachPort"},
     {WAIT_WORK, MECHANISM,
      "__workq_kernreturn,start_wqthread,workq_unpark_continue,wq_unpark_continue,"
@@ -151,10 +153,9 @@ static uint32_t rule_of_frame(struct wait_finder *finder, uint32_t frame)
 static enum wait_kind wait_of_stack(struct wait_finder *finder, struct stack locations)
 {
     enum wait_kind mechanism = WAIT_UNKNOWN, in_kernel = WAIT_UNKNOWN;
-    for (size_t i = 0, seen = 0; i < locations.depth && seen < TELLING_FRAMES; i++) {
+    for (size_t i = 0, seen = 0; i < locations.depth && seen < FRAMES_SEARCHED; i++) {
         const struct location *location = &finder->profile->locations.items[locations.items[i]];
-        bool is_kernel = location->address > INT64_MAX;
-        enum wait_kind *nearest = is_kernel ? &in_kernel : &mechanism;
+        bool is_kernel = is_kernel_address(location->address);
         seen += !is_kernel;
         for (uint32_t at = 0; at < location->frame_count; at++) {
             uint32_t rule = rule_of_frame(finder, location->first_frame + at);
@@ -162,8 +163,10 @@ static enum wait_kind wait_of_stack(struct wait_finder *finder, struct stack loc
                 continue;
             if (rules[rule].evidence == PURPOSE && !is_kernel)
                 return rules[rule].wait;
-            if (*nearest == WAIT_UNKNOWN)
-                *nearest = rules[rule].wait;
+            if (is_kernel && in_kernel == WAIT_UNKNOWN)
+                in_kernel = rules[rule].wait;
+            if (!is_kernel && mechanism == WAIT_UNKNOWN)
+                mechanism = rules[rule].wait;
         }
     }
     return mechanism != WAIT_UNKNOWN ? mechanism : in_kernel;
@@ -172,7 +175,7 @@ static enum wait_kind wait_of_stack(struct wait_finder *finder, struct stack loc
 /* A writer queues on a mutex inside a read-write lock. */
 static bool is_in_rw_lock(struct wait_finder *finder, struct stack locations)
 {
-    for (size_t i = 0; i < MIN(locations.depth, TELLING_FRAMES); i++) {
+    for (size_t i = 0; i < MIN(locations.depth, FRAMES_SEARCHED); i++) {
         const struct location *location = &finder->profile->locations.items[locations.items[i]];
         for (uint32_t at = 0; at < location->frame_count; at++) {
             uint32_t rule = rule_of_frame(finder, location->first_frame + at);
@@ -208,47 +211,4 @@ void wait_finder_free(struct wait_finder *finder)
     interner_free(&finder->names);
     VEC_FREE(&finder->rules);
     free(finder->rule_of);
-}
-
-static bool any_field(const char *list, struct slice text,
-                      bool (*test)(struct slice text, struct slice field))
-{
-    for (struct slice fields = slice_of(list), field; slice_take_field(&fields, ',', &field);)
-        if (test(text, field))
-            return true;
-    return false;
-}
-
-static bool starts_with(struct slice text, struct slice start)
-{
-    return slice_equal(slice_head(text, start.length), start);
-}
-
-static bool holds(struct slice text, struct slice part)
-{
-    return memmem(text.start, text.length, part.start, part.length) != NULL;
-}
-
-bool is_thread_primitive(const struct profile *profile, uint32_t frame)
-{
-    static const char modules[] =
-        "libsystem_,libSystem.,libdispatch.,libdyld.,dyld,libc++,libpthread,libc.so,libc-2";
-    static const char starts[] =
-        "runtime.gopark,runtime.goexit,runtime.main,runtime.chan,runtime.sel,runtime.sema,"
-        "runtime.netpoll,runtime.block,runtime.notetsleep,sync.,internal/,time.Sleep,syscall.,"
-        "std::sys,std::thread,std::sync,std::__1::,parking_lot,pthread_,PR_Wait,PR_Lock,PR_Sleep,"
-        "_pt_root,uv_cond_,uv_sem_,uv_mutex_,g_cond_,PyThread_acquire_,_PyMutex_,_PyParkingLot_,"
-        "_PySemaphore_,take_gil,acquire_timed,__CFRunLoop,CFRunLoopRun,_CFRunLoopRun,__NSThread__,"
-        "java.util.concurrent.locks.,jdk.internal.misc.,sun.misc.Unsafe,java.lang.Object.wait,"
-        "java.lang.Thread.,net.(*netFD).,net.(*conn).,caulk::semaphore,<truncated,[frames elided],"
-        "__semwait_,__psynch_,__workq_,mach_msg,machine_switch_context,thread_block,lck_mtx_";
-    static const char parts[] =
-        "ConditionVariable,CondVar::,Condvar::,Condition::,Monitor::Wait,Mutex::,MutexImpl::,"
-        "Semaphore::,WaitableEvent::,ParkingLot::";
-    const struct location *location = profile_location(profile, frame);
-    struct slice name = profile_string(profile, profile_function(profile, frame)->name);
-    return any_field(modules, profile_module_name(profile, location->module), starts_with) ||
-           any_field(starts, name, starts_with) ||
-           any_field(parts, slice_head(name, MIN(slice_find(name, "("), slice_find(name, "<"))),
-                     holds);
 }

@@ -59,7 +59,7 @@ static void add_weight(const struct explainer *explainer, struct text *out, enum
                    slice_is(counted, "thread");
     if (view->unit.family == UNIT_COUNT || view->unit.family == UNIT_OTHER)
         text_format(out, " %.*s%s", SLICE_ARGS(counted),
-                    is_noun && fabs(view_amount(view, weight)) != 1 ? "s" : "");
+                    is_noun && view_size(view, weight) != 1 ? "s" : "");
     text_add_string(out, " (");
     if (profile_compares(view->profile)) {
         text_add_amount(out, view_side_amount(view, weight, SIDE_BEFORE), view->unit);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ncprof/base/regular.h"
 #include "ncprof/io/input.h"
 #include "source_fit.h"
 
@@ -31,7 +32,7 @@ static bool read_source(const char *path, struct text *content)
     struct stat status;
     if (stat(path, &status) != 0 || status.st_size <= 0 || (uintmax_t)status.st_size > MOST_BYTES)
         return false;
-    int descriptor = open_regular(path);
+    int descriptor = open_regular(path, NULL);
     if (descriptor < 0)
         return false;
     size_t size = (size_t)status.st_size;

@@ -94,7 +94,8 @@ void batch_run(const struct batch *batch, struct progress *progress)
                                          .body = load_one,
                                          .context = &run,
                                          .progress = &run.inner,
-                                         .activity = "loading"});
+                                         .activity = "loading",
+                                         .most_workers = batch->count});
     for (size_t i = 0; i < run.slots; i++) {
         profile_free(run.ring[i].profile);
         error_clear(&run.ring[i].error);

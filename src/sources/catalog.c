@@ -42,7 +42,7 @@ static void add_entry(struct catalog *catalog, const struct metadata *metadata, 
     VEC_PUSH(&catalog->entries, entry);
 }
 
-static void add_entries(struct catalog *catalog, DIR *stream)
+static void add_entries(struct catalog *catalog, DIR *stream, struct progress *progress)
 {
     struct metadata metadata = {0};
     metadata_read(&metadata, catalog->folder, &catalog->strings);
@@ -50,6 +50,8 @@ static void add_entries(struct catalog *catalog, DIR *stream)
     const char *slash = slice_ends(slice_of(catalog->folder), "/") ? "" : "/";
     struct text path = {0};
     for (const struct dirent *file; (file = readdir(stream));) {
+        if (!progress_tick(progress, "listing", 0, 0))
+            break;
         if (file->d_name[0] == '.' || (metadata.found && !strcmp(file->d_name, METADATA_NAME)))
             continue;
         text_clear(&path);
@@ -67,7 +69,7 @@ static int compare_names(const void *left, const void *right)
     return strcmp(a->name, b->name);
 }
 
-struct catalog *catalog_open(const char *folder, struct error *error)
+struct catalog *catalog_open(const char *folder, struct progress *progress, struct error *error)
 {
     DIR *stream = opendir(folder);
     if (!stream) {
@@ -76,8 +78,13 @@ struct catalog *catalog_open(const char *folder, struct error *error)
     }
     struct catalog *catalog = allocate(1, sizeof *catalog);
     catalog->folder = keep_string(&catalog->strings, slice_of(folder));
-    add_entries(catalog, stream);
+    add_entries(catalog, stream, progress);
     closedir(stream);
+    if (progress_cancelled(progress)) {
+        error_record(error, "cancelled");
+        catalog_free(catalog);
+        return NULL;
+    }
     if (catalog->entries.count)
         qsort(catalog->entries.items, catalog->entries.count, sizeof *catalog->entries.items,
               compare_names);
@@ -207,7 +214,7 @@ const char *catalog_folder_to_choose_from(const struct sources *sources)
         return NULL;
     const char *folder = sources->paths.items[0];
     struct error error = {0};
-    struct catalog *catalog = strcmp(folder, "-") == 0 ? NULL : catalog_open(folder, &error);
+    struct catalog *catalog = strcmp(folder, "-") == 0 ? NULL : catalog_open(folder, NULL, &error);
     error_clear(&error);
     if (!catalog)
         return NULL;

@@ -5,6 +5,7 @@
 
 #include "ncprof/base/date.h"
 #include "ncprof/base/number.h"
+#include "ncprof/base/regular.h"
 #include "ncprof/io/csv.h"
 #include "ncprof/io/json.h"
 #include "private.h"
@@ -237,7 +238,7 @@ void metadata_read(struct metadata *metadata, const char *folder, struct interne
 {
     struct text path = {0};
     text_format(&path, "%s/" METADATA_NAME, folder);
-    int descriptor = open_regular(text_string(&path));
+    int descriptor = open_regular(text_string(&path), NULL);
     text_free(&path);
     if (descriptor < 0)
         return;

@@ -8,6 +8,7 @@
 
 struct gatherer {
     struct gathered *gathered;
+    struct progress *progress;
     struct error *error;
     enum merge_role role;
     bool has_standard_input;
@@ -35,7 +36,7 @@ static void add_folder(struct gatherer *gatherer, const char *path)
         refuse_trace_bundle(gatherer->error, path);
         return;
     }
-    struct catalog *catalog = catalog_open(path, gatherer->error);
+    struct catalog *catalog = catalog_open(path, gatherer->progress, gatherer->error);
     if (!catalog)
         return;
     uint32_t folder = (uint32_t)gathered->folders.count;
@@ -113,7 +114,9 @@ static const char *add_paths(struct gatherer *gatherer, const string_vec *paths,
     for (size_t i = 0; i < paths->count && !gatherer->error->failed; i++) {
         const char *path = paths->items[i];
         struct stat status;
-        if (is_url(path) || strcmp(path, "-") == 0)
+        if (!progress_tick(gatherer->progress, "listing", i, paths->count))
+            error_record(gatherer->error, "cancelled");
+        else if (is_url(path) || strcmp(path, "-") == 0)
             add_stream(gatherer, path);
         else if (sniff_program(path) || is_bundle(path))
             program = path;
@@ -153,12 +156,13 @@ static void settle_names(struct gathered *gathered)
     free(first_files);
 }
 
-bool gather(struct gathered *gathered, const struct sources *sources, struct error *error)
+bool gather(struct gathered *gathered, const struct sources *sources, struct progress *progress,
+            struct error *error)
 {
     if (sources->bases.count && sources->subtracted.count)
         return error_set(error, "--diff and -base cannot be used together");
     const string_vec *bases = sources->bases.count ? &sources->bases : &sources->subtracted;
-    struct gatherer gatherer = {.gathered = gathered, .error = error};
+    struct gatherer gatherer = {.gathered = gathered, .progress = progress, .error = error};
     add_paths(&gatherer, &sources->paths, MERGE_ADDED);
     bool base_program =
         add_paths(&gatherer, bases, sources->bases.count ? MERGE_BEFORE : MERGE_SUBTRACTED);

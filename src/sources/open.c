@@ -241,7 +241,7 @@ static struct profile *open_gathered(struct opener *opener, struct progress *pro
 bool sources_are_live(const struct sources *sources)
 {
     size_t urls = 0, others = sources->bases.count + sources->subtracted.count;
-    for (size_t i = 0; i < sources->paths.count; i++) {
+    for (size_t i = 0; i < sources->paths.count && !others; i++) {
         urls += is_url(sources->paths.items[i]);
         others += !is_url(sources->paths.items[i]) && !sniff_program(sources->paths.items[i]);
     }
@@ -266,7 +266,7 @@ struct profile *sources_open(const struct sources *sources, struct progress *pro
     if (!sources->paths.count)
         error_record(error, "no profile is named");
     else if (selections_check(&sources->selections, error) &&
-             gather(&opener.gathered, sources, error))
+             gather(&opener.gathered, sources, progress, error))
         profile = open_gathered(&opener, progress);
     if (profile && sources->trim_path)
         trim_source_paths(profile, sources->trim_path);

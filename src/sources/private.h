@@ -104,7 +104,8 @@ struct gathered {
 };
 
 /* Fills a zeroed `gathered`, which the caller frees even on failure. */
-bool gather(struct gathered *gathered, const struct sources *sources, struct error *error);
+bool gather(struct gathered *gathered, const struct sources *sources, struct progress *progress,
+            struct error *error);
 void gathered_free(struct gathered *gathered);
 
 /* select.c */

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "ncprof/base/regular.h"
 #include "ncprof/formats/yourkit.h"
 #include "ncprof/io/clean.h"
 #include "ncprof/symbols/symbols.h"
@@ -9,7 +10,7 @@
 
 struct sniff sniff_file(const char *path)
 {
-    int descriptor = open_regular(path);
+    int descriptor = open_regular(path, NULL);
     if (descriptor < 0)
         return (struct sniff){.profile = true};
     struct error error = {0};

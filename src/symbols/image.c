@@ -1,10 +1,10 @@
 #include "image.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "ncprof/base/limits.h"
+#include "ncprof/base/regular.h"
 #include "ncprof/base/replace.h"
 #include "ncprof/symbols/symbols.h"
 
@@ -17,21 +17,9 @@ bool symbols_is_program(struct slice head)
     return slice_starts(head, "\177ELF") || is_mach_o(head);
 }
 
-/* A path may come from a recording, and merely opening a device can have effects. */
-static int open_regular_file(const char *path, struct stat *status)
-{
-    if (stat(path, status) != 0)
-        return -1;
-    errno = 0;
-    if (!S_ISREG(status->st_mode))
-        return -1;
-    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-}
-
 bool symbols_is_program_file(const char *path)
 {
-    struct stat status;
-    int descriptor = open_regular_file(path, &status);
+    int descriptor = open_regular(path, NULL);
     if (descriptor < 0)
         return false;
     char head[PROGRAM_MAGIC_BYTES];
@@ -43,7 +31,7 @@ bool symbols_is_program_file(const char *path)
 bool read_regular_file(const char *path, struct text *out)
 {
     struct stat status;
-    int descriptor = open_regular_file(path, &status);
+    int descriptor = open_regular(path, &status);
     if (descriptor < 0)
         return false;
     bool whole = read_all(descriptor, LIMIT_WHOLE_BYTES - 1, out);
@@ -94,7 +82,7 @@ struct image *images_add(image_vec *images, const char *path)
 static bool read_headers(image_vec *images, struct error *error)
 {
     struct image *image = VEC_LAST(images);
-    image->descriptor = open_regular_file(image->path, &image->status);
+    image->descriptor = open_regular(image->path, &image->status);
     if (image->descriptor < 0)
         return error_set(error, "%s",
                          errno ? strerror(errno) : "a program must be a regular file, not a pipe");

@@ -270,7 +270,7 @@ static void resolve(struct symbols *symbols, const struct symbol_request *reques
         move_callers(&resolution);
     find_places(&resolution);
     if (parallel_run(&(struct parallel_loop){resolution.targets.count, 1, read_target, &resolution,
-                                             request->progress, "Reading symbols"})) {
+                                             request->progress, .activity = "Reading symbols"})) {
         add_results(&resolution);
         judge_resolution(&resolution);
     } else {

@@ -161,15 +161,16 @@ static size_t skip_qualifiers(struct slice name, size_t at)
 
 static void drop_parameters(struct slice name, struct text *out)
 {
-    for (size_t at = 0; at < name.length;) {
+    size_t copied = 0;
+    for (size_t at = 0, end; at < name.length; at = end) {
         /* A lambda's parameters are inside its braces. */
-        size_t end = name.start[at] == '{' ? at + 1 : piece_end(name, at);
-        if (is_parameter_list(name, at))
-            end = skip_qualifiers(name, end);
-        else
-            text_add(out, slice_between(name, at, end));
-        at = end;
+        end = name.start[at] == '{' ? at + 1 : piece_end(name, at);
+        if (is_parameter_list(name, at)) {
+            text_add(out, slice_between(name, copied, at));
+            copied = end = skip_qualifiers(name, end);
+        }
     }
+    text_add(out, slice_from(name, copied));
 }
 
 /* Not `Array#<<`, `new[]`, `Foo.<init>`, Rust's `<T as Trait>` or a flame graph's `_[k]`. */
@@ -189,25 +190,27 @@ static bool is_argument_list(struct slice name, size_t at, bool after_operator)
 static void drop_type_arguments(struct slice name, struct text *out)
 {
     bool after_operator = false;
-    for (size_t at = 0; at < name.length;) {
+    size_t copied = 0;
+    for (size_t at = 0, end; at < name.length; at = end) {
         bool is_operator = is_operator_at(name, at);
-        size_t end = is_operator ? piece_end(name, at) : at + 1;
+        end = is_operator ? piece_end(name, at) : at + 1;
         if (is_argument_list(name, at, after_operator)) {
-            end = piece_end(name, at);
+            text_add(out, slice_between(name, copied, at));
+            copied = end = piece_end(name, at);
             struct slice kept = slice_trim_end(text_slice(out));
             slice_take_suffix(&kept, "::");
             out->length = kept.length;
-        } else {
-            text_add(out, slice_between(name, at, end));
         }
         after_operator = is_operator;
-        at = end;
     }
+    text_add(out, slice_from(name, copied));
 }
 
 /* `<alloc::vec::Vec as core::ops::Drop>::drop` becomes `<Vec as Drop>::drop`. */
 static void drop_paths_in_brackets(struct slice name, struct text *out)
 {
+    if (!slice_contains(name, "<"))
+        return;
     size_t inside_until = 0;
     size_t word_start = 0;
     for (size_t at = 0; at < name.length; at++) {

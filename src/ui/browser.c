@@ -3,6 +3,7 @@
 #include "ncprof/analysis/flat.h"
 #include "ncprof/analysis/growth.h"
 #include "ncprof/analysis/tree_names.h"
+#include "ncprof/analysis/tree_search.h"
 
 #define LEAST_LEAK 0.05 /* of the mean level */
 
@@ -100,8 +101,10 @@ void browser_invert(struct browser *browser)
     selection_drop_tree(&browser->selection);
     unsigned former = browser->session.generation++;
     /* Edges and matches are the same either way up. */
-    browser->lists.generation += browser->lists.generation == former;
-    browser->search.view_generation += browser->search.view_generation == former;
+    if (browser->lists.generation == former)
+        browser->lists.generation = browser->session.generation;
+    if (browser->search.view_generation == former)
+        browser->search.view_generation = browser->session.generation;
     neighbours_leave(&browser->lists);
     tree_search_free(&browser->search.in_tree);
     browser->selection.generation++;

@@ -1,16 +1,13 @@
 #include "ncprof/ui/checkpoint.h"
 
 /* A tree can have millions of nodes, so they are looked at only when it has changed. */
-static void save_open_nodes(struct checkpoint *checkpoint, const struct browser *browser)
+static void save_layout(struct checkpoint *checkpoint, const struct browser *browser)
 {
     const struct tree *tree = &browser->selection.tree, *saved = &checkpoint->selection.tree;
     if (checkpoint->generation == browser->session.generation && saved->view == tree->view &&
         saved->generation == tree->generation)
         return;
-    checkpoint->open_nodes.count = 0;
-    for (uint32_t node = 0; node < tree->nodes.count; node++)
-        if (tree_node(tree, node)->open)
-            VEC_PUSH(&checkpoint->open_nodes, node);
+    tree_save_layout(tree, &checkpoint->layout);
 }
 
 void checkpoint_set(struct checkpoint *checkpoint, struct browser *browser)
@@ -18,7 +15,7 @@ void checkpoint_set(struct checkpoint *checkpoint, struct browser *browser)
     struct session *session = &browser->session;
     session_release_former(session);
     selection_release_former(&browser->selection);
-    save_open_nodes(checkpoint, browser);
+    save_layout(checkpoint, browser);
     checkpoint->is_set = true;
     checkpoint->generation = session->generation;
     checkpoint->profile_generation = session->profile_generation;
@@ -40,26 +37,14 @@ void checkpoint_set(struct checkpoint *checkpoint, struct browser *browser)
 static void restore_session(const struct checkpoint *checkpoint, struct session *session)
 {
     session_restore_former(session);
-    session->generation += session->generation != checkpoint->generation;
+    if (session->generation != checkpoint->generation)
+        session->generation++;
     session->settings->invert = checkpoint->settings.invert;
     session->settings->relative = checkpoint->settings.relative;
     session->settings->names = checkpoint->settings.names;
     session->settings->source_paths.count = checkpoint->settings.source_paths.count;
     steps_free(&session->undone);
     steps_copy(&session->undone, &checkpoint->undone);
-}
-
-static void restore_open_nodes(struct tree *tree, const index_vec *open_nodes)
-{
-    size_t next = 0;
-    for (uint32_t node = 0; node < tree->nodes.count; node++) {
-        bool was_open = next < open_nodes->count && open_nodes->items[next] == node;
-        next += was_open;
-        if (tree_node(tree, node)->open == was_open)
-            continue;
-        tree_node(tree, node)->edit = EDIT_NONE;
-        (was_open ? tree_open : tree_close)(tree, node);
-    }
 }
 
 static void restore_tree(const struct checkpoint *checkpoint, struct selection *selection)
@@ -78,7 +63,7 @@ static void restore_tree(const struct checkpoint *checkpoint, struct selection *
     if (tree->nodes.count != saved->nodes.count || tree->sort != saved->sort)
         tree->sort = SORT_KEY_COUNT; /* what was sorted since may be in any order */
     if (tree->generation != saved->generation)
-        restore_open_nodes(tree, &checkpoint->open_nodes);
+        tree_restore_layout(tree, &checkpoint->layout);
     tree->budget = saved->budget;
 }
 
@@ -91,6 +76,7 @@ static void restore_selection(const struct checkpoint *checkpoint, struct select
     selection->group = saved->group;
     selection->generation = saved->generation;
     selection->node = saved->node;
+    selection->among_others = saved->among_others;
     selection->zoom = saved->zoom;
     selection->chosen = saved->chosen;
     selection->trail.count = 0;
@@ -135,7 +121,7 @@ void checkpoint_restore_lists(const struct checkpoint *checkpoint, struct browse
 void checkpoint_free(struct checkpoint *checkpoint)
 {
     VEC_FREE(&checkpoint->trail);
-    VEC_FREE(&checkpoint->open_nodes);
+    VEC_FREE(&checkpoint->layout);
     steps_free(&checkpoint->undone);
     text_free(&checkpoint->search);
 }

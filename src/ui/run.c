@@ -3,7 +3,6 @@
 
 #include <signal.h>
 
-#include "ncprof/analysis/tree_overview.h"
 #include "ncprof/base/date.h"
 #include "ncprof/ui/actions.h"
 #include "ncprof/ui/frame.h"

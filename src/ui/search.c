@@ -1,6 +1,7 @@
 #include "ncprof/ui/search.h"
 
 #include "ncprof/analysis/match.h"
+#include "ncprof/analysis/tree_search.h"
 
 static void forget_matches(struct search *search)
 {

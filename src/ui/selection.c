@@ -3,7 +3,7 @@
 #include "ncprof/analysis/flat.h"
 #include "ncprof/analysis/tree_edits.h"
 #include "ncprof/analysis/tree_overview.h"
-#include "ncprof/analysis/tree_paths.h"
+#include "ncprof/analysis/tree_search.h"
 
 void selection_drop_tree(struct selection *selection)
 {
@@ -87,6 +87,7 @@ bool selection_need_tree(struct selection *selection, struct view *view, bool in
 
 void selection_set_node(struct selection *selection, uint32_t node)
 {
+    selection->among_others = false;
     selection->node = node;
     selection->chosen = true;
     selection->group = selected_node(selection)->row.group;

@@ -1,6 +1,5 @@
 #include "ncprof/ui/session.h"
 
-#include "ncprof/analysis/tree_overview.h"
 #include "ncprof/present/facts.h"
 #include "ncprof/symbols/names.h"
 

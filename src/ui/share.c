@@ -1,6 +1,5 @@
 /* Copying the pane, and the command line that reproduces the view. */
 #include "ncprof/analysis/tree_names.h"
-#include "ncprof/analysis/tree_overview.h"
 #include "ncprof/base/printable.h"
 #include "ncprof/ui/actions.h"
 #include "ncprof/ui/frame.h"

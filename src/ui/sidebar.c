@@ -1,7 +1,5 @@
 #include "ncprof/ui/sidebar.h"
 
-#include <math.h>
-
 #include "ncprof/base/heap.h"
 #include "ncprof/ui/table.h"
 
@@ -40,7 +38,7 @@ static bool count_lines(struct sidebar *sidebar, struct session *session, uint32
     for (uint32_t i = 0; i < sidebar->source.rows.count; i++) {
         const struct source_row *row = &sidebar->source.rows.items[i];
         if (row->figures && row->line)
-            heap_push(&heap, fabs((double)view_amount(session->view, row->figures->row.total)), i);
+            heap_push(&heap, view_size(session->view, row->figures->row.total), i);
     }
     while (heap.count && sidebar->hottest.count < MOST_LINES)
         VEC_PUSH(&sidebar->hottest, heap_pop(&heap));

@@ -44,11 +44,11 @@ static int room_asked(const struct table *table, struct column_choice choice)
     if (choice.column == COLUMN_THREAD_SHARE)
         return tree_has_threads(tree) && tree_node(tree, TREE_ROOT)->child_count > 1
                    ? choice.name_width
-                   : INT16_MAX;
+                   : NEVER_SHOWN;
     if (choice.column == COLUMN_MODULE)
-        return modules_are_telling(figures->view) ? choice.name_width : INT16_MAX;
+        return modules_are_telling(figures->view) ? choice.name_width : NEVER_SHOWN;
     if (!column_applies(figures, (enum column)choice.column))
-        return INT16_MAX;
+        return NEVER_SHOWN;
     bool by_self = figures->sort == SORT_SELF;
     bool side_of_self = choice.column == COLUMN_SELF_BEFORE || choice.column == COLUMN_SELF_AFTER;
     bool side_of_total =
@@ -89,7 +89,7 @@ void table_start(struct table *table, struct browser *browser, struct figures fi
         table->name_width -= fits ? cost : 0;
         for (size_t i = next; i < MIN(next + together, count); i++) {
             shown[i] |= fits;
-            asked[i] = INT16_MAX;
+            asked[i] = NEVER_SHOWN;
         }
     }
     for (size_t i = 0; i < count; i++) {

@@ -119,8 +119,10 @@ static bool start_screen(struct terminal *terminal, struct error *error)
     unsetenv("COLUMNS");
     /* A server seldom knows the newest terminals, such as xterm-kitty, which extend this one. */
     bool known = is_known_type(type);
-    if (!known && slice_starts(slice_of(type), "xterm-"))
-        known = is_known_type(type = "xterm-256color");
+    if (!known && slice_starts(slice_of(type), "xterm-")) {
+        type = "xterm-256color";
+        known = is_known_type(type);
+    }
     if (known)
         terminal->screen = newterm(type, stdout, terminal->keyboard);
     if (terminal->screen && tigetstr("cup"))

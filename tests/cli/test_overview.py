@@ -26,6 +26,14 @@ class Threads(Case):
         name = self.write("a", sample_report([("tiles", {("wait", *CONDITION): 60, ("draw",): 40})]))
         self.assertEqual(self.rows(name)[0][2:4], ("idle", "on a condition variable, in wait; 40.0% running in draw"))
 
+    def test_every_way_to_wait_for_events_is_named(self):
+        for call in ("kevent", "__pselect_nocancel", "select$DARWIN_EXTSN$NOCANCEL", "sun.nio.ch.WEPoll.wait",
+                     "sun.nio.ch.KQueueArrayWrapper.kevent0", "sun.nio.ch.Net.poll"):
+            with self.subTest(call):
+                row = self.rows(self.write("a", sample_report([("net", {("serve", call): 10})])))[0]
+                self.assertEqual(row[2], "idle")
+                self.assertRegex(row[3], "^for events")
+
     def test_goroutines(self):
         self.assertEqual(self.rows(self.write("leak", LEAK)), [
             ("1", "main goroutine", "blocked", "on a mutex, in main.credit", "1"),

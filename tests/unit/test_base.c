@@ -223,8 +223,25 @@ TEST(a_parallel_loop_reports_while_it_waits_for_another_thread)
         skip();
     struct stuck_loop stuck = {0};
     progress_start(&stuck.progress, cancel_once_stuck, &stuck);
-    assert_false(parallel_run(
-        &(struct parallel_loop){2, 1, stick_in_other_thread, &stuck, &stuck.progress, ""}));
+    assert_false(parallel_run(&(struct parallel_loop){2, 1, stick_in_other_thread, &stuck,
+                                                      &stuck.progress, .activity = ""}));
+}
+
+static void note_cores(void *context, size_t worker, size_t begin, size_t end)
+{
+    (void)worker, (void)end;
+    ((size_t *)context)[begin] = parallel_workers();
+}
+
+TEST(fewer_workers_get_more_cores_each)
+{
+    size_t cores[MAX_WORKERS];
+    for (size_t workers = 1; workers <= parallel_workers(); workers++) {
+        parallel_run(
+            &(struct parallel_loop){MAX_WORKERS, 1, note_cores, cores, .most_workers = workers});
+        for (size_t i = 0; i < MAX_WORKERS; i++)
+            assert_int_equal(cores[i], parallel_workers() / workers);
+    }
 }
 
 int main(void)
@@ -240,6 +257,7 @@ int main(void)
         cmocka_unit_test(a_bad_or_costly_pattern_says_why),
         cmocka_unit_test(the_first_cause_is_kept),
         cmocka_unit_test(a_parallel_loop_visits_each_item_once),
+        cmocka_unit_test(fewer_workers_get_more_cores_each),
         cmocka_unit_test(names_sort_by_their_bytes_and_then_their_ties),
         cmocka_unit_test(a_parallel_loop_reports_while_it_waits_for_another_thread),
     };

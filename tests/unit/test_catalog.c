@@ -46,7 +46,7 @@ static void write_file(const char *name, const char *content)
 static struct catalog *open_here(void)
 {
     struct error error = {0};
-    struct catalog *catalog = catalog_open(".", &error);
+    struct catalog *catalog = catalog_open(".", NULL, &error);
     assert_non_null(catalog);
     return catalog;
 }

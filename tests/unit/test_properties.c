@@ -1,6 +1,6 @@
 /* What holds for any profile and any steps. */
 #include "ncprof/analysis/flat.h"
-#include "ncprof/analysis/tree_paths.h"
+#include "ncprof/analysis/tree_search.h"
 #include "oracle.h"
 #include <math.h>
 
@@ -183,7 +183,7 @@ static void assert_flat_sorts(const struct view *view, enum sort_key key)
         assert_int_equal(row->group, resorted.rows.items[i].group);
         if (i) {
             assert_in_order(view, row - 1, row, key);
-            double self = fabs((double)view_amount(view, row->self));
+            double self = view_size(view, row->self);
             assert_true(fabs(row->running - row[-1].running - self) <= 1e-9 * row->running);
         }
     }

@@ -2,6 +2,7 @@
 #include "ncprof/analysis/tree_edits.h"
 #include "ncprof/analysis/tree_overview.h"
 #include "ncprof/analysis/tree_paths.h"
+#include "ncprof/analysis/tree_search.h"
 #include "unit.h"
 
 static const char *const server = "main;serve;parse 30\n"

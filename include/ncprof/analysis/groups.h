@@ -132,4 +132,8 @@ uint32_t *groups_look_up(const struct groups *groups, const struct interner *nam
  */
 uint32_t *groups_translate(const struct groups *from, const struct groups *to);
 
+/* What the browser first makes a row of. In a trace with no line numbers, where spans of one name
+ * work on many files, BY_LINES gives a row to each name and file: `Source vector`. */
+enum grouping usual_grouping(const struct profile *profile);
+
 #endif

@@ -53,13 +53,13 @@ struct member {
 };
 
 /* What one worker needs to expand nodes. */
-struct tree_room {
+struct tree_scratch {
     uint32_t *buffer;
     uint32_t *kept_buffer;
     struct stack kept; /* the last pivot's */
     uint32_t kept_sample;
     uint32_t *starts; /* by depth */
-    VEC(struct member) aside;
+    VEC(struct member) copies;
 };
 
 struct tree {
@@ -74,7 +74,7 @@ struct tree {
     index_vec order; /* each node's children, side by side and sorted */
     VEC(struct member) members;
 
-    struct tree_room rooms[MAX_WORKERS];
+    struct tree_scratch scratches[MAX_WORKERS];
     uint32_t *child_of_group;
 };
 
@@ -107,8 +107,6 @@ static inline uint32_t tree_child(const struct tree *tree, uint32_t node, size_t
     return tree->order.items[tree_node(tree, node)->first_child + rank];
 }
 
-/* These return NO_INDEX where there is no such node. */
-
 /* A sample's stack as this tree has it, and its group at a depth from 1. */
 static inline struct stack tree_stack(const struct tree *tree, size_t sample, uint32_t *buffer)
 {
@@ -124,6 +122,8 @@ static inline const uint32_t *tree_level(const struct tree *tree, struct stack s
 uint32_t tree_outermost(const struct tree *tree, uint32_t node);
 /* Whether the first level is threads. */
 bool tree_has_threads(const struct tree *tree);
+
+/* These return NO_INDEX where there is no such node. */
 
 uint32_t tree_sibling(const struct tree *tree, uint32_t node, int direction);
 

@@ -20,4 +20,20 @@ void tree_carry_over(const struct tree *from, struct tree *to, const uint32_t *g
  * the nodes and the budget of `from` are read. */
 void tree_restore(const struct tree *from, struct tree *to, uint32_t *places, size_t count);
 
+/* How a node is shown: the fields of that name in `struct node`. */
+struct node_layout {
+    uint32_t like;
+    uint8_t edit;
+    bool open;
+    bool folded;
+    bool lists_rest;
+};
+
+/* By node. */
+typedef VEC(struct node_layout) tree_layout;
+
+void tree_save_layout(const struct tree *tree, tree_layout *layout);
+/* In the tree that it was saved from. Nodes that were made since are closed. */
+void tree_restore_layout(struct tree *tree, const tree_layout *layout);
+
 #endif

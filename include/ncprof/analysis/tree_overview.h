@@ -5,10 +5,6 @@
 #include "ncprof/analysis/threads.h"
 #include "ncprof/analysis/tree.h"
 
-/* What the browser first makes a row of. In a trace with no line numbers, where spans of one name
- * work on many files, BY_LINES gives a row to each name and file: `Source vector`. */
-enum grouping usual_grouping(const struct profile *profile);
-
 /* Where a reader should start: the deepest frame of the program's own on the hot path. */
 uint32_t tree_arrival(struct tree *tree);
 

@@ -170,6 +170,8 @@ amount view_side_amount(const struct view *view, struct weight weight, enum side
 
 /* After less before, which outside a comparison is simply the figure. */
 amount view_amount(const struct view *view, struct weight weight);
+/* The same without its sign, by which rows are ranked. */
+amount view_size(const struct view *view, struct weight weight);
 
 /* The same two figures as text, with every digit. */
 void view_side_exact(const struct view *view, struct weight weight, enum side side,

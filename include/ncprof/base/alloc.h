@@ -7,7 +7,8 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
-/* A block of this size has a mapping of its own. Smaller ones share the heap, and reuse it. */
+/* Until keep_freed_memory, a block of this size has a mapping of its own. Smaller ones share the
+ * heap, and reuse it. */
 #define OWN_MAPPING_BYTES (4000 << 10)
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -19,7 +20,8 @@ _Noreturn void out_of_memory(void);
 /* Tunes the C library's allocator for a short, memory-hungry run. Call it first, if at all. */
 void prepare_allocator(void);
 
-/* Tunes it for a program that from now on works in bursts, between waits. */
+/* Makes it keep freed memory for reuse, and stop asking for huge pages. For the browser, which
+ * waits between keys. */
 void keep_freed_memory(void);
 
 /* Zeroed memory for `count` elements. */

@@ -50,6 +50,11 @@ struct hash_index {
 /* Whether item `index` is the one that `context` describes. */
 typedef bool hash_matcher(const void *context, uint32_t index);
 
+static inline bool hash_is_crowded(size_t count, size_t capacity)
+{
+    return count * 3 >= capacity * 2;
+}
+
 void hash_index_grow(struct hash_index *table);
 /* Makes room for this many in all. */
 void hash_index_reserve(struct hash_index *table, size_t count);
@@ -69,7 +74,7 @@ static inline struct hash_slot *hash_index_slot(const struct hash_index *table, 
 static inline uint32_t hash_index_find(struct hash_index *table, uint64_t hash,
                                        hash_matcher *matches, const void *context, uint32_t fresh)
 {
-    if (table->count * 3 >= table->capacity * 2)
+    if (hash_is_crowded(table->count, table->capacity))
         hash_index_grow(table);
     struct hash_slot *slot = hash_index_slot(table, (uint32_t)hash, matches, context);
     if (!slot->entry && fresh != NO_INDEX) {

@@ -18,9 +18,11 @@ struct parallel_loop {
     void *context;
     struct progress *progress; /* may be NULL */
     const char *activity;
+    size_t most_workers; /* 0 for as many as there are cores */
 };
 
-/* The cores that this process may use, up to MAX_WORKERS. */
+/* The cores that this process may use, up to MAX_WORKERS. Inside a parallel loop, the calling
+ * thread's share of them. */
 size_t parallel_workers(void);
 
 /* The calling thread is worker 0. False if the loop was cancelled. */

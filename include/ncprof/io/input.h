@@ -11,9 +11,6 @@
 
 struct input;
 
-/* Opens a regular file; -1 for anything else. */
-int open_regular(const char *path);
-
 /* The descriptor stays the caller's, and must outlive the input. */
 struct input *input_open(int descriptor, struct progress *progress, struct error *error);
 void input_close(struct input *input);

@@ -3,8 +3,7 @@
 #define NCPROF_IO_WIRE_H
 
 #include "ncprof/base/slice.h"
-
-#define LONGEST_VARINT 10
+#include "ncprof/base/varint.h"
 
 /* Inlined, the cursor stays in registers. */
 #define HOT_INLINE static inline __attribute__((always_inline))

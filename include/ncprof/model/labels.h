@@ -7,6 +7,9 @@
 /* An index into profile.labels: the set's first label with this key, or NO_INDEX. */
 uint32_t profile_find_label(const struct profile *profile, uint32_t label_set, string_id key);
 
+/* The text of the set's label with this key; 0 if it has none, or the key is 0. */
+string_id profile_label_text(const struct profile *profile, uint32_t label_set, string_id key);
+
 /* The key with this name, if any label has it; else 0. */
 string_id profile_find_key(const struct profile *profile, struct slice name);
 

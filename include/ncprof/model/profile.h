@@ -59,6 +59,11 @@ struct location {
     bool unsymbolized;      /* it had no symbol, and is named after its address */
 };
 
+static inline bool is_kernel_address(uint64_t address)
+{
+    return address > INT64_MAX;
+}
+
 /* A label whose `text` is 0 is a number. */
 struct label {
     int64_t number;

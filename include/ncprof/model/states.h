@@ -14,7 +14,4 @@ bool is_known_wait(struct slice name);
  * it is not the system's. */
 struct slice name_without_signature(struct slice name);
 
-/* The text of the set's label with this key; 0 if it has none, or the key is 0. */
-string_id profile_label_text(const struct profile *profile, uint32_t label_set, string_id key);
-
 #endif

@@ -62,8 +62,4 @@ enum wait_kind wait_of(struct wait_finder *finder, const struct sample *sample,
                        struct stack locations);
 void wait_finder_free(struct wait_finder *finder);
 
-/* Whether a function only implements waiting, locking or the start of a thread, and so does not
- * say what the thread is for. A program may have its own: `base::ConditionVariable::Wait`. */
-bool is_thread_primitive(const struct profile *profile, uint32_t frame);
-
 #endif

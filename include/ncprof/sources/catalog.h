@@ -52,7 +52,7 @@ struct catalog {
 
 /* Lists and groups the folder's files, hidden ones apart, and opens no profile. Returns a catalog
  * for the caller to free, or NULL with the error set. */
-struct catalog *catalog_open(const char *folder, struct error *error);
+struct catalog *catalog_open(const char *folder, struct progress *progress, struct error *error);
 void catalog_free(struct catalog *catalog);
 
 /* Loads an unexamined entry, with the format and symbols of `sources`, to settle its state, type,

@@ -3,6 +3,7 @@
 #ifndef NCPROF_UI_CHECKPOINT_H
 #define NCPROF_UI_CHECKPOINT_H
 
+#include "ncprof/analysis/tree_edits.h"
 #include "ncprof/ui/browser.h"
 
 /* A zeroed one has nothing to go back to. */
@@ -13,7 +14,7 @@ struct checkpoint {
     struct settings settings; /* borrows all that it points to, as does `selection` */
     struct selection selection;
     VEC(struct place) trail;
-    index_vec open_nodes;
+    tree_layout layout;
     step_list undone;
     struct text search;
     bool is_searching; /* its text was being typed */

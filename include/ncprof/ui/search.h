@@ -3,7 +3,7 @@
 #ifndef NCPROF_UI_SEARCH_H
 #define NCPROF_UI_SEARCH_H
 
-#include "ncprof/analysis/tree_paths.h"
+#include "ncprof/analysis/tree_search.h"
 #include "ncprof/base/pattern.h"
 #include "ncprof/ui/session.h"
 

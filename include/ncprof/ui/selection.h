@@ -40,6 +40,7 @@ struct selection {
     struct tree tree;
     struct tree former_tree; /* the first that was dropped, until released */
     uint32_t node;
+    bool among_others; /* it stands for a row of several siblings, and does not unfold that */
     uint32_t zoom;
     bool chosen; /* the group is the user's choice, and not just where the cursor arrived */
     VEC(struct place) trail;

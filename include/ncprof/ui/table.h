@@ -19,6 +19,9 @@ struct column_choice {
     int name_width;
 };
 
+/* More than any screen can leave. */
+#define NEVER_SHOWN INT16_MAX
+
 struct table {
     struct browser *browser;
     struct figures figures;

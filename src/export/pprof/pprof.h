@@ -6,6 +6,8 @@
 #include "../exporters.h"
 #include "profile.pb-c.h"
 
+#include "ncprof/base/varint.h"
+
 #define MAX_VARINT_BYTES 10
 
 /* The fields of the Profile message that are written one record at a time. */
@@ -61,14 +63,6 @@ struct pprof_writer {
     struct interner locations;
     index_vec frames; /* room for one of those */
 };
-
-static inline char *put_varint(char *at, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        *at++ = (char)(value | 0x80);
-    *at++ = (char)value;
-    return at;
-}
 
 void pprof_add_bytes(struct text *out, unsigned field, struct slice bytes);
 void pprof_add_message(struct text *out, unsigned field, const ProtobufCMessage *message);

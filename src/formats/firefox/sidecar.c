@@ -4,6 +4,8 @@
 
 #include "firefox.h"
 
+#include "ncprof/base/regular.h"
+
 #define UUID_DIGITS 32
 
 struct sidecar {
@@ -92,7 +94,7 @@ void firefox_read_sidecar(struct firefox *firefox, const char *path)
     stem.length -= slice_from(base, slice_find_last(base, ".")).length;
     struct text name = {0};
     text_format(&name, "%.*s.syms.json", SLICE_ARGS(stem));
-    int descriptor = open_regular(text_string(&name));
+    int descriptor = open_regular(text_string(&name), NULL);
     if (descriptor >= 0) {
         struct error *error = firefox->builder->error;
         struct sidecar sidecar = {.firefox = firefox};

@@ -79,11 +79,6 @@ struct perf_placer {
     void *context;
 };
 
-static inline bool perf_is_kernel_address(uint64_t address)
-{
-    return address > INT64_MAX;
-}
-
 /* Turns the lines of stacks into locations, reading each distinct line once. Start it zeroed, but
  * for the builder and the placer. */
 struct perf_stack {

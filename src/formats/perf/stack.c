@@ -149,7 +149,7 @@ uint32_t perf_stack_sample(struct perf_stack *stack, uint32_t label_set)
     stack->locations.count = 0;
     bool callee_in_kernel = false;
     for (size_t position = 0, end; position < stack->pending.count; position = end) {
-        bool in_kernel = perf_is_kernel_address(pending_line(stack, position)->address);
+        bool in_kernel = is_kernel_address(pending_line(stack, position)->address);
         bool caller = in_kernel && callee_in_kernel;
         end = end_of_location(stack, position);
         VEC_PUSH(&stack->locations, location_of(stack, position, end, caller));

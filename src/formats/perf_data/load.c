@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "ncprof/base/date.h"
+#include "ncprof/base/regular.h"
 #include "perf_data.h"
 
 #ifdef __APPLE__
@@ -31,7 +32,7 @@ static int open_in(const char *folder, const char *name)
 {
     struct text path = {0};
     text_format(&path, "%s/%s", folder, name);
-    int descriptor = open_regular(text_string(&path));
+    int descriptor = open_regular(text_string(&path), NULL);
     text_free(&path);
     return descriptor;
 }

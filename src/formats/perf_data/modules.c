@@ -9,6 +9,8 @@
 
 #include "perf_data.h"
 
+#include "ncprof/base/regular.h"
+
 struct perf_region perf_region_of(const struct perf_file *file, const struct perf_mapping *mapping)
 {
     struct perf_region region;
@@ -21,7 +23,7 @@ static bool is_inode_reused(const char *path, uint32_t generation)
 {
     bool reused = false;
 #ifdef FS_IOC_GETVERSION
-    int descriptor = generation ? open_regular(path) : -1;
+    int descriptor = generation ? open_regular(path, NULL) : -1;
     long current = 0; /* the request's type; file systems fill in only an int */
     uint32_t filled;
     if (descriptor < 0)

@@ -61,7 +61,7 @@ static uint32_t place_in_mapping(void *context, struct site *site, enum perf_rol
     if (role == PERF_KERNEL_CALLER)
         site->address--;
     const struct perf_mapping *mapping = NULL;
-    if (role == PERF_CHAINED && !perf_is_kernel_address(site->address) &&
+    if (role == PERF_CHAINED && !is_kernel_address(site->address) &&
         !slice_starts(site->module, JIT_MAP_PREFIX))
         mapping = find_mapping(placer, path, true, &site->address);
     if (!mapping)

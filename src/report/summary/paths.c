@@ -4,6 +4,7 @@
 #include "ncprof/analysis/hot_lines.h"
 #include "ncprof/analysis/hot_paths.h"
 #include "ncprof/analysis/own.h"
+#include "ncprof/model/primitives.h"
 #include "ncprof/present/facts.h"
 
 #define NAME_WIDTH 64
@@ -75,7 +76,8 @@ static struct stack from_system_call(const struct view *view, struct stack stack
 {
     for (size_t i = 0; i < stack.depth; i++) {
         uint32_t frame = view->groups.list.items[stack.items[i]].frame;
-        if (frame == NO_INDEX || profile_location(view->profile, frame)->address <= INT64_MAX)
+        if (frame == NO_INDEX ||
+            !is_kernel_address(profile_location(view->profile, frame)->address))
             return (struct stack){stack.items + i, stack.depth - i};
     }
     return stack;

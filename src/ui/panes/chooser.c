@@ -104,7 +104,10 @@ static bool prepare(struct browser *browser, bool place)
     struct chooser_state *state = pane_state(browser);
     if (state->catalog || state->error.failed)
         return true;
-    state->catalog = catalog_open(folder_of(browser), &state->error);
+    struct progress *progress = &browser->session.progress;
+    state->catalog = catalog_open(folder_of(browser), progress, &state->error);
+    if (progress_cancelled(progress))
+        error_clear(&state->error);
     if (state->catalog) {
         state->marks = allocate(state->catalog->entries.count, 1);
         state->is_program = allocate(state->catalog->entries.count, sizeof *state->is_program);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "ncprof/analysis/own.h"
+#include "ncprof/analysis/tree_search.h"
 #include "ncprof/ui/table.h"
 
 /* Frames narrower than this are gathered into one cell. */

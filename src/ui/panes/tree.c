@@ -1,6 +1,7 @@
 /* The call tree's rows and keys. */
 #include "ncprof/analysis/tree_edits.h"
 #include "ncprof/analysis/tree_overview.h"
+#include "ncprof/analysis/tree_paths.h"
 #include "ncprof/present/threads.h"
 #include "tree_state.h"
 
@@ -77,12 +78,11 @@ static bool prepare(struct browser *browser, bool place)
         return false;
     if (tree->budget != tree_pane_budget(browser))
         lay_out(browser, arriving);
-    const struct tree_row *row = place ? NULL : selected_row(browser);
-    if (!row || state->generation != tree->generation) {
-        /* A row of several siblings selects the first without unfolding it. */
-        bool among_others = row && row->kind != TREE_ROW_NODE;
-        tree_list_rows(tree, among_others ? NO_INDEX : selection->node, &state->rows);
-        if (among_others &&
+    if (place)
+        selection->among_others = false;
+    if (place || !selected_row(browser) || state->generation != tree->generation) {
+        tree_list_rows(tree, selection->among_others ? NO_INDEX : selection->node, &state->rows);
+        if (selection->among_others && state->rows.count &&
             state->rows.items[row_of(state, selection->node)].node != selection->node)
             tree_list_rows(tree, selection->node, &state->rows);
         state->list.count = state->rows.count;
@@ -102,7 +102,6 @@ static void forget(void *opaque)
     free(state->label_states);
     state->label_states = NULL;
     thread_table_free(&state->threads);
-    state->names_width = 0;
     sidebar_free(&state->sidebar);
 }
 
@@ -138,7 +137,9 @@ static void moved(struct browser *browser)
     if (!state->rows.count)
         return;
     keep_selected_row(browser);
-    selection_set_node(&browser->selection, state->rows.items[state->list.cursor].node);
+    const struct tree_row *row = &state->rows.items[state->list.cursor];
+    selection_set_node(&browser->selection, row->node);
+    browser->selection.among_others = row->kind != TREE_ROW_NODE;
 }
 
 static void open_or_close(struct browser *browser)

@@ -13,6 +13,11 @@
 #define CHROME_ROWS 5
 #define LEAST_BUDGET 8
 #define LEAST_ROWS_TO_PIN 6
+#define MOST_PERCENT_FOR_DOING 55
+/* With this much for names, a level is indented by two columns. */
+#define DOUBLE_INDENT_WIDTH 70
+/* Indentation leaves a name half its least width for each of those columns, and this. */
+#define NAME_MARGIN 15
 
 /* The slide changes only when it must, since that redraws every row. */
 static void adjust_slide(struct tree_state *state, int shown, uint32_t levels)
@@ -136,7 +141,7 @@ static void draw_thread_name(struct browser *browser, struct pen *pen, const str
 {
     const struct view *view = browser->session.view;
     struct pen part = *pen;
-    pen_take_end(&part, MIN(wanted, pen_room(pen) * 11 / 20));
+    pen_take_end(&part, MIN(wanted, pen_room(pen) * MOST_PERCENT_FOR_DOING / 100));
     struct text name = {0};
     group_name(&view->groups, row->figures.group, NAMES_FULL, &name);
     bool fits = screen_width_of(pen->screen, text_slice(&name)) <= pen_room(&part);
@@ -260,18 +265,18 @@ static void start_table(struct table *table, struct browser *browser, int width)
     bool has_doings = state->threads.has_states && state->threads.rows.count;
     const struct column_choice columns[] = {
         {COLUMN_TOTAL, 6},
-        {COLUMN_TOTAL_SHARE, by_thread ? INT16_MAX : 22},
+        {COLUMN_TOTAL_SHARE, by_thread ? NEVER_SHOWN : 22},
         {COLUMN_THREAD_SHARE, by_thread ? 22 : 48},
-        {COLUMN_BUSY_SHARE, by_work ? 34 : INT16_MAX},
+        {COLUMN_BUSY_SHARE, by_work ? 34 : NEVER_SHOWN},
         {COLUMN_TOTAL_BEFORE, 28},
         {COLUMN_TOTAL_AFTER, 28},
         {COLUMN_BAR, has_doings ? 90 : 42},
         {COLUMN_SELF, has_doings ? 80 : 20},
-        {COLUMN_SELF_SHARE, by_thread || has_doings ? INT16_MAX : state->names_width},
+        {COLUMN_SELF_SHARE, by_thread || has_doings ? NEVER_SHOWN : state->names_width},
         {COLUMN_SELF_BEFORE, 28},
         {COLUMN_SELF_AFTER, 28},
         {COLUMN_CHANGE, 30},
-        {COLUMN_MODULE, state->modules_differ ? 66 : INT16_MAX},
+        {COLUMN_MODULE, state->modules_differ ? 66 : NEVER_SHOWN},
         {0}};
     table_start(table, browser, pane_figures(browser, tree->certainty), columns, width);
 }
@@ -290,9 +295,10 @@ static void draw_rows(struct table *table, struct tree_state *state, int shown)
 {
     struct browser *browser = table->browser;
     const struct tree *tree = &browser->selection.tree;
-    int unit = table->name_width >= 2 * LEAST_NAME_WIDTH + 10 ? 2 : 1;
-    uint32_t levels = (uint32_t)MAX(
-        MAX(table->name_width - LEAST_NAME_WIDTH * unit / 2 - 15, table->name_width / 5) / unit, 1);
+    int unit = table->name_width >= DOUBLE_INDENT_WIDTH ? 2 : 1;
+    int for_name = LEAST_NAME_WIDTH * unit / 2 + NAME_MARGIN;
+    int for_indent = MAX(table->name_width - for_name, table->name_width / 5);
+    uint32_t levels = (uint32_t)MAX(for_indent / unit, 1);
     adjust_slide(state, shown, levels);
     bool pinned = is_pinned(browser, state, shown);
     for (int i = 0; i < shown; i++) {
@@ -337,8 +343,9 @@ void tree_pane_draw(struct browser *browser, struct area area)
         sidebar_draw(&state->sidebar, browser, &area);
     else
         neighbours_draw_small(browser, &area, state->rows.count + 1);
-    if (!state->names_width)
+    if (!state->names_width || state->names_generation != browser->session.generation)
         state->names_width = measure_names(browser, state);
+    state->names_generation = browser->session.generation;
     struct table table;
     start_table(&table, browser, area.width);
     if (area.height > 2)

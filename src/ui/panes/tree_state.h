@@ -16,6 +16,7 @@ struct tree_state {
     double busy;                     /* all the busy weight, if that leads; else 0 */
     bool modules_differ;             /* among the rows */
     int names_width; /* that the rows needed when the view was first drawn; 0 until then */
+    unsigned names_generation; /* the session's, at that time */
     struct sidebar sidebar;
 };
 
