@@ -195,6 +195,13 @@ void describe_row_doing_beside(const struct view *view, const struct thread_tabl
     add_row_doing(view, table, row, &leader, NAMES_SHORT, out);
 }
 
+struct slice doing_within(struct slice doing, enum state state, int room)
+{
+    size_t where = slice_find(doing, ", in ");
+    bool cut = state == STATE_IDLE && where != SLICE_NOT_FOUND && (int)doing.length > room;
+    return cut ? slice_from(doing, where + strlen(", ")) : doing;
+}
+
 void describe_suspects(const struct thread_table *table, struct text *out)
 {
     int64_t count = 0;

@@ -202,6 +202,15 @@ static struct slice julia_package(struct slice file)
     return slice_base_name(slice_head(file, slice_find_last(file, "/src/")));
 }
 
+/* Datadog gives it a field, and Pyroscope writes "Namespace!Class.Method". */
+static struct slice dotnet_namespace(struct slice name)
+{
+    if (slice_starts(name, "|lm:"))
+        return datadog_field(name, "|ns:");
+    struct slice start = dotted_part(name);
+    return byte_at(name, start.length) == '!' && is_upper(byte_at(name, 0)) ? start : SLICE("");
+}
+
 /* Takes "scope::" from the start of a name. */
 static bool take_scope(struct slice *name, struct slice *scope)
 {
@@ -271,7 +280,9 @@ void code_package(const struct code_names *code, struct text *out)
         text_add(out, julia_package(code->file));
         break;
     default:
-        add_namespace(code->function, out);
+        text_add(out, dotnet_namespace(code->function));
+        if (out->length == start)
+            add_namespace(code->function, out);
     }
     if (out->length == start)
         text_add(out, slice_base_name(code->module));

@@ -9,8 +9,7 @@ static void drop_unstable(struct slice name, struct text *out)
     name_make_stable(name, out);
 }
 
-/* The value of `|KEY:` in one of Datadog's .NET frames. */
-static struct slice datadog_field(struct slice name, const char *key)
+struct slice datadog_field(struct slice name, const char *key)
 {
     struct slice value = slice_from(name, slice_find(name, key));
     slice_take_prefix(&value, key);

@@ -65,6 +65,9 @@ size_t piece_end(struct slice name, size_t offset);
 /* Whether the keyword `operator` starts at `offset`. */
 bool is_operator_at(struct slice name, size_t offset);
 
+/* The value of `|KEY:` in one of Datadog's .NET frames. */
+struct slice datadog_field(struct slice name, const char *key);
+
 /* The steps of shortening that work on a name's scopes: `a::b::c`, `a.b.c`. */
 void drop_package(struct slice name, struct text *out);
 void keep_last_two_scopes(struct slice name, struct text *out);

@@ -85,6 +85,11 @@ class Groupings(Stacks):
         }.items():
             self.assertEqual(self.left({frame: 1}, "--by=packages"), {package: 1}, frame)
 
+    def test_dotnet_namespaces(self):
+        name = self.write("a", "Shop.Web!Cart.Add;|lm:mscorlib |ns:System.IO |ct:File |fn:Open |sg:() 1\n")
+        self.assertEqual({row["function"] for row in self.table("--top", "--by=packages", name)},
+                         {"Shop.Web", "System.IO"})
+
     def test_calls_within_a_package_are_one_frame(self):
         stacks = {"main.a;main.b;sort.c;sort.d;main.e": 1}
         self.assertEqual(self.left(stacks, "--by=packages"), {"main;sort;main": 1})

@@ -170,6 +170,14 @@ class Threads(ScreenCase):
         self.expect_words("300 blocked on a mutex, in main.lookup", "main.charge blocked on a mutex»",
                           "main.restock blocked on a mutex", "300 wait for a lock; 2 wait elsewhere, and may hold it")
         self.assertIn("main.worker idle on a select\n", "\n".join(map(tidy, self.lines())))
+        self.press("t")
+        self.expect_words("THREADS AND LABELS", "300 wait for a lock; 2 wait elsewhere, and may hold it")
+
+    def test_a_narrow_list_of_threads_says_where_they_idle(self):
+        self.open(self.write("a", sample_report((": worker", "take_the_next_job_from_the_queue __psynch_cvwait"),
+                                                (": painter", "paint"))))
+        self.press("t")
+        self.expect_words("idle worker (Thread_", "in take_the_next")
 
     def test_and_the_few_threads(self):
         self.open(self.write("deadlock", sample_report(

@@ -26,6 +26,9 @@ void describe_row_doing(const struct view *view, const struct thread_table *tabl
 void describe_row_doing_beside(const struct view *view, const struct thread_table *table,
                                const struct thread_row *row, uint32_t group, struct text *out);
 
+/* What to show of one of those in `room` columns: where a thread idles says more than on what. */
+struct slice doing_within(struct slice doing, enum state state, int room);
+
 /* "300 wait for a lock; 2 wait elsewhere, and may hold it". Nothing if there are no suspects. */
 void describe_suspects(const struct thread_table *table, struct text *out);
 

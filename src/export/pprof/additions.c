@@ -5,7 +5,7 @@
 #include "ncprof/base/number.h"
 
 /* A record past the limit would make the file unreadable to ncprof. */
-#define MOST_GRAPH_FIGURES (LIMIT_RECORD_BYTES / 2 / MAX_VARINT_BYTES)
+#define MOST_GRAPH_FIGURES (LIMIT_RECORD_BYTES / 2 / LONGEST_VARINT)
 
 /* Gives a repeated field of a message room for its items. */
 #define MAKE_LIST(arena, message, field, count) \

@@ -13,7 +13,7 @@
 /* Adds the tag and length of a field, and returns its bytes for the caller to fill. */
 static char *add_field(struct text *out, unsigned field, size_t length)
 {
-    char *start = text_extend(out, 2 * MAX_VARINT_BYTES + length);
+    char *start = text_extend(out, 2 * LONGEST_VARINT + length);
     char *contents = put_varint(put_varint(start, BYTES_TAG(field)), length);
     out->length = (size_t)(contents - out->bytes) + length;
     return contents;

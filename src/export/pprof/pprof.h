@@ -8,8 +8,6 @@
 
 #include "ncprof/base/varint.h"
 
-#define MAX_VARINT_BYTES 10
-
 /* The fields of the Profile message that are written one record at a time. */
 enum record_field {
     RECORD_SAMPLE_TYPE = 1,

@@ -209,7 +209,7 @@ void pprof_write_samples(struct pprof_writer *writer, struct whole_column *colum
         .columns = columns,
         .ids = allocate(profile->locations.count, sizeof *samples.ids),
         .labels = allocate(profile->label_sets.count * SIDE_COUNT, sizeof *samples.labels),
-        .varints = allocate(most_varints, MAX_VARINT_BYTES),
+        .varints = allocate(most_varints, LONGEST_VARINT),
     };
     for (size_t i = 0; i < profile->metrics.count; i++)
         samples.states_matter |= metric_counts_waiting(&profile->metrics.items[i]);

@@ -125,7 +125,7 @@ static void draw_thread(struct pen pen, const struct label_lines *lines,
     text_clear(words);
     add_line_doing(lines, line, words);
     pen_text(&pen, state == STATE_IDLE && style == STYLE_PLAIN ? STYLE_DIM : style,
-             text_slice(words));
+             doing_within(text_slice(words), state, pen_room(&pen)));
 }
 
 static void draw_line(const struct table *table, const struct label_lines *lines, struct pen pen,
@@ -174,10 +174,17 @@ static void draw_detail(struct screen *screen, const struct labels_state *state,
 {
     const struct label_line *line = line_at(state, state->list.cursor);
     struct pen rule = pen_at(screen, area, 0);
+    struct text words = {0};
+    describe_suspects(&state->lines.threads, &words);
+    if (words.length) {
+        pen_take(&rule, 1);
+        pen_text(&rule, STYLE_BOLD, text_slice(&words));
+        pen_take(&rule, 1);
+    }
     pen_rule(&rule, STYLE_DIM);
+    text_free(&words);
     if (!line_thread(&state->lines, line))
         return;
-    struct text words = {0};
     struct pen name = pen_at(screen, area, 1), doing = pen_at(screen, area, 2);
     add_line_name(&state->lines, line, &words);
     pen_take(&name, 1);

@@ -184,11 +184,8 @@ static void draw_thread(const struct table *table, struct pen *pen, const struct
     draw_thread_name(table->browser, pen, row, thread, (int)(lead.length + doing.length) + 2);
     pen_blanks(pen, STYLE_PLAIN, 2);
     pen_text(pen, state_style(state), text_slice(&lead));
-    /* Where a thread idles says more than on what. */
-    const char *where = strstr(text_string(&doing), ", in ");
-    bool cut = state == STATE_IDLE && where && (int)doing.length > pen_room(pen);
-    pen_words(pen, state == STATE_IDLE ? STYLE_DIM : STYLE_PLAIN,
-              cut ? where + strlen(", ") : text_string(&doing));
+    pen_text(pen, state == STATE_IDLE ? STYLE_DIM : STYLE_PLAIN,
+             doing_within(text_slice(&doing), state, pen_room(pen)));
     text_free(&lead);
     text_free(&doing);
 }
