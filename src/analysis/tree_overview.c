@@ -237,6 +237,15 @@ static void unfold_chains(struct overview *overview)
 static void spend_spare_rows(struct overview *overview)
 {
     struct tree *tree = overview->tree;
+    if (overview->used >= overview->budget)
+        return;
+    /* A folded node that branches has a row too. */
+    tree_row_list rows = {0};
+    tree_list_rows(tree, NO_INDEX, &rows);
+    for (size_t i = 0; i < rows.count; i++)
+        if (rows.items[i].kind == TREE_ROW_NODE && tree_node(tree, rows.items[i].node)->open)
+            tree_node(tree, rows.items[i].node)->folded = false;
+    VEC_FREE(&rows);
     for (uint32_t node = TREE_ROOT + 1, misfits = 0;
          node < tree->nodes.count && overview->used < overview->budget && misfits < MOST_MISFITS;
          node++) {
@@ -322,7 +331,6 @@ void tree_lay_out(struct tree *tree, const struct thread_table *threads, uint32_
         struct node *node = &tree->nodes.items[index];
         node->folded &= tree_node(tree, node->parent)->open;
     }
-    tree->budget = budget;
     tree->generation++;
     VEC_FREE(&overview.saved);
     VEC_FREE(&overview.ranks);

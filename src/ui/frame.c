@@ -2,10 +2,10 @@
 
 #include "ncprof/base/printable.h"
 #include "ncprof/ui/header.h"
+#include "ncprof/ui/names.h"
 #include "ncprof/ui/sparkline.h"
 #include "ncprof/ui/wrap.h"
 
-#define MOST_NAME_ROWS 6
 #define MUCH_WAITING 0.2
 #define LITTLE_LEFT 0.5
 
@@ -41,8 +41,7 @@ static void describe_cursor(struct browser *browser, struct text *name, struct t
     if (!browser_cursor(browser, &cursor))
         return;
     const struct groups *groups = &browser->session.view->groups;
-    group_name(groups, cursor.row.group,
-               browser->session.settings->names == NAMES_RAW ? NAMES_RAW : NAMES_FULL, name);
+    add_whole_name(browser, cursor.row.group, name);
     const struct function *function = group_function(groups, cursor.row.group);
     if (!function)
         return;
@@ -57,18 +56,14 @@ static void describe_cursor(struct browser *browser, struct text *name, struct t
         text_format(place, "  %.*s", SLICE_ARGS(group_module(groups, cursor.row.group)));
 }
 
-/* Takes as many rows as the name needs, within reason. */
 static void draw_cursor_name(struct browser *browser, struct area *area)
 {
-    struct text name = {0}, place = {0}, printable = {0};
+    struct text name = {0}, place = {0};
     describe_cursor(browser, &name, &place);
-    text_add_printable(&printable, slice_head(text_slice(&name), 1 << 14),
-                       browser->chrome.screen.ascii_text);
     int width = MAX(area->width - 1, 2);
-    int needed = ((int)printable_width(text_slice(&printable)) + width - 1) / width;
-    browser->chrome.name_rows = MAX(MIN(needed, MIN(MOST_NAME_ROWS, area->height / 7)), 1);
+    browser->chrome.name_rows = rows_for_whole_name(text_slice(&name));
     struct area rows = area_take_bottom(area, browser->chrome.name_rows);
-    struct slice rest = text_slice(&printable);
+    struct slice rest = text_slice(&name);
     for (int row = 0; row < rows.height; row++) {
         struct pen pen = pen_at(&browser->chrome.screen, rows, row);
         struct slice part = row + 1 < rows.height ? printable_head(rest, (size_t)width) : rest;
@@ -80,7 +75,6 @@ static void draw_cursor_name(struct browser *browser, struct area *area)
     }
     text_free(&name);
     text_free(&place);
-    text_free(&printable);
 }
 
 static void draw_hint(struct pen *pen, struct slice key, struct slice word)

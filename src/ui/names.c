@@ -1,8 +1,13 @@
 #include "ncprof/ui/names.h"
 
 #include "ncprof/analysis/own.h"
+#include "ncprof/base/printable.h"
 #include "ncprof/symbols/names.h"
 
+#define LONGEST_WHOLE_NAME 16384
+#define MOST_NAME_ROWS 6
+/* The whole name has one row of the screen in this many, at most. */
+#define ROWS_FOR_A_NAME_ROW 8
 #define LEAST_QUALIFIER 8
 #define LEAST_ROOM_TO_MARK 20
 
@@ -85,4 +90,22 @@ void draw_name(struct browser *browser, struct pen *pen, enum style style, uint3
     }
     text_free(&name);
     text_free(&place);
+}
+
+void add_whole_name(const struct browser *browser, uint32_t group, struct text *out)
+{
+    struct text name = {0};
+    group_name(&browser->session.view->groups, group,
+               browser->session.settings->names == NAMES_RAW ? NAMES_RAW : NAMES_FULL, &name);
+    text_add_printable(out, slice_head(text_slice(&name), LONGEST_WHOLE_NAME),
+                       browser->chrome.screen.ascii_text);
+    text_free(&name);
+}
+
+int rows_for_whole_name(struct slice name)
+{
+    struct area screen = screen_size();
+    int width = MAX(screen.width - 1, 2);
+    int needed = ((int)printable_width(name) + width - 1) / width;
+    return MAX(MIN(needed, MIN(MOST_NAME_ROWS, screen.height / ROWS_FOR_A_NAME_ROW)), 1);
 }

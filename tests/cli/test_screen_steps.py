@@ -131,9 +131,9 @@ class Labels(ScreenCase):
         self.press("t j", """
              2 threads: 1 running, 1 idle ─
              100 50.0% [ ] running com.apple.main-thre… in scene::trace
-            «100 50.0% [ ] idle tile worker: 1 (Thr… on a condition variable, in Q…»
+            «100 50.0% [ ] idle tile worker: 1 (Thr… in Queue.wait; 40.0% running …»
              queue ─""", "Space mark")
-        self.press("Space", "100 50.0% [x] idle tile worker: 1 (Thr… on a condition variable, in Q…")
+        self.press("Space", "100 50.0% [x] idle tile worker: 1 (Thr… in Queue.wait; 40.0% running …")
         self.press("Enter")
         self.expect_words("«1 Tree»", "50.0% left: tagfocus", "▾ tile worker")
         self.press("u t d")

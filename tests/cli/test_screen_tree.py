@@ -66,6 +66,17 @@ class FirstScreen(ScreenCase):
             self.open(self.write(f"p{seed}", folded(stacks)))
             self.expect_places(stacks, seed)
 
+    def test_and_with_a_long_name_under_the_cursor(self):
+        for seed in (2, 3, 4, 5, 8, 9, 10, 11):
+            stacks = {tuple(name + "x" * 230 for name in stack): weight for stack, weight in random_stacks(seed).items()}
+            self.open(self.write(f"p{seed}", folded(stacks)))
+            self.expect_places(random_stacks(seed), seed)
+
+    def test_spare_rows_go_to_both_of_two_equal_callers(self):
+        self.open("--invert", self.write("p", "idle 640\nserve;get;lock;park 212\na;append;lock;park 1\n"
+                                              "b;size;lock;park 1\n"))
+        self.expect_words("append", "size")
+
     def test_and_after_a_step_and_its_undo(self):
         for seed in range(18):
             stacks = random_stacks(seed)
@@ -172,6 +183,12 @@ class Threads(ScreenCase):
         self.assertIn("main.worker idle on a select\n", "\n".join(map(tidy, self.lines())))
         self.press("t")
         self.expect_words("THREADS AND LABELS", "300 wait for a lock; 2 wait elsewhere, and may hold it")
+
+    def test_keeping_another_goroutine_shows_its_stack(self):
+        self.open(self.write("deadlock", DEADLOCK))
+        self.press("6")
+        self.command("focus restock", bottom="u undo")
+        self.expect_words("STACKS, leaf first", "› internal/sync.(*Mutex).Lock")
 
     def test_a_narrow_list_of_threads_says_where_they_idle(self):
         self.open(self.write("a", sample_report((": worker", "take_the_next_job_from_the_queue __psynch_cvwait"),

@@ -53,9 +53,8 @@ static void choose_stacks(struct stacks_state *state, const struct view *view)
     }
 }
 
-static bool prepare(struct browser *browser, bool place)
+static bool list_stacks(struct browser *browser)
 {
-    (void)place;
     struct stacks_state *state = pane_state(browser);
     uint32_t group = browser->selection.group == NO_INDEX
                          ? selection_need_function(&browser->selection, browser->session.view)
@@ -71,6 +70,19 @@ static bool prepare(struct browser *browser, bool place)
     state->buffer = view_buffer(browser->session.view);
     free(marks);
     choose_stacks(state, browser->session.view);
+    return done;
+}
+
+/* Where a step has left nothing of the selected function, the heaviest one takes its place. */
+static bool prepare(struct browser *browser, bool place)
+{
+    const struct stacks_state *state = pane_state(browser);
+    bool done = list_stacks(browser);
+    if (done && !state->list.count && browser->session.view->spec.steps.count) {
+        browser->selection.group = NO_INDEX;
+        done = list_stacks(browser);
+    }
+    (void)place;
     return done;
 }
 

@@ -64,7 +64,15 @@ static void lay_out(struct browser *browser, bool arriving)
         session_say(&browser->session, "%s.  t threads  q quit", text_string(&words));
         text_free(&words);
     }
-    tree_lay_out(&selection->tree, &state->threads, selection->node, tree_pane_budget(browser));
+    /* A long name under the cursor takes rows, but moving the cursor lays nothing out again. */
+    struct text name = {0};
+    if (selection->node != TREE_ROOT)
+        add_whole_name(browser, selected_node(selection)->row.group, &name);
+    size_t budget = tree_pane_budget(browser);
+    tree_lay_out(&selection->tree, &state->threads, selection->node,
+                 budget - (size_t)(rows_for_whole_name(text_slice(&name)) - 1));
+    selection->tree.budget = budget;
+    text_free(&name);
     state->names_width = 0;
 }
 

@@ -215,9 +215,10 @@ static void draw_node(const struct table *table, struct pen *pen, const struct t
     draw_name_first(browser, pen, table_name_style(table, &node->row), node->row.group);
     if (row->unseen)
         draw_count(pen, " +", row->unseen, "");
-    if (row->chain && pen_room(pen) >= LEAST_NOTE_WIDTH) {
+    uint32_t via = tree_node(tree, tree_chain_name(tree, row))->row.group;
+    if (via != node->row.group && pen_room(pen) >= LEAST_NOTE_WIDTH) {
         pen_words(pen, STYLE_DIM, "  via ");
-        draw_name(browser, pen, STYLE_DIM, tree_node(tree, tree_chain_name(tree, row))->row.group);
+        draw_name(browser, pen, STYLE_DIM, via);
     }
 }
 
