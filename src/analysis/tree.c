@@ -65,9 +65,11 @@ static inline void add_member(const struct tree *tree, struct node *node,
         node->unknown += (int64_t)magnitude(value);
 }
 
+/* Copying this is quicker than zeroing. */
+static const struct node blank = {.row.calls = CALLS_UNKNOWN};
+
 static struct node *add_child(struct tree *tree, uint32_t parent, uint32_t group)
 {
-    static const struct node blank = {.row.calls = CALLS_UNKNOWN}; /* quicker than zeroing */
     /* A node is expanded whole even once the work is cancelled. */
     if (tree->nodes.count % TICK_NODES == 0)
         progress_repeat(tree->view->progress);
@@ -108,7 +110,8 @@ static void add_pivot_child(struct tree *tree, uint32_t index, uint32_t member_c
     child->aligned = true;
     uint32_t unseen = index == TREE_ROOT ? 0 : count_following(tree, parent, depth);
     if (unseen) {
-        struct node others = {.depth = depth};
+        struct node others = blank;
+        others.depth = depth;
         add_members(tree, &others, first + unseen, first + parent->member_count);
         for (size_t side = 0; side < SIDE_COUNT; side++)
             child->row.total.side[side] =
