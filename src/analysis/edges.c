@@ -35,8 +35,8 @@ struct edge_counter {
     struct edge_part parts[MAX_WORKERS];
 };
 
-static struct edge_tally *find_edge(struct edge_part *part, uint32_t chosen, enum relation relation,
-                                    uint32_t other)
+static struct edge_tally *find_any_edge(struct edge_part *part, uint32_t chosen,
+                                        enum relation relation, uint32_t other)
 {
     uint32_t fresh = (uint32_t)part->edges.count;
     if (!part->of_first)
@@ -53,8 +53,16 @@ static struct edge_tally *find_edge(struct edge_part *part, uint32_t chosen, enu
     return &part->edges.items[index];
 }
 
-static void add_edge(struct edge_tally *edge, const struct view *view, size_t sample,
-                     bool ends_in_callee)
+static inline struct edge_tally *find_edge(struct edge_part *part, uint32_t chosen,
+                                           enum relation relation, uint32_t other)
+{
+    uint32_t known =
+        !chosen && part->of_first ? part->of_first[(size_t)other * RELATION_COUNT + relation] : 0;
+    return known ? &part->edges.items[known - 1] : find_any_edge(part, chosen, relation, other);
+}
+
+static inline void add_edge(struct edge_tally *edge, const struct view *view, size_t sample,
+                            bool ends_in_callee)
 {
     weight_add_once(&edge->row.total, &edge->last_sample, view, sample);
     if (ends_in_callee)
