@@ -52,44 +52,13 @@ static bool *mark_needed(const struct tree *tree, const uint32_t *places, size_t
     return needed;
 }
 
-static struct node_layout layout_of(const struct node *node)
-{
-    return (struct node_layout){node->like, node->edit, node->open, node->folded, node->lists_rest};
-}
-
-static void set_layout(struct node *node, struct node_layout layout)
-{
-    node->like = layout.like;
-    node->edit = layout.edit;
-    node->open = layout.open;
-    node->folded = layout.folded;
-    node->lists_rest = layout.lists_rest;
-}
-
-void tree_save_layout(const struct tree *tree, tree_layout *layout)
-{
-    layout->count = 0;
-    VEC_RESERVE(layout, tree->nodes.count);
-    for (uint32_t node = 0; node < tree->nodes.count; node++)
-        VEC_PUSH(layout, layout_of(tree_node(tree, node)));
-}
-
-void tree_restore_layout(struct tree *tree, const tree_layout *layout)
-{
-    for (uint32_t node = 0; node < tree->nodes.count; node++)
-        set_layout(tree_node(tree, node),
-                   node < layout->count ? layout->items[node] : (struct node_layout){0});
-    tree->generation++;
-}
-
 static void copy_layout(const struct node *from, struct tree *to, uint32_t node)
 {
     if (from->open)
         tree_open(to, node);
-    struct node_layout layout = layout_of(from);
-    layout.open = tree_node(to, node)->open;
-    layout.edit = tree_node(to, node)->edit;
-    set_layout(tree_node(to, node), layout);
+    tree_node(to, node)->folded = from->folded;
+    tree_node(to, node)->lists_rest = from->lists_rest;
+    tree_node(to, node)->like = from->like;
 }
 
 /* A parent is made before its children, so one pass in order meets every parent first. */
@@ -132,4 +101,30 @@ void tree_restore(const struct tree *from, struct tree *to, uint32_t *places, si
     carry(from, to, groups, places, count, true);
     to->budget = from->budget;
     free(groups);
+}
+
+void tree_save_layout(const struct tree *tree, tree_layout *layout)
+{
+    layout->count = 0;
+    VEC_RESERVE(layout, tree->nodes.count);
+    for (uint32_t index = 0; index < tree->nodes.count; index++) {
+        const struct node *node = tree_node(tree, index);
+        VEC_PUSH(layout, (struct node_layout){node->like, node->edit, node->open, node->folded,
+                                              node->lists_rest});
+    }
+}
+
+void tree_restore_layout(struct tree *tree, const tree_layout *layout)
+{
+    for (uint32_t index = 0; index < tree->nodes.count; index++) {
+        struct node_layout saved =
+            index < layout->count ? layout->items[index] : (struct node_layout){0};
+        struct node *node = tree_node(tree, index);
+        node->like = saved.like;
+        node->edit = saved.edit;
+        node->open = saved.open;
+        node->folded = saved.folded;
+        node->lists_rest = saved.lists_rest;
+    }
+    tree->generation++;
 }

@@ -76,13 +76,13 @@ static bool list_stacks(struct browser *browser)
 /* Where a step has left nothing of the selected function, the heaviest one takes its place. */
 static bool prepare(struct browser *browser, bool place)
 {
+    (void)place;
     const struct stacks_state *state = pane_state(browser);
     bool done = list_stacks(browser);
     if (done && !state->list.count && browser->session.view->spec.steps.count) {
         browser->selection.group = NO_INDEX;
         done = list_stacks(browser);
     }
-    (void)place;
     return done;
 }
 
