@@ -95,6 +95,7 @@ libncprof_a_SOURCES = \
 	src/analysis/match_labels.c \
 	src/analysis/overview.c \
 	src/analysis/own.c \
+	src/analysis/paired_modules.c \
 	src/analysis/parts.c \
 	src/analysis/rows.c \
 	src/analysis/scale.c \
@@ -503,6 +504,7 @@ noinst_HEADERS = \
 	src/analysis/activity.h \
 	src/analysis/line_shifts.h \
 	src/analysis/overview.h \
+	src/analysis/paired_modules.h \
 	src/analysis/timed_sample.h \
 	src/analysis/tree_members.h \
 	src/analysis/view_stacks.h \

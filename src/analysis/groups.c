@@ -5,6 +5,7 @@
 #include "ncprof/analysis/own.h"
 #include "ncprof/base/parallel.h"
 #include "ncprof/symbols/names.h"
+#include "paired_modules.h"
 
 #define BATCH_GROUPS 4096
 
@@ -36,6 +37,13 @@ struct grouper {
 static bool modules_tell_apart(const struct profile *profile)
 {
     return profile->recording.modules_split_functions && !profile_compares(profile);
+}
+
+/* But nearly every script has its own `run` or `<module>`, so one that kept its name counts. */
+static bool module_tells_apart(const struct groups *groups, uint32_t module)
+{
+    return groups->paired_scripts ? groups->paired_scripts[module]
+                                  : modules_tell_apart(groups->profile);
 }
 
 struct slice name_without_module(struct slice name)
@@ -132,7 +140,8 @@ static struct row_key key_of(struct grouper *grouper, uint32_t frame)
         return key;
     if (grouping == BY_GENERICS)
         grouping = BY_FUNCTIONS;
-    if (grouping == BY_MODULES || (grouping != BY_FILES && modules_tell_apart(profile)))
+    if (grouping == BY_MODULES ||
+        (grouping != BY_FILES && module_tells_apart(grouper->groups, location->module)))
         key.module = grouper->name_of_module[location->module];
     if (key.made_name)
         return key;
@@ -156,7 +165,8 @@ static uint32_t find_group(struct grouper *grouper, uint32_t frame)
     const struct profile *profile = groups->profile;
     uint32_t fresh = (uint32_t)groups->list.count;
     uint32_t group;
-    if (groups->grouping == BY_FUNCTIONS && !modules_tell_apart(profile)) {
+    if (groups->grouping == BY_FUNCTIONS && !modules_tell_apart(profile) &&
+        !groups->paired_scripts) {
         uint32_t *known =
             &grouper
                  ->group_of_name[grouper->name_of_function[profile->frames.items[frame].function]];
@@ -189,6 +199,8 @@ void groups_build(struct groups *groups, const struct profile *profile, enum gro
     groups->ownership = ownership_new(profile);
     interner_add(&groups->names, SLICE(""));
     struct grouper grouper = {.groups = groups, .name_of_module = number_modules(profile)};
+    if (profile->recording.places_split_functions && profile_compares(profile))
+        groups->paired_scripts = find_paired_modules(profile, grouper.name_of_module, progress);
     grouper.name_of_function = allocate(profile->functions.count, sizeof *grouper.name_of_function);
     grouper.group_of_name = allocate(number_names(profile, grouper.name_of_function, progress),
                                      sizeof *grouper.group_of_name);
@@ -215,6 +227,8 @@ void groups_free(struct groups *groups)
     interner_free(&groups->names);
     ownership_free(groups->ownership);
     groups->ownership = NULL;
+    free(groups->paired_scripts);
+    groups->paired_scripts = NULL;
 }
 
 uint32_t *groups_add_label(struct groups *groups, string_id key)
@@ -349,7 +363,8 @@ struct slice group_file(const struct groups *groups, uint32_t group)
 void group_key(const struct groups *groups, uint32_t group, struct text *out)
 {
     group_name(groups, group, NAMES_RAW, out);
-    if (!modules_tell_apart(groups->profile) || !group_function(groups, group))
+    if (!group_function(groups, group) ||
+        !module_tells_apart(groups, groups->list.items[group].module))
         return;
     struct slice module = group_module(groups, group);
     struct slice place = place_in_module(groups->profile, group_function(groups, group));

@@ -127,6 +127,20 @@ class V8(JsonCase):
         rows = self.table("--top", "--metric=samples", "--diff=old", self.places(("run", "a.js", 4, 5)))
         self.assertEqual(len(rows), 1)
 
+    def test_namesakes_in_two_scripts_compare_apart(self):
+        one, two = ("run", "/v1/a.js", 3, 5), ("run", "/v1/b.js", 3, 5)
+        (self.folder / self.places(one, two, ("draw", "app.1f.js", 0, 0))).rename(self.folder / "old")
+        new = self.places(("run", "/v2/b.js", 3, 5), ("run", "/v2/a.js", 3, 5), ("draw", "app.9c.js", 0, 0))
+        self.output("--diff=old", "--export=pprof", "-o", "saved", new)
+        for inputs in ["--diff=old", new], ["saved"]:
+            rows = self.table("--top", "--metric=samples", *inputs)
+            self.assertCountEqual([(row["function"], row["total_before"], row["total_after"]) for row in rows],
+                                  [("run", "1", "2"), ("run", "2", "1"), ("draw", "3", "3")])
+        rows = self.table("--top", "--metric=samples", "--diff=old", "--focus==run (in b.js)", new)
+        self.assertEqual([(row["module"], row["total"]) for row in rows], [("b.js", "-1")])
+        rows = self.table("--top", "--metric=samples", "--base=old", "--focus=run", new)
+        self.assertEqual({row["module"]: row["total"] for row in rows}, {"a.js": "1", "b.js": "-1"})
+
     def test_file_urls_are_paths(self):
         for url, path in [("file:///my%20app/caf%C3%A9%25.js", "/my app/café%.js"), ("file:///C:/a.js", "C:/a.js"),
                           ("file:///100%/%zz%4", "/100%/%zz%4"), ("/as%20named.js", "/as%20named.js")]:

@@ -47,6 +47,7 @@ struct groups {
     enum grouping grouping;
     index_vec of_frame;
     VEC(struct group) list;
+    bool *paired_scripts; /* by module, in a comparison of scripts: both sides have it; else NULL */
     struct interner names;       /* those that the grouping made */
     struct ownership *ownership; /* see own.h */
     struct progress *progress;   /* told of work on all of them; may be NULL */

@@ -89,7 +89,8 @@ static void copy_locations(struct merge *merge, struct part *part, size_t first,
             builder_set_symbol_offset(&merge->builder, copies[i], own[i].symbol_offset);
 }
 
-/* The first location met with these names and lines stands for all the others. */
+/* The first location met with these names and lines, in a script of this name, stands for all the
+ * others. */
 static void copy_place(struct merge *merge, struct part *part, size_t index)
 {
     const struct profile *source = part->profile;
@@ -102,6 +103,9 @@ static void copy_place(struct merge *merge, struct part *part, size_t index)
         VEC_PUSH(key, name);
         VEC_PUSH(key, frame->line);
     }
+    if (source->recording.places_split_functions && location->module)
+        VEC_PUSH(key,
+                 builder_string(&merge->builder, profile_module_name(source, location->module)));
     struct slice bytes = {(const char *)key->items, key->count * sizeof *key->items};
     uint32_t place = interner_add(&merge->places, bytes);
     if (place == merge->place_locations.count) {

@@ -144,8 +144,10 @@ void merge_facts_add(struct merge *merge, struct part *part)
 
     add_times(merged, part);
     add_period(merge, part);
+    bool keeps_modules = part->role == MERGE_ADDED || (part->role == MERGE_SUBTRACTED &&
+                                                       source->recording.places_split_functions);
     merged->recording.modules_split_functions =
-        source->recording.modules_split_functions && part->role == MERGE_ADDED &&
+        source->recording.modules_split_functions && keeps_modules &&
         (merge->count == 0 || merged->recording.modules_split_functions);
     merged->recording.places_split_functions |= source->recording.places_split_functions;
     add_threads(merge, part);
