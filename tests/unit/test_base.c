@@ -152,8 +152,8 @@ TEST(a_parallel_loop_visits_each_item_once)
     static const size_t counts[] = {0, 1, 64, 65, MANY};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         unsigned char *visits = allocate(MANY + 1, 1);
-        assert_true(
-            parallel_run(&(struct parallel_loop){counts[i], 64, count_visits, visits, NULL, ""}));
+        assert_true(parallel_run(
+            &(struct parallel_loop){counts[i], 64, count_visits, visits, .activity = ""}));
         for (size_t at = 0; at <= MANY; at++)
             assert_int_equal(visits[at], at < counts[i]);
         free(visits);
